@@ -1,0 +1,6 @@
+//! The tuned `f64` kernels.
+
+use super::Burg;
+use crate::geometry::Tuned;
+
+impl Tuned for Burg {}

@@ -1,0 +1,79 @@
+//! What every kernel does when it declines: the textbook definition on big floats, at rising precision.
+
+use super::domain::check_finite;
+use super::{Domain, Error, Setting};
+use crate::number::{BigInterval, Enclosure, Real, precisions};
+
+/// `bfbe` or `bgm`.
+type Measure = fn(&Setting, &[BigInterval], &[BigInterval], &BigInterval) -> BigInterval;
+
+#[cold]
+pub(super) fn divergence(setting: &Setting, x: &[f64], anchor: &[f64]) -> Result<f64, Error> {
+    for point in [x, anchor] {
+        check_finite("point", point)?;
+        if setting.geometry().needs_positive_points() {
+            Domain::Orthant.check(point)?;
+        }
+    }
+    if setting.divergence_is_infinite(x, anchor) {
+        return Ok(f64::INFINITY);
+    }
+    if x == anchor {
+        return Ok(0.0);
+    }
+    resolve("divergence", |bits| {
+        rounded(&setting.divergence(&lift(x, bits), &lift(anchor, bits)).positive_part())
+    })
+}
+
+#[cold]
+pub(super) fn step(setting: &Setting, x: &mut [f64], g: &[f64], eta: f64) -> Result<(), Error> {
+    let next: Vec<f64> = at_settled_point("step", setting, x, g, eta, |x, g, eta| {
+        setting.step(x, g, eta).iter().map(rounded).collect()
+    })?;
+    x.copy_from_slice(&next);
+    Ok(())
+}
+
+#[cold]
+pub(super) fn measure(
+    setting: &Setting,
+    measure: Measure,
+    x: &[f64],
+    g: &[f64],
+    rho: f64,
+) -> Result<f64, Error> {
+    at_settled_point("measure", setting, x, g, rho, |x, g, rho| {
+        rounded(&measure(setting, x, g, rho).positive_part())
+    })
+}
+
+fn at_settled_point<T>(
+    name: &'static str,
+    setting: &Setting,
+    x: &[f64],
+    g: &[f64],
+    scalar: f64,
+    attempt: impl Fn(&[BigInterval], &[BigInterval], &BigInterval) -> Option<T>,
+) -> Result<T, Error> {
+    setting.domain().check(x)?;
+    check_finite("gradient", g)?;
+    resolve(name, |bits| {
+        let scalar = BigInterval::from_f64(scalar).with_precision(bits);
+        attempt(&setting.domain().settle(&lift(x, bits)), &lift(g, bits), &scalar)
+    })
+}
+
+fn resolve<T>(name: &'static str, attempt: impl Fn(u32) -> Option<T>) -> Result<T, Error> {
+    precisions().find_map(attempt).ok_or(Error::Undefined(name))
+}
+
+fn lift(values: &[f64], bits: u32) -> Vec<BigInterval> {
+    values.iter().map(|&value| BigInterval::from_f64(value).with_precision(bits)).collect()
+}
+
+/// An `f64` within one unit of the value, once the enclosure is narrow enough to name one.
+fn rounded(value: &BigInterval) -> Option<f64> {
+    let (low, high) = value.bounds();
+    (high <= low.next_up().next_up()).then(|| value.to_f64() + 0.0)
+}

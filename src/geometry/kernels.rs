@@ -1,0 +1,129 @@
+//! The fast path: a setting's tuned kernels, with the fallback behind them.
+
+use std::borrow::Cow;
+
+use ndarray::{ArrayView1, ArrayViewMut1};
+
+use super::{Error, Level, Setting, fallback};
+
+/// A setting's `f64` kernels, with the memory that they reuse. Make one for each thread.
+///
+/// Steps and measures are those of the point moved exactly into the domain, by
+/// [`Domain::settle`](super::Domain::settle). On contiguous views only the first call and a fallback allocate.
+#[derive(Clone, Debug)]
+pub struct Kernels {
+    setting: Setting,
+    level: Level,
+    scratch: Vec<f64>,
+    fallbacks: u64,
+}
+
+impl Kernels {
+    /// The kernels of `setting` on the vector instructions of `level`.
+    pub fn new(setting: Setting, level: Level) -> Self {
+        Self { setting, level, scratch: Vec::new(), fallbacks: 0 }
+    }
+
+    /// The setting.
+    pub fn setting(&self) -> &Setting {
+        &self.setting
+    }
+
+    /// The vector instructions in use.
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
+    /// How many calls the tuned kernels declined and big floats answered.
+    pub fn fallbacks(&self) -> u64 {
+        self.fallbacks
+    }
+
+    /// D(x, anchor), at the numbers as given.
+    #[inline]
+    pub fn divergence(&mut self, x: ArrayView1<f64>, anchor: ArrayView1<f64>) -> Result<f64, Error> {
+        self.check_lengths(x.len(), anchor.len())?;
+        let (x, anchor) = (contiguous(x), contiguous(anchor));
+        let tuned = self.setting.geometry().tuned_divergence(self.level, &x, &anchor);
+        self.or_fall_back(tuned, |setting| fallback::divergence(setting, &x, &anchor))
+    }
+
+    /// Overwrites `x` with its mirror step along the gradient `g`. On an error `x` is unchanged.
+    #[inline]
+    pub fn step(&mut self, mut x: ArrayViewMut1<f64>, g: ArrayView1<f64>, eta: f64) -> Result<(), Error> {
+        self.check_lengths(x.len(), g.len())?;
+        check_positive("step size", eta)?;
+        let g = contiguous(g);
+        if let Some(x) = x.as_slice_mut() {
+            return self.step_slice(x, &g, eta);
+        }
+        let mut copy = x.to_vec();
+        self.step_slice(&mut copy, &g, eta)?;
+        x.assign(&ArrayView1::from(&copy));
+        Ok(())
+    }
+
+    /// `bfbe` at `x`, whose gradient is `g`: see [`Setting::envelope`].
+    #[inline]
+    pub fn envelope(&mut self, x: ArrayView1<f64>, g: ArrayView1<f64>, rho: f64) -> Result<f64, Error> {
+        self.check_lengths(x.len(), g.len())?;
+        check_positive("parameter rho", rho)?;
+        let (x, g) = (contiguous(x), contiguous(g));
+        let tuned = self.setting.geometry().tuned_envelope(self.level, &x, &g, rho, &mut self.scratch);
+        self.or_fall_back(tuned, |setting| fallback::measure(setting, Setting::envelope, &x, &g, rho))
+    }
+
+    /// `bgm` at `x`, whose gradient is `g`: see [`Setting::gradient_mapping`].
+    #[inline]
+    pub fn gradient_mapping(
+        &mut self,
+        x: ArrayView1<f64>,
+        g: ArrayView1<f64>,
+        rho: f64,
+    ) -> Result<f64, Error> {
+        self.check_lengths(x.len(), g.len())?;
+        check_positive("parameter rho", rho)?;
+        let (x, g) = (contiguous(x), contiguous(g));
+        let tuned =
+            self.setting.geometry().tuned_gradient_mapping(self.level, &x, &g, rho, &mut self.scratch);
+        self.or_fall_back(tuned, |setting| fallback::measure(setting, Setting::gradient_mapping, &x, &g, rho))
+    }
+
+    #[inline]
+    fn step_slice(&mut self, x: &mut [f64], g: &[f64], eta: f64) -> Result<(), Error> {
+        let tuned = self.setting.geometry().tuned_step(self.level, x, g, eta, &mut self.scratch);
+        self.or_fall_back(tuned, |setting| fallback::step(setting, x, g, eta))
+    }
+
+    #[inline]
+    fn or_fall_back<T>(
+        &mut self,
+        tuned: Option<T>,
+        fall_back: impl FnOnce(&Setting) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if let Some(result) = tuned {
+            return Ok(result);
+        }
+        self.fallbacks += 1;
+        fall_back(&self.setting)
+    }
+
+    #[inline]
+    fn check_lengths(&self, first: usize, second: usize) -> Result<(), Error> {
+        if first == second {
+            self.setting.domain().check_dim(first)
+        } else {
+            Err(Error::Lengths(first, second))
+        }
+    }
+}
+
+#[inline]
+fn check_positive(name: &'static str, value: f64) -> Result<(), Error> {
+    if value > 0.0 && value.is_finite() { Ok(()) } else { Err(Error::NotPositive { name, value }) }
+}
+
+#[inline]
+fn contiguous(view: ArrayView1<'_, f64>) -> Cow<'_, [f64]> {
+    view.to_slice().map_or_else(|| Cow::Owned(view.to_vec()), Cow::Borrowed)
+}

@@ -1,0 +1,90 @@
+//! The convex part r of the objective.
+
+use std::fmt;
+
+use super::Error;
+use super::norm::parameter;
+use crate::number::{Constant, Elementary, vector};
+
+/// r(x) = l1·‖x‖₁ + l2·‖x‖₂²/2, with weights that are not negative. The default is r = 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Regulariser {
+    l1: Constant,
+    l2: Constant,
+}
+
+impl Default for Regulariser {
+    fn default() -> Self {
+        Self { l1: 0.into(), l2: 0.into() }
+    }
+}
+
+impl Regulariser {
+    /// The elastic net with these weights, either of which may be zero.
+    pub fn new(l1: Constant, l2: Constant) -> Result<Self, Error> {
+        let regulariser = Self { l1, l2 };
+        if regulariser.l1.is_negative() || regulariser.l2.is_negative() {
+            return Err(Error::OutOfRange {
+                text: regulariser.to_string(),
+                requirement: "weights of at least 0",
+            });
+        }
+        Ok(regulariser)
+    }
+
+    /// The weight of ‖x‖₁.
+    pub fn l1(&self) -> &Constant {
+        &self.l1
+    }
+
+    /// The weight of ‖x‖₂²/2.
+    pub fn l2(&self) -> &Constant {
+        &self.l2
+    }
+
+    /// Whether r = 0.
+    pub fn is_none(&self) -> bool {
+        self.l1.is_zero() && self.l2.is_zero()
+    }
+
+    /// r(x).
+    pub fn value<R: Elementary>(&self, x: &[R]) -> R {
+        let mut value = R::zero();
+        if !self.l1.is_zero() {
+            value = value + vector::absolute_sum(x) * parameter(x, &self.l1);
+        }
+        if !self.l2.is_zero() {
+            value = value + vector::squared_length(x) * parameter(x, &self.l2) / 2.0;
+        }
+        value
+    }
+
+    /// The prox of η·l1·‖·‖₁: soft thresholding.
+    pub fn shrink<R: Elementary>(&self, v: Vec<R>, eta: &R) -> Vec<R> {
+        if self.l1.is_zero() { v } else { vector::soft_threshold(&v, &(parameter(&v, &self.l1) * eta)) }
+    }
+
+    /// The prox of η·l2·‖·‖₂²/2: division by 1 + η·l2. After [`shrink`](Self::shrink) it completes r's prox.
+    pub fn damp<R: Elementary>(&self, v: Vec<R>, eta: &R) -> Vec<R> {
+        if self.l2.is_zero() { v } else { vector::scaled(&v, &(parameter(&v, &self.l2) * eta + 1.0).recip()) }
+    }
+
+    /// The name without the weights.
+    pub(super) fn kind(&self) -> &'static str {
+        match (self.l1.is_zero(), self.l2.is_zero()) {
+            (true, true) => "none",
+            (false, true) => "l1",
+            (_, false) => "elastic",
+        }
+    }
+}
+
+impl fmt::Display for Regulariser {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind() {
+            "none" => write!(formatter, "none"),
+            "l1" => write!(formatter, "l1:{}", self.l1),
+            _ => write!(formatter, "elastic:{}:{}", self.l1, self.l2),
+        }
+    }
+}

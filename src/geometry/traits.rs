@@ -1,0 +1,149 @@
+//! What a geometry implements: [`Geometry`], its [`Definition`] and its [`Tuned`] kernels.
+
+use std::fmt::Debug;
+
+use super::{Domain, Level, Norm, Regulariser};
+use crate::number::{BigInterval, Elementary, Interval64, NumFraction, vector};
+#[cfg(feature = "exact")]
+use crate::number::{Exact, GmpFraction};
+
+/// Where a geometry works: the closed convex set X and the convex function r.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Space {
+    /// X.
+    pub domain: Domain,
+    /// r.
+    pub regulariser: Regulariser,
+}
+
+/// A distance-generating function ω on a [`Space`].
+///
+/// Implement this, `Definition<R>` for every `R: Elementary`, and [`Tuned`]; then wrap the value in
+/// [`Setting::new`](super::Setting::new).
+pub trait Geometry: Definitions + Tuned + Debug + Send + Sync {
+    /// The name with its parameter, as `--geometry` takes it.
+    fn name(&self) -> String;
+
+    /// The domain and the regulariser.
+    fn space(&self) -> &Space;
+
+    /// The norm in which ω is 1-strongly convex.
+    fn norm(&self) -> Norm {
+        Norm::Euclidean
+    }
+
+    /// Whether ω is 1-strongly convex on the domain, as the theory assumes.
+    fn is_strongly_convex(&self) -> bool {
+        true
+    }
+
+    /// Whether ω is differentiable only where every coordinate is positive.
+    fn needs_positive_points(&self) -> bool {
+        false
+    }
+}
+
+/// The textbook formulas of a geometry. They may assume equal lengths and points of the domain.
+pub trait Definition<R: Elementary> {
+    /// ω(x).
+    fn omega(&self, x: &[R]) -> R;
+
+    /// ∇ω(x).
+    fn grad_omega(&self, x: &[R]) -> Vec<R>;
+
+    /// The minimiser over y in X of η⟨g, y⟩ + η·r(y) + D(y, x).
+    fn step(&self, x: &[R], g: &[R], eta: &R) -> Vec<R>;
+
+    /// D(x, anchor) = ω(x) − ω(anchor) − ⟨∇ω(anchor), x − anchor⟩.
+    fn divergence(&self, x: &[R], anchor: &[R]) -> R {
+        self.omega(x)
+            - self.omega(anchor)
+            - vector::dot(&self.grad_omega(anchor), &vector::difference(x, anchor))
+    }
+
+    /// Whether D(x, anchor) is certainly +∞, where [`divergence`](Self::divergence) is unknown.
+    fn divergence_is_infinite(&self, _x: &[R], _anchor: &[R]) -> bool {
+        false
+    }
+
+    /// D(x, next) for `next = step(x, g, eta)`. Override it where `next` can underflow.
+    fn divergence_from_step(&self, x: &[R], _g: &[R], _eta: &R, next: &[R]) -> R {
+        self.divergence(x, next)
+    }
+}
+
+/// The tuned `f64` kernels of a geometry.
+///
+/// A kernel answers within its error budget or declines with `None`, as it must for any input that is
+/// not finite; the caller then evaluates the [`Definition`] on big floats. Lengths are equal and fit the
+/// domain, and `eta` and `rho` are positive and finite. `scratch` keeps its capacity between calls.
+#[allow(unused_variables, reason = "every kernel declines by default")]
+pub trait Tuned {
+    /// D(x, anchor), at the numbers as given.
+    fn tuned_divergence(&self, level: Level, x: &[f64], anchor: &[f64]) -> Option<f64> {
+        None
+    }
+
+    /// Overwrites `x` with its step. When it declines, `x` is unchanged.
+    fn tuned_step(
+        &self,
+        level: Level,
+        x: &mut [f64],
+        g: &[f64],
+        eta: f64,
+        scratch: &mut Vec<f64>,
+    ) -> Option<()> {
+        None
+    }
+
+    /// `bfbe` at `x`, whose gradient is `g`.
+    fn tuned_envelope(
+        &self,
+        level: Level,
+        x: &[f64],
+        g: &[f64],
+        rho: f64,
+        scratch: &mut Vec<f64>,
+    ) -> Option<f64> {
+        None
+    }
+
+    /// `bgm` at `x`, whose gradient is `g`.
+    fn tuned_gradient_mapping(
+        &self,
+        level: Level,
+        x: &[f64],
+        g: &[f64],
+        rho: f64,
+        scratch: &mut Vec<f64>,
+    ) -> Option<f64> {
+        None
+    }
+}
+
+/// A number type on which any [`Setting`](super::Setting) can be evaluated.
+pub trait Number: Elementary {
+    /// The definition of `geometry` on this type.
+    fn definition(geometry: &dyn Geometry) -> &dyn Definition<Self>;
+}
+
+/// A trait object cannot have generic methods, so the number types are listed once, here.
+macro_rules! numbers {
+    ($($number:ty),*) => {
+        /// A [`Definition`] on every [`Number`], which a generic implementation provides.
+        pub trait Definitions: $(Definition<$number> +)* {}
+
+        impl<T: $(Definition<$number> +)*> Definitions for T {}
+
+        $(impl Number for $number {
+            fn definition(geometry: &dyn Geometry) -> &dyn Definition<Self> {
+                geometry
+            }
+        })*
+    };
+}
+
+#[cfg(feature = "exact")]
+numbers!(f64, Interval64, BigInterval, NumFraction, GmpFraction, Exact);
+#[cfg(not(feature = "exact"))]
+numbers!(f64, Interval64, BigInterval, NumFraction);

@@ -1,0 +1,3 @@
+//! The `mirrorcheck` command.
+
+fn main() {}

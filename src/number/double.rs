@@ -1,0 +1,163 @@
+//! Directed rounding on `f64`, without touching the processor's rounding mode.
+//!
+//! `exp` and `ln` are series with an error bound derived beside them, in units of u = 2⁻⁵³. They
+//! rely on IEEE 754 arithmetic alone, and share nothing with the platform's library or with `simd`.
+
+use std::cmp::Ordering;
+use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
+
+use super::Constant;
+use super::interval::{Endpoint, Round};
+
+const UNIT: f64 = f64::EPSILON / 2.0;
+
+impl Endpoint for f64 {
+    #[inline]
+    fn exactly(value: f64) -> Option<Self> {
+        value.is_finite().then_some(value)
+    }
+
+    fn rounded(&self, value: &Constant, round: Round) -> Option<Self> {
+        value.as_f64().or_else(|| beyond(value.nearest(), round))
+    }
+
+    #[inline]
+    fn precision(&self) -> u32 {
+        f64::MANTISSA_DIGITS
+    }
+
+    #[inline]
+    fn raised_to_precision(&self, _bits: u32) -> Self {
+        *self
+    }
+
+    #[inline]
+    fn nearest_f64(&self) -> f64 {
+        *self
+    }
+
+    #[inline]
+    fn order_to_zero(&self) -> Ordering {
+        (*self > 0.0).cmp(&(*self < 0.0))
+    }
+
+    #[inline]
+    fn negated(&self) -> Self {
+        -self
+    }
+
+    /// Knuth's two-sum gives the rounding error, so an exact sum stays exact.
+    #[inline]
+    fn add(&self, other: &Self, round: Round) -> Option<Self> {
+        let sum = self + other;
+        let moved = sum - self;
+        let error = (self - (sum - moved)) + (other - moved);
+        let on_the_right_side = if round == Round::Up { error <= 0.0 } else { error >= 0.0 };
+        if on_the_right_side { Some(sum) } else { beyond(sum, round) }
+    }
+
+    #[inline]
+    fn mul(&self, other: &Self, round: Round) -> Option<Self> {
+        let product = self * other;
+        // Two significands of 26 bits multiply exactly, and a power of two only moves the exponent.
+        let spare_bits = spare_bits(*self) + spare_bits(*other);
+        let is_exact = *self == 0.0 || *other == 0.0 || (spare_bits >= 53 && is_safely_normal(product));
+        if is_exact { Some(product) } else { beyond(product, round) }
+    }
+
+    #[inline]
+    fn div(&self, other: &Self, round: Round) -> Option<Self> {
+        let quotient = self / other;
+        let is_exact =
+            *self == 0.0 || self == other || (spare_bits(*other) > 52 && is_safely_normal(quotient));
+        if is_exact { Some(quotient) } else { beyond(quotient, round) }
+    }
+
+    fn sqrt(&self, round: Round) -> Option<Self> {
+        let root = f64::sqrt(*self);
+        if *self == 0.0 || *self == 1.0 { Some(root) } else { beyond(root, round) }
+    }
+
+    fn exp(&self, round: Round) -> Option<Self> {
+        match *self {
+            0.0 => Some(1.0),
+            // e⁻⁷⁰⁰ = 9.86e-305.
+            ..-700.0 => Some(if round == Round::Up { 1e-304 } else { 0.0 }),
+            700.0.. => None,
+            x => Some(padded(exp_within_6u(x), 8.0 * UNIT, round)),
+        }
+    }
+
+    fn ln(&self, round: Round) -> Option<Self> {
+        Some(padded(ln_within_10u(*self), 12.0 * UNIT, round))
+    }
+}
+
+/// The trailing zeros of the significand; 53 for a power of two, which costs a product no bit.
+#[inline]
+fn spare_bits(value: f64) -> u32 {
+    (value.to_bits() & ((1 << 52) - 1) | 1 << 53).trailing_zeros()
+}
+
+/// Whether a result is neither infinite nor possibly rounded up from a subnormal.
+#[inline]
+fn is_safely_normal(value: f64) -> bool {
+    value.abs() > f64::MIN_POSITIVE && value.is_finite()
+}
+
+/// The next float past a result that was rounded to nearest. An underflow keeps its sign.
+#[inline]
+fn beyond(nearest: f64, round: Round) -> Option<f64> {
+    let is_away_from_zero = nearest.is_sign_negative() == (round == Round::Down);
+    let bits = match (is_away_from_zero, nearest == 0.0) {
+        (true, _) => nearest.to_bits() + 1,
+        (false, false) => nearest.to_bits() - 1,
+        (false, true) => 0,
+    };
+    f64::exactly(nearest).and(f64::exactly(f64::from_bits(bits)))
+}
+
+/// Moves a normal or zero `value` outwards by `relative`, less one u for this rounding.
+fn padded(value: f64, relative: f64, round: Round) -> f64 {
+    let margin = value.abs() * relative;
+    if round == Round::Up { value + margin } else { value - margin }
+}
+
+/// eˣ for |x| ≤ 700, as 2ᵏ·eʳ with |r| < 0.35.
+///
+/// `LN_2_HIGH` has 32 bits, so x − k·`LN_2_HIGH` is exact and r is off by under 0.4u. Horner's rule,
+/// with rounded coefficients, errs by at most Σ (2i + 2)u|r|ⁱ/i! < 3.84u and the series' tail is under
+/// 0.07u; relative to eʳ > 0.70 they come to 5.6u.
+fn exp_within_6u(x: f64) -> f64 {
+    const LN_2_HIGH: f64 = f64::from_bits(0x3fe6_2e42_fee0_0000);
+    const LN_2_LOW: f64 = f64::from_bits(0x3dea_39ef_3579_3c76);
+    const INVERSE_FACTORIALS: [f64; 14] = {
+        let (mut table, mut factorial, mut i) = ([1.0; 14], 1.0, 1);
+        while i < table.len() {
+            factorial *= i as f64;
+            table[i] = 1.0 / factorial;
+            i += 1;
+        }
+        table
+    };
+    let k = (x * LOG2_E + 0.5_f64.copysign(x)) as i32;
+    let r = (x - f64::from(k) * LN_2_HIGH) - f64::from(k) * LN_2_LOW;
+    let series = INVERSE_FACTORIALS.iter().rev().fold(0.0, |sum, coefficient| sum * r + coefficient);
+    series * f64::from_bits(((k + 1023) as u64) << 52)
+}
+
+/// ln x for x > 0, as k·ln 2 + 2s(1 + s²/3 + … + s²⁰/21) with s = (m − 1)/(m + 1) and m = x/2ᵏ.
+///
+/// m is within a factor √2 of 1, so s² < 0.03 and the tail is under 0.01u. s errs by 2u, the bracket by
+/// 1.2u and their product by u: 4.3u of ln m, which is at most the result. k·ln 2 errs by 2u and is at
+/// most twice the result. With the last sum that is 9.3u.
+fn ln_within_10u(x: f64) -> f64 {
+    let (x, scaled_by) = if x < f64::MIN_POSITIVE { (x * (1_u64 << 54) as f64, 54) } else { (x, 0) };
+    let exponent = (x.to_bits() >> 52) as i32 - 1023 - scaled_by;
+    let significand = f64::from_bits(x.to_bits() & ((1 << 52) - 1) | 1.0_f64.to_bits());
+    let (m, k) =
+        if significand > SQRT_2 { (significand / 2.0, exponent + 1) } else { (significand, exponent) };
+    let s = (m - 1.0) / (m + 1.0);
+    let series = (0..=10).rev().fold(0.0, |sum, i| sum * (s * s) + 1.0 / f64::from(2 * i + 1));
+    f64::from(k) * LN_2 + 2.0 * s * series
+}

@@ -1,0 +1,129 @@
+//! GMP's rationals and MPFR's floats, through `rug`, as the parts of fractions and intervals.
+
+use std::cmp::Ordering;
+
+use num_bigint::{BigInt, Sign};
+use num_rational::BigRational;
+use rug::integer::Order;
+use rug::ops::AssignRound;
+use rug::{Float, Integer};
+
+use super::Constant;
+use super::fraction::Rational;
+use super::interval::{Endpoint, Round};
+
+/// `value`, correctly rounded to `bits` towards `round`; `None` on overflow.
+pub(super) fn directed<T>(bits: u32, value: T, round: Round) -> Option<Float>
+where
+    Float: AssignRound<T, Round = rug::float::Round, Ordering = Ordering>,
+{
+    let mode = if round == Round::Up { rug::float::Round::Up } else { rug::float::Round::Down };
+    Some(Float::with_val_round(bits, value, mode).0).filter(Float::is_finite)
+}
+
+impl Endpoint for Float {
+    fn exactly(value: f64) -> Option<Self> {
+        value.is_finite().then(|| Float::with_val(f64::MANTISSA_DIGITS, value))
+    }
+
+    fn rounded(&self, value: &Constant, round: Round) -> Option<Self> {
+        directed(self.prec(), &rug::Rational::from_constant(value), round)
+    }
+
+    fn precision(&self) -> u32 {
+        self.prec()
+    }
+
+    fn raised_to_precision(&self, bits: u32) -> Self {
+        Float::with_val(bits.max(self.prec()), self)
+    }
+
+    fn nearest_f64(&self) -> f64 {
+        self.to_f64()
+    }
+
+    fn order_to_zero(&self) -> Ordering {
+        self.cmp0().unwrap_or(Ordering::Equal)
+    }
+
+    fn negated(&self) -> Self {
+        -self.clone()
+    }
+
+    fn add(&self, other: &Self, round: Round) -> Option<Self> {
+        directed(self.prec().max(other.prec()), self + other, round)
+    }
+
+    fn mul(&self, other: &Self, round: Round) -> Option<Self> {
+        directed(self.prec().max(other.prec()), self * other, round)
+    }
+
+    fn div(&self, other: &Self, round: Round) -> Option<Self> {
+        directed(self.prec().max(other.prec()), self / other, round)
+    }
+
+    fn sqrt(&self, round: Round) -> Option<Self> {
+        directed(self.prec(), self.sqrt_ref(), round)
+    }
+
+    fn exp(&self, round: Round) -> Option<Self> {
+        directed(self.prec(), self.exp_ref(), round)
+    }
+
+    fn ln(&self, round: Round) -> Option<Self> {
+        directed(self.prec(), self.ln_ref(), round)
+    }
+}
+
+impl Rational for rug::Rational {
+    fn exactly(value: f64) -> Option<Self> {
+        Self::from_f64(value)
+    }
+
+    fn from_constant(value: &Constant) -> Self {
+        let to_gmp = |integer: &BigInt| {
+            let (sign, digits) = integer.to_u64_digits();
+            Integer::from_digits(&digits, Order::Lsf) * if sign == Sign::Minus { -1 } else { 1 }
+        };
+        Self::from((to_gmp(value.exact().numer()), to_gmp(value.exact().denom())))
+    }
+
+    /// `rug`'s own conversion truncates.
+    fn approximate(&self) -> f64 {
+        Float::with_val(f64::MANTISSA_DIGITS, self).to_f64()
+    }
+
+    fn order_to_zero(&self) -> Ordering {
+        self.cmp0()
+    }
+
+    fn size(&self) -> u64 {
+        u64::from(self.numer().significant_bits()) + u64::from(self.denom().significant_bits())
+    }
+
+    fn small_parts(&self) -> Option<(i32, u32)> {
+        self.numer().to_i32().zip(self.denom().to_u32())
+    }
+
+    fn truncated_root(&self, degree: u32) -> Self {
+        Self::from((self.numer().clone().root(degree), self.denom().clone().root(degree)))
+    }
+}
+
+impl From<&rug::Rational> for Constant {
+    fn from(value: &rug::Rational) -> Self {
+        let from_gmp = |integer: &Integer| {
+            BigInt::new(
+                if integer.is_negative() { Sign::Minus } else { Sign::Plus },
+                integer.to_digits(Order::Lsf),
+            )
+        };
+        BigRational::new_raw(from_gmp(value.numer()), from_gmp(value.denom())).into()
+    }
+}
+
+impl From<&Constant> for rug::Rational {
+    fn from(value: &Constant) -> Self {
+        Self::from_constant(value)
+    }
+}

@@ -1,0 +1,31 @@
+//! The trait that a user's own objective implements.
+
+use crate::number::Real;
+#[cfg(feature = "exact")]
+use crate::number::{Exact, Interval64};
+
+/// A differentiable function F.
+///
+/// `impl Objective for Mine` is enough for the solver. `impl<R: Elementary> Objective<R> for Mine` also
+/// runs on intervals and rationals, which certificates need.
+pub trait Objective<R: Real = f64>: Sync {
+    /// F(x).
+    fn value(&self, x: &[R]) -> R;
+
+    /// Overwrites `gradient` with ∇F(x).
+    fn gradient(&self, x: &[R], gradient: &mut [R]);
+
+    /// ∇F(x) in a new vector.
+    fn gradient_at(&self, x: &[R]) -> Vec<R> {
+        let mut gradient = vec![R::zero(); x.len()];
+        self.gradient(x, &mut gradient);
+        gradient
+    }
+}
+
+/// An [`Objective`] on the number types of a certificate, as any generic implementation is.
+#[cfg(feature = "exact")]
+pub trait Certifiable: Objective<f64> + Objective<Interval64> + Objective<Exact> {}
+
+#[cfg(feature = "exact")]
+impl<T: Objective<f64> + Objective<Interval64> + Objective<Exact>> Certifiable for T {}
