@@ -1,9 +1,30 @@
 //! A formally checked numerical verification suite for nonconvex stochastic mirror descent.
 //!
-//! The modules are listed from the ground up; each imports only those before it.
+//! The modules are declared from the ground up; each imports only those before it.
 
 pub mod number;
 
+mod simd;
+
 pub mod geometry;
 
+pub mod data;
+
 pub mod problem;
+
+#[cfg(feature = "exact")]
+pub mod measure;
+
+pub mod solver;
+
+#[cfg(feature = "exact")]
+pub mod claim;
+
+#[cfg(feature = "exact")]
+pub mod audit;
+
+#[cfg(feature = "exact")]
+pub mod certify;
+
+#[cfg(feature = "exact")]
+pub mod ledger;

@@ -1,0 +1,1 @@
+//! Grading a kernel against the exact value.

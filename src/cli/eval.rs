@@ -1,0 +1,13 @@
+//! `mirrorcheck eval`.
+
+use std::io::Write;
+
+use super::options::Common;
+use super::{Result, Status};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn execute(_args: &Args, _common: &Common, _out: &mut dyn Write) -> Result<Status> {
+    Err("`eval` is not built yet".into())
+}

@@ -1,0 +1,1 @@
+//! Every statement of the poster, with its evidence.

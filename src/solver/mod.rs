@@ -1,0 +1,1 @@
+//! Stochastic mirror descent in `f64`.
