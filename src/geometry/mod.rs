@@ -14,6 +14,7 @@
 //! # Ok::<(), mirrorcheck::geometry::Error>(())
 //! ```
 
+mod budget;
 mod burg;
 mod domain;
 mod entropy;
@@ -29,6 +30,7 @@ mod regulariser;
 mod setting;
 mod traits;
 
+pub use budget::{Budget, Quantity, Scale};
 pub use domain::Domain;
 pub use error::Error;
 pub use fearless_simd::Level;

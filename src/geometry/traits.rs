@@ -41,6 +41,11 @@ pub trait Geometry: Definitions + Tuned + Debug + Send + Sync {
     fn needs_positive_points(&self) -> bool {
         false
     }
+
+    /// Whether the step only rescales each coordinate, so that its [`Budget`](super::Budget) holds in each.
+    fn has_multiplicative_step(&self) -> bool {
+        false
+    }
 }
 
 /// The textbook formulas of a geometry. They may assume equal lengths and points of the domain.

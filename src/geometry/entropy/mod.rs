@@ -40,6 +40,10 @@ impl Geometry for Entropy {
     fn needs_positive_points(&self) -> bool {
         true
     }
+
+    fn has_multiplicative_step(&self) -> bool {
+        true
+    }
 }
 
 impl Entropy {
