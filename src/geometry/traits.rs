@@ -37,6 +37,11 @@ pub trait Geometry: Definitions + Tuned + Debug + Send + Sync {
         true
     }
 
+    /// Whether D(x, y) = ‖x − y‖₂²/2 exactly, so that a bound on a Hessian carries over in both directions.
+    fn is_half_squared_distance(&self) -> bool {
+        false
+    }
+
     /// Whether ω is differentiable only where every coordinate is positive.
     fn needs_positive_points(&self) -> bool {
         false

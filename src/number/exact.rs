@@ -270,6 +270,11 @@ impl Enclosure for Exact {
         if let Form::Interval(interval) = &self.0 { interval.upper().into() } else { self.clone() }
     }
 
+    /// Rounded to a float, so that an iteration on midpoints does not grow its rationals.
+    fn midpoint(&self) -> Self {
+        self.to_interval().midpoint().into()
+    }
+
     fn hull(&self, other: &Self) -> Self {
         self.binary(other, Enclosure::hull, Enclosure::hull)
     }

@@ -241,8 +241,8 @@ impl<E: Endpoint> Elementary for Interval<E> {
     fn x_ln_ratio(&self, y: &Self) -> Self {
         match self.lower_sign() {
             Some(Ordering::Equal) if self.is_zero() => self.times(y),
-            // At x = 0 the logarithm is out of reach, but −1/√u ≤ ln u ≤ u bounds the product.
-            Some(Ordering::Equal) => (-self.times(y).sqrt()).hull(&(self.square() / y)),
+            // At x = 0 the logarithm is out of reach, but ln u ≥ −1/√u, and the product is convex in x.
+            Some(Ordering::Equal) => (-self.times(y).sqrt()).hull(&self.upper().x_ln_ratio(y)),
             Some(Ordering::Greater) => self.over(y).ln() * self,
             _ => Self::unknown(),
         }

@@ -27,6 +27,10 @@ impl Geometry for Euclidean {
     fn space(&self) -> &Space {
         &self.space
     }
+
+    fn is_half_squared_distance(&self) -> bool {
+        true
+    }
 }
 
 impl<R: Elementary> Definition<R> for Euclidean {
