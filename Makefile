@@ -1,0 +1,36 @@
+# `make check` and `make test` do all the set-up on a machine that has Rust, make and apt.
+
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+APT_INSTALL := $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq
+
+.PHONY: check test test-rust test-docs test-coq lint build-tools coq-tools
+
+## Build, then print the ledger.
+check: build-tools
+	cargo run --release --quiet -- check
+
+## The Rust tests, the examples, the commands in the docs, and the Coq proofs.
+test: test-rust test-docs test-coq
+
+test-rust: build-tools
+	cargo test
+
+test-docs: build-tools
+	cargo test --test docs -- --include-ignored
+
+test-coq: coq-tools build-tools
+	$(MAKE) -C verify/coq
+
+lint: build-tools
+	cargo fmt --check
+	cargo clippy --all-targets -- -D warnings
+	RUSTDOCFLAGS='-D warnings' cargo doc --no-deps --lib
+	@# The solver alone must build with no C compiler.
+	CC=false CXX=false cargo clippy --no-default-features -- -D warnings
+
+# GMP is built from source, which takes a C compiler and m4.
+build-tools:
+	@command -v m4 >/dev/null && command -v cc >/dev/null || { $(APT_INSTALL) m4 gcc libc6-dev; }
+
+coq-tools:
+	@test -d "$$(coqc -where 2>/dev/null)/user-contrib/Interval" || { $(APT_INSTALL) coq libcoq-coquelicot libcoq-interval; }
