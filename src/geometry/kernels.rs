@@ -19,6 +19,10 @@ pub struct Kernels {
 }
 
 impl Kernels {
+    /// The least weight that [`interior_step`](Self::interior_step) leaves. It is far below any weight that
+    /// matters, and far enough above the subnormal numbers that no kernel meets them.
+    pub const WEIGHT_FLOOR: f64 = 1e-200;
+
     /// The kernels of `setting` on the vector instructions of `level`.
     pub fn new(setting: Setting, level: Level) -> Self {
         Self { setting, level, scratch: Vec::new(), fallbacks: 0 }
@@ -60,6 +64,22 @@ impl Kernels {
         let mut copy = x.to_vec();
         self.step_slice(&mut copy, &g, eta)?;
         x.assign(&ArrayView1::from(&copy));
+        Ok(())
+    }
+
+    /// [`step`](Self::step) for a loop that must stay where ω is differentiable: if that needs positive
+    /// points, every entry ends at [`WEIGHT_FLOOR`](Self::WEIGHT_FLOOR) or above, so none is lost for good.
+    #[inline]
+    pub fn interior_step(&mut self, x: &mut [f64], g: &[f64], eta: f64) -> Result<(), Error> {
+        self.check_lengths(x.len(), g.len())?;
+        check_positive("step size", eta)?;
+        let geometry = self.setting.geometry();
+        if geometry.tuned_interior_step(self.level, x, g, eta, &mut self.scratch).is_none() {
+            self.step_slice(x, g, eta)?;
+            if self.setting.geometry().needs_positive_points() {
+                x.iter_mut().for_each(|weight| *weight = weight.max(Self::WEIGHT_FLOOR));
+            }
+        }
         Ok(())
     }
 

@@ -30,10 +30,10 @@ mod regulariser;
 mod setting;
 mod traits;
 
+pub use crate::simd::Level;
 pub use budget::{Budget, Quantity, Scale};
 pub use domain::Domain;
 pub use error::Error;
-pub use fearless_simd::Level;
 pub use kernels::Kernels;
 pub use norm::Norm;
 pub use registry::{Reading, Selection};

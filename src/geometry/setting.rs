@@ -48,7 +48,7 @@ impl Setting {
 
     /// The tuned `f64` kernels, on the best vector instructions of this processor.
     pub fn kernels(&self) -> Kernels {
-        Kernels::new(self.clone(), Level::new())
+        Kernels::new(self.clone(), Level::best())
     }
 
     /// ω(x).

@@ -106,6 +106,19 @@ pub trait Tuned {
         None
     }
 
+    /// [`Kernels::interior_step`](super::Kernels::interior_step), for a geometry that can apply the floor as
+    /// it writes the step. When it declines, the floor follows [`tuned_step`](Self::tuned_step).
+    fn tuned_interior_step(
+        &self,
+        level: Level,
+        x: &mut [f64],
+        g: &[f64],
+        eta: f64,
+        scratch: &mut Vec<f64>,
+    ) -> Option<()> {
+        None
+    }
+
     /// `bfbe` at `x`, whose gradient is `g`.
     fn tuned_envelope(
         &self,

@@ -1,1 +1,30 @@
-//! Vector arithmetic for the tuned kernels.
+//! Vector arithmetic on `f64`, written once for any width.
+//!
+//! A kernel is generic over `S: Simd`, walks its slices in [`blocks`], and is entered through [`dispatch!`].
+//! All that runs inside must be `#[inline(always)]`, closures included: a function that is not inlined is
+//! compiled without the vector instructions, and is many times slower.
+//!
+//! Error bounds are stated in u = 2⁻⁵³. A relative error of k·u is at most k ULP.
+
+#![allow(dead_code, unused_imports, reason = "the kernels that use these pieces are being added")]
+
+mod blocks;
+mod elementary;
+mod lanes;
+mod level;
+mod linear;
+mod wide;
+
+pub(crate) use blocks::{Block, blocks};
+pub(crate) use elementary::{Exponential, LN_2, atanh_remainder};
+pub(crate) use fearless_simd::Simd;
+pub(crate) use lanes::{Lanes, Mask};
+pub use level::Level;
+pub(crate) use level::dispatch;
+pub(crate) use linear::{axpy, dot};
+pub(crate) use wide::{Float, Wide};
+
+/// 2ⁿ, for −1022 ≤ n ≤ 1023.
+pub(crate) const fn two_to(n: i32) -> f64 {
+    f64::from_bits(((n + 1023) as u64) << 52)
+}
