@@ -1,1 +1,189 @@
-//! Grading a kernel against the exact value.
+//! Grading any floating-point kernel against the certified exact value, in units in the last place (ULP).
+//!
+//! ```
+//! use mirrorcheck::audit::{Audit, Verdict};
+//! use mirrorcheck::geometry::Setting;
+//!
+//! fn textbook_kl(x: &[f64], y: &[f64]) -> f64 {
+//!     x.iter().zip(y).map(|(x, y)| x * (x / y).ln() - x + y).sum()
+//! }
+//!
+//! let setting = Setting::parse("entropy", None, None)?;
+//! let report = Audit::new(&setting).cases(200).divergence(textbook_kl);
+//! assert_eq!(report.verdict(), Verdict::Failed);
+//! println!("{report}");
+//! # Ok::<(), mirrorcheck::geometry::Error>(())
+//! ```
+
+mod case;
+mod dtype;
+mod family;
+mod inputs;
+mod moves;
+mod oracle;
+mod report;
+mod search;
+mod subject;
+mod ulp;
+
+use std::convert::Infallible;
+
+pub use case::{Case, Value, json_float};
+pub use dtype::{Dtype, Float};
+pub use family::Family;
+pub use inputs::{Inputs, Shrinking};
+pub use oracle::Fault;
+pub use report::{Finding, Group, Report, Source, Verdict, format_ulps};
+pub use subject::Subject;
+
+use crate::geometry::{Budget, Quantity, Setting};
+use oracle::Oracle;
+use search::Search;
+
+/// The plan of an audit. The same plan gives the same report on any number of threads.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Audit {
+    setting: Setting,
+    count: usize,
+    seed: u64,
+    max_ulp: Option<f64>,
+    families: Vec<Family>,
+    dims: Vec<usize>,
+    given: Option<Vec<Case>>,
+}
+
+impl Audit {
+    /// The number of cases unless [`cases`](Self::cases) sets another.
+    pub const DEFAULT_CASES: usize = 1200;
+
+    /// An audit on every family of [`Inputs`], against the budgets of [`Setting::budget`].
+    pub fn new(setting: &Setting) -> Self {
+        Self {
+            setting: setting.clone(),
+            count: Self::DEFAULT_CASES,
+            seed: 0,
+            max_ulp: None,
+            families: Vec::new(),
+            dims: Vec::new(),
+            given: None,
+        }
+    }
+
+    /// Generates this many cases, a quarter of them by climbing towards the largest error.
+    pub fn cases(self, count: usize) -> Self {
+        Self { count, ..self }
+    }
+
+    /// The seed of the cases.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The largest error that passes, in place of the contract's.
+    pub fn max_ulp(self, ulps: f64) -> Self {
+        Self { max_ulp: Some(ulps), ..self }
+    }
+
+    /// Draws from these families only.
+    pub fn families(self, families: impl IntoIterator<Item = Family>) -> Self {
+        Self { families: Vec::from_iter(families), ..self }
+    }
+
+    /// Draws in these dimensions only: see [`Inputs::dims`].
+    pub fn dims(self, dims: impl IntoIterator<Item = usize>) -> Self {
+        Self { dims: Vec::from_iter(dims), ..self }
+    }
+
+    /// Grades these cases and no others, so nothing is climbed or shrunk.
+    pub fn given(self, cases: impl IntoIterator<Item = Case>) -> Self {
+        Self { given: Some(Vec::from_iter(cases)), ..self }
+    }
+
+    /// Audits `kernel(x, y)` as D(x, y). Like the next three, it may return an `Option` to decline a case.
+    pub fn divergence<T: Float, A: Into<Option<T>>>(
+        &self,
+        mut kernel: impl FnMut(&[T], &[T]) -> A,
+    ) -> Report {
+        self.run(Quantity::Divergence, T::DTYPE, |case| {
+            scalar(kernel(&cast(&case["x"]), &cast(&case["y"])).into())
+        })
+    }
+
+    /// Audits `kernel(x, g, eta)` as the step.
+    pub fn step<T: Float, A: Into<Option<Vec<T>>>>(
+        &self,
+        mut kernel: impl FnMut(&[T], &[T], T) -> A,
+    ) -> Report {
+        self.run(Quantity::Step, T::DTYPE, |case| {
+            let next = kernel(&cast(&case["x"]), &cast(&case["g"]), T::nearest(case["eta"][0])).into()?;
+            Some(Value::Vector(next.into_iter().map(Into::into).collect()))
+        })
+    }
+
+    /// Audits `kernel(x, gradient, rho)` as `bfbe`.
+    pub fn envelope<T: Float, A: Into<Option<T>>>(&self, kernel: impl FnMut(&[T], &[T], T) -> A) -> Report {
+        self.measure(Quantity::Envelope, kernel)
+    }
+
+    /// Audits `kernel(x, gradient, rho)` as `bgm`.
+    pub fn gradient_mapping<T: Float, A: Into<Option<T>>>(
+        &self,
+        kernel: impl FnMut(&[T], &[T], T) -> A,
+    ) -> Report {
+        self.measure(Quantity::GradientMapping, kernel)
+    }
+
+    fn measure<T: Float, A: Into<Option<T>>>(
+        &self,
+        quantity: Quantity,
+        mut kernel: impl FnMut(&[T], &[T], T) -> A,
+    ) -> Report {
+        self.run(quantity, T::DTYPE, |case| {
+            scalar(kernel(&cast(&case["x"]), &cast(&case["b"]), T::nearest(case["rho"][0])).into())
+        })
+    }
+
+    /// Audits a kernel for any subject.
+    ///
+    /// It returns `Some(answer)`, or `None` to decline. A list of answers grades several implementations for
+    /// the cost of one exact value, and the worst counts.
+    pub fn run<A: IntoIterator<Item = Value>>(
+        &self,
+        subject: impl Into<Subject>,
+        dtype: Dtype,
+        mut kernel: impl FnMut(&Case) -> A,
+    ) -> Report {
+        let Ok(report) = self.run_batches(subject, dtype, |cases| {
+            Ok::<_, Infallible>(cases.iter().map(|case| Vec::from_iter(kernel(case))).collect())
+        });
+        report
+    }
+
+    /// Like [`run`](Self::run), for a kernel that answers many cases at once, in order, and may break down.
+    pub fn run_batches<E>(
+        &self,
+        subject: impl Into<Subject>,
+        dtype: Dtype,
+        mut kernel: impl FnMut(&[Case]) -> Result<Vec<Vec<Value>>, E>,
+    ) -> Result<Report, E> {
+        let subject = subject.into();
+        let own = self.setting.budget(subject.quantity().unwrap_or(Quantity::Divergence));
+        let budget = Budget { ulps: self.max_ulp.unwrap_or(own.ulps), ..own };
+        let search =
+            Search::new(Oracle { setting: &self.setting, subject: &subject, dtype, budget }, &mut kernel);
+        if let Some(cases) = &self.given {
+            return search.replay(cases);
+        }
+        let inputs = Inputs::new(&self.setting, subject.clone(), dtype);
+        search.explore(&inputs.families(self.families.clone()).dims(self.dims.clone()), self.count, self.seed)
+    }
+}
+
+fn cast<T: Float>(values: &[f64]) -> Vec<T> {
+    values.iter().copied().map(T::nearest).collect()
+}
+
+fn scalar<T: Float>(answer: Option<T>) -> Option<Value> {
+    answer.map(|value| Value::Scalar(value.into()))
+}

@@ -1,0 +1,97 @@
+//! The neighbours of a case: random ones for the climb, and simpler ones for shrinking.
+
+use rand::RngExt;
+
+use super::family::{Random, pick, signed};
+use super::{Case, Inputs, Value};
+
+/// The most simplifications of one kind that are offered at once, which bounds the work in high dimensions.
+const BREADTH: usize = 40;
+
+impl Inputs {
+    /// A random neighbour, at any distance from one ULP to a few binades.
+    pub(super) fn mutation(&self, case: &Case, random: &mut Random) -> Case {
+        let positions = case.positions();
+        if positions.is_empty() {
+            return case.clone();
+        }
+        let (variable, entry) = pick(random, &positions);
+        let reach = -random.random_range(0..self.dtype.digits());
+        let jitter = |value: f64, random: &mut Random| value + value * signed(random, reach - 2..=reach);
+        let moved = match random.random_range(0..6) {
+            0 => case
+                .with_entry(variable, entry, |value| self.dtype.nudged(value, random.random_range(-4..=4))),
+            1 => case.with_entry(variable, entry, |value| value * signed(random, -8..=8).abs()),
+            2 => case.with_entry(variable, entry, |value| jitter(value, random)),
+            3 => case.map(|_, value| value.map(|&entry| jitter(entry, random))),
+            // One factor for several variables keeps the cancellation between them.
+            kind => {
+                let factor = jitter(1.0, random);
+                let is_scaled = |index: usize| kind == 4 || index == variable;
+                case.map(|index, value| {
+                    value.map(|entry| if is_scaled(index) { entry * factor } else { *entry })
+                })
+            }
+        };
+        self.fitted(&moved)
+    }
+
+    /// Valid cases that are strictly simpler than `case`, the simplest first.
+    pub(super) fn simplifications(&self, case: &Case) -> Vec<Case> {
+        let mut candidates = self.with_fewer_columns(case);
+        for digits in [1, 2, 4, 7, 10, 13] {
+            let round = |value: &Value| value.map(|&entry| to_digits(entry, digits));
+            candidates.push(case.map(|_, value| round(value)));
+            let one =
+                |only| case.map(|index, value| if index == only { round(value) } else { value.clone() });
+            candidates.extend((0..case.values().count()).map(one));
+        }
+        let plainer: [fn(f64) -> f64; 3] = [|_| 0.0, f64::signum, |value| to_digits(value, 1)];
+        for (variable, entry) in case.positions().into_iter().take(BREADTH / 2) {
+            candidates.extend(plainer.map(|f| case.with_entry(variable, entry, f)));
+        }
+        let own = self.complexity(case);
+        let mut ranked: Vec<_> = candidates
+            .iter()
+            .map(|case| self.fitted(case))
+            .map(|case| (self.complexity(&case), case))
+            .collect();
+        ranked.retain(|(complexity, _)| *complexity < own);
+        ranked.sort_by_key(|(complexity, _)| *complexity);
+        ranked.dedup();
+        ranked.into_iter().map(|(_, case)| case).collect()
+    }
+
+    /// The case on one or two columns, on half of them, or without one; in the allowed dimensions only.
+    fn with_fewer_columns(&self, case: &Case) -> Vec<Case> {
+        let domain = self.setting.domain();
+        let width = domain.row_length(case.dim().unwrap_or(1));
+        let mut choices: Vec<Vec<usize>> = vec![(0..width / 2).collect(), (width / 2..width).collect()];
+        for column in (0..width).step_by(width.div_ceil(BREADTH)) {
+            let others = (0..width).filter(|&other| other != column).collect();
+            choices.extend([vec![column], vec![column, (column + 1) % width], others]);
+        }
+        choices.retain(|columns| self.dims.contains(&(columns.len() * domain.rows())));
+        let keep = |value: &Value, columns: &[usize]| match value {
+            Value::Scalar(_) => value.clone(),
+            Value::Vector(v) => {
+                Value::Vector(v.chunks(width).flat_map(|row| columns.iter().map(|&i| row[i])).collect())
+            }
+        };
+        choices.iter().map(|columns| case.map(|_, value| keep(value, columns))).collect()
+    }
+
+    /// The dimension, then the characters that the numbers take.
+    fn complexity(&self, case: &Case) -> (Option<usize>, usize) {
+        let characters = |&entry: &f64| match self.dtype {
+            super::Dtype::F32 => format!("{:e}", entry as f32).len(),
+            super::Dtype::F64 => format!("{entry:e}").len(),
+        };
+        (case.dim(), case.values().flat_map(Value::entries).map(characters).sum())
+    }
+}
+
+/// `value` rounded to so many significant decimal digits.
+fn to_digits(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}

@@ -1,0 +1,62 @@
+//! Each kernel against its textbook definition, through the public audit interface.
+
+use mirrorcheck::audit::{Audit, Case, Dtype, Family, Inputs, Report, Value, format_ulps};
+use mirrorcheck::geometry::{Quantity, Setting};
+
+use crate::{Operands, from_environment, name, on_every_level, samples, seed, settings};
+
+/// For each setting, unless `MIRRORCHECK_CASES` asks for a sweep.
+const QUICK_CASES: usize = 48;
+
+pub fn meets_its_budget(setting: &Setting, quantity: Quantity) {
+    let sweep = from_environment("MIRRORCHECK_CASES");
+    let kind = |setting: &Setting| setting.geometry().name().split(':').next().map(str::to_owned);
+    let siblings = settings().iter().filter(|other| kind(other) == kind(setting)).count();
+    let count = sweep.map_or(QUICK_CASES, |cases| (cases as usize).div_ceil(siblings));
+    // Settings that share a kernel should not also share their cases.
+    let place = settings().iter().position(|other| name(other) == name(setting)).unwrap();
+    let audit = Audit::new(setting).cases(count).seed(seed() << 8 | place as u64);
+    let report = audited(&audit, setting, quantity);
+    if sweep.is_some() {
+        let (worst, cases, unresolved) =
+            (format_ulps(report.worst_ulps()), report.cases(), report.unresolved);
+        println!("worst: {} {quantity} {worst} ULP in {cases} cases, {unresolved} unresolved", name(setting));
+    }
+    report.assert_passed();
+}
+
+/// Iterates miss the domain by rounding, and converge, as no drawn point does.
+pub fn meets_its_budget_along_a_run(setting: &Setting, quantity: Quantity) {
+    let starts =
+        Inputs::new(setting, Quantity::Divergence, Dtype::F64).families([Family::Ordinary]).dims([6]);
+    let start = samples(starts, 1).next().unwrap();
+    let mut kernels = setting.kernels();
+    let (mut x, mut cases) = (start["x"].to_vec(), Vec::new());
+    // Relative to ω this objective has ℓ = μ = 1. Its minimiser is not in the domain.
+    let pull = setting.grad_omega(&start["y"].iter().map(|y| 1.5 * y).collect::<Vec<_>>());
+    for iteration in 0..80 {
+        let g: Vec<f64> = setting.grad_omega(&x).iter().zip(&pull).map(|(own, pull)| own - pull).collect();
+        let mut next = x.clone();
+        kernels.step(next.as_mut_slice().into(), g.as_slice().into(), 0.45).unwrap();
+        let others = match quantity {
+            Quantity::Divergence => vec![("y", Value::Vector(next.clone()))],
+            Quantity::Step => vec![("g", Value::Vector(g)), ("eta", Value::Scalar(0.45))],
+            _ => vec![("b", Value::Vector(g)), ("rho", Value::Scalar(3.0))],
+        };
+        if iteration % 13 == 1 {
+            cases.push(Case::from_iter([("x", Value::Vector(x))].into_iter().chain(others)));
+        }
+        x = next;
+    }
+    audited(&Audit::new(setting).given(cases), setting, quantity).assert_passed();
+}
+
+/// An error from a kernel counts as NaN, since the audit asks only where the exact value exists.
+pub fn audited(audit: &Audit, setting: &Setting, quantity: Quantity) -> Report {
+    let mut levels = on_every_level(setting);
+    audit.run(quantity, Dtype::F64, |case| {
+        let answer =
+            |kernels| Operands::new(case).answer(kernels, quantity).unwrap_or(Value::Scalar(f64::NAN));
+        levels.iter_mut().map(answer).collect::<Vec<_>>()
+    })
+}
