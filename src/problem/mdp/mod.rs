@@ -1,0 +1,217 @@
+//! Policy optimisation in a finite Markov decision process: the objective of the poster's SMPG.
+
+mod chain;
+mod evaluation;
+mod pattern;
+mod sample;
+
+use std::ops::Range;
+
+use rand::{Rng, RngExt};
+
+use crate::data::{self, Transition, TransitionTable};
+use crate::geometry::{Domain, Norm, Setting};
+use crate::number::{Constant, Real};
+use evaluation::Recent;
+use pattern::Pattern;
+
+/// Why a table and a discount make no [`Mdp`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum MdpError {
+    #[error("the discount must be at least 0 and below 1, not {0}")]
+    Discount(f64),
+    #[error("a reward of {0:e} is past the limit of ±{max:e}; rescale the rewards", max = Mdp::MAX_REWARD)]
+    Reward(f64),
+    #[error(
+        "{states} states with up to {actions} actions each are past the limit of {max} pairs",
+        max = Mdp::MAX_PAIRS
+    )]
+    TooLarge { states: usize, actions: usize },
+    #[error(transparent)]
+    Table(#[from] data::Error),
+}
+
+/// F(π) = −E Σₕ γʰ·reward, from a start that is uniform over all states, terminal ones included.
+///
+/// A point has one row, a simplex, for each state that is not terminal. The rows are equally long: a state
+/// with fewer actions repeats them, which changes neither the optimum nor the entropic step.
+/// [`policy`](Self::policy) adds the copies up.
+#[derive(Debug)]
+pub struct Mdp {
+    gamma: Constant,
+    width: usize,
+    rows: Vec<Row>,
+    /// The outcomes of each pair of a state and an action that it offers.
+    choices: Vec<Range<usize>>,
+    outcomes: Vec<Outcome>,
+    pattern: Pattern,
+    /// The equally likely first states, as rows. Here and in an [`Outcome`], a row past the last is terminal.
+    starts: Range<usize>,
+    recent: Recent,
+}
+
+/// A state that is not terminal.
+#[derive(Debug)]
+struct Row {
+    vertex: usize,
+    choices: Range<usize>,
+}
+
+#[derive(Debug)]
+struct Outcome {
+    /// The probability, before it is divided by its choice's total.
+    weight: f64,
+    reward: f64,
+    /// Where it leads, and by which edge of the pattern.
+    row: usize,
+    vertex: usize,
+    edge: usize,
+}
+
+impl Mdp {
+    /// The most entries in a point: states that are not terminal, times the most actions that one offers.
+    pub const MAX_PAIRS: usize = 1 << 24;
+
+    /// The largest magnitude of a reward, which keeps squared gradients finite.
+    pub const MAX_REWARD: f64 = 1e100;
+
+    /// The process of `table`, discounted by `gamma`. Each action's probabilities are divided by their sum.
+    pub fn new(table: &TransitionTable, gamma: Constant) -> Result<Self, MdpError> {
+        if gamma.is_negative() || gamma.nearest() >= 1.0 {
+            return Err(MdpError::Discount(gamma.nearest()));
+        }
+        if let Some(large) = table.transitions().iter().find(|t| t.reward.abs() > Self::MAX_REWARD) {
+            return Err(MdpError::Reward(large.reward));
+        }
+        let offered: Vec<_> = table.choices().collect();
+        let by_state: Vec<_> = offered.chunk_by(|a, b| a[0].state == b[0].state).collect();
+        let (size, width) = (by_state.len(), by_state.iter().map(|row| row.len()).max().unwrap_or(1));
+        if size.saturating_mul(width) > Self::MAX_PAIRS {
+            return Err(MdpError::TooLarge { states: size, actions: width });
+        }
+        let mut row_of = vec![size; table.states().len()];
+        for (row, choices) in by_state.iter().enumerate() {
+            row_of[choices[0][0].state] = row;
+        }
+        let moves = table.transitions().iter().map(|t| (row_of[t.state], row_of[t.next_state]));
+        let (pattern, mut vertices) = Pattern::new(size, moves.clone().filter(|&(_, to)| to < size));
+        vertices.push(size);
+        let outcomes = table.transitions().iter().zip(moves).map(|(t, (from, row))| {
+            let (vertex, edge) = (vertices[row], pattern.edge(vertices[from], vertices[row]));
+            Outcome { weight: t.probability, reward: t.reward, row, vertex, edge }
+        });
+        let rows = spans(&by_state).zip(&vertices).map(|(choices, &vertex)| Row { vertex, choices });
+        Ok(Self {
+            gamma,
+            width,
+            rows: rows.collect(),
+            choices: spans(&offered).collect(),
+            outcomes: outcomes.collect(),
+            pattern,
+            starts: 0..table.states().len(),
+            recent: Recent::default(),
+        })
+    }
+
+    /// The process of `rows` that read (state, action, next state, probability, reward), numbered from 0.
+    pub fn from_rows(rows: &[(usize, usize, usize, f64, f64)], gamma: Constant) -> Result<Self, MdpError> {
+        let states = rows.iter().map(|row| row.0.max(row.2)).max().unwrap_or(0);
+        let actions = rows.iter().map(|row| row.1).max().unwrap_or(0);
+        if states.max(actions) >= Self::MAX_PAIRS {
+            return Err(MdpError::TooLarge { states, actions });
+        }
+        let [states, actions] = [states, actions].map(|last| (0..=last).map(|i| i.to_string()).collect());
+        let transitions = rows.iter().map(|&(state, action, next_state, probability, reward)| Transition {
+            state,
+            action,
+            next_state,
+            probability,
+            reward,
+        });
+        Self::new(&TransitionTable::new(states, actions, transitions.collect())?, gamma)
+    }
+
+    /// A random process. Each action pays a `reward` drawn once, and leads to one of two random states.
+    pub fn random<G: Rng>(
+        (states, actions): (usize, usize),
+        gamma: Constant,
+        rng: &mut G,
+        reward: impl Fn(&mut G) -> f64,
+    ) -> Result<Self, MdpError> {
+        let mut rows = Vec::new();
+        for (state, action) in (0..states).flat_map(|state| (0..actions).map(move |action| (state, action))) {
+            let (paid, chance) = (reward(rng), f64::from(rng.random_range(0..=4)) / 4.0);
+            rows.extend(
+                [chance, 1.0 - chance].map(|p| (state, action, rng.random_range(0..states), p, paid)),
+            );
+        }
+        Self::from_rows(&rows, gamma)
+    }
+
+    /// The same process, always started in the first state that is not terminal.
+    #[must_use]
+    pub fn started_in_first_state(self) -> Self {
+        Self { starts: 0..1, recent: Recent::default(), ..self }
+    }
+
+    /// The product of simplices in which the points lie.
+    pub fn domain(&self) -> Domain {
+        Domain::Simplices(self.rows.len())
+    }
+
+    /// The policy of the point `x`: a probability for each of the table's [choices](TransitionTable::choices).
+    pub fn policy(&self, x: &[f64]) -> Vec<f64> {
+        let mut policy = vec![0.0; self.choices.len()];
+        for (choice, weight) in self.choice_of_each_entry().zip(x) {
+            policy[choice] += weight;
+        }
+        policy
+    }
+
+    /// The point of a `policy`, which has a probability for each of the table's choices.
+    pub fn point(&self, policy: &[f64]) -> Vec<f64> {
+        let copies = self.policy(&vec![1.0; self.rows.len() * self.width]);
+        let shares: Vec<f64> = policy.iter().zip(copies).map(|(weight, copies)| weight / copies).collect();
+        self.choice_of_each_entry().filter_map(|choice| shares.get(choice).copied()).collect()
+    }
+
+    /// The point at which every state takes its actions equally often.
+    pub fn uniform_point(&self) -> Vec<f64> {
+        let policy =
+            self.rows.iter().flat_map(|row| row.choices.clone().map(|_| 1.0 / row.choices.len() as f64));
+        self.point(&policy.collect::<Vec<_>>())
+    }
+
+    /// H = 1/(1 − γ), at the precision of `like`.
+    pub fn horizon<R: Real>(&self, like: &R) -> R {
+        (R::one() - like.constant(&self.gamma)).recip()
+    }
+
+    /// An ℓ for A.1. In the norm ‖·‖₂,₁ it is Fact 1's 2γH³ times the largest expected reward; a norm that
+    /// only dominates ℓ₂ pays the number of actions on top.
+    pub fn smoothness<R: Real>(&self, setting: &Setting, like: &R) -> R {
+        let rewards =
+            (0..self.choices.len()).map(|choice| self.mean(choice, like, |o| R::from_f64(o.reward)));
+        let actions = if matches!(setting.geometry().norm(), Norm::RowSums(_)) { 1 } else { self.width };
+        let reward = chain::largest(&rewards.collect::<Vec<_>>());
+        like.constant(&self.gamma) * self.horizon(like).powi(3) * reward * (2 * actions) as f64
+    }
+
+    fn choice_of_each_entry(&self) -> impl Iterator<Item = usize> {
+        self.rows.iter().flat_map(|row| row.choices.clone().cycle().take(self.width))
+    }
+
+    fn outcomes_of(&self, choice: usize) -> &[Outcome] {
+        &self.outcomes[self.choices[choice].clone()]
+    }
+}
+
+/// Where each of these consecutive parts lies in their concatenation.
+fn spans<T>(parts: &[&[T]]) -> impl Iterator<Item = Range<usize>> {
+    parts.iter().scan(0, |end, part| {
+        *end += part.len();
+        Some(*end - part.len()..*end)
+    })
+}
