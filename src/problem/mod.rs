@@ -1,10 +1,18 @@
 //! Objectives F, and the models that have a valid smoothness constant ℓ.
 
+mod error;
+mod gap;
 mod mdp;
+mod model;
 mod objective;
 mod quadratic;
 
+pub use error::Error;
+pub(crate) use gap::tangent_gap;
 pub use mdp::{Mdp, MdpError};
+#[cfg(feature = "exact")]
+pub use model::CertifiableModel;
+pub use model::{Declared, Evaluation, Model, Random};
 #[cfg(feature = "exact")]
 pub use objective::Certifiable;
 pub use objective::Objective;

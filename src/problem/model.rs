@@ -1,0 +1,160 @@
+//! What the solver needs to know about an objective, beyond its value and gradient.
+
+use std::num::NonZeroUsize;
+
+#[cfg(feature = "exact")]
+use super::Certifiable;
+use super::{Error, Objective};
+use crate::geometry::Setting;
+#[cfg(feature = "exact")]
+use crate::number::Exact;
+use crate::number::Real;
+
+/// The generator behind every random choice of a run. A seed gives the same stream on every platform.
+pub type Random = rand::rngs::Xoshiro256PlusPlus;
+
+/// F(x) in floating point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Evaluation {
+    /// The computed value.
+    pub value: f64,
+    /// The size of the terms that `value` came from, so that it is off by a few ULP of this at most.
+    pub magnitude: f64,
+}
+
+/// An [`Objective`] with its dimension and a valid ℓ. For your own, [`Declared`] is the short way to one.
+///
+/// Only those two methods are required. The rest make a run faster, or let a certificate say more.
+#[allow(unused_variables, reason = "the defaults know nothing about the objective")]
+pub trait Model: Objective {
+    /// The number of variables.
+    fn dim(&self) -> usize;
+
+    /// An ℓ > 0 with |F(x) − F(y) − ⟨∇F(y), x − y⟩| ≤ ℓ·D(x, y) on the whole domain, rounding included;
+    /// an error if the setting does not fit the model.
+    fn smoothness(&self, setting: &Setting) -> Result<f64, Error>;
+
+    /// Where a run starts by default: the centre of a simplex, or else the point nearest to the origin.
+    fn start(&self, setting: &Setting, random: &mut Random) -> Vec<f64> {
+        let entry = if setting.geometry().needs_positive_points() { 1.0 } else { 0.0 };
+        setting.domain().project(vec![entry; self.dim()])
+    }
+
+    /// F(x), overwriting `gradient` with ∇F(x).
+    fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> Evaluation {
+        self.gradient(x, gradient);
+        let value = self.value(x);
+        Evaluation { value, magnitude: value.abs() }
+    }
+
+    /// Overwrites `gradient` with an unbiased estimate of ∇F(x) from `batch` independent draws.
+    fn sample_gradient(&self, x: &[f64], batch: NonZeroUsize, random: &mut Random, gradient: &mut [f64]) {
+        self.gradient(x, gradient);
+    }
+
+    /// About how many draws cost as much as one full gradient.
+    fn records(&self) -> usize {
+        1
+    }
+
+    /// A bound on E‖ψ‖₂² over the whole domain, where ψ is the error of a gradient from one draw.
+    fn variance_bound(&self) -> Option<f64> {
+        None
+    }
+
+    /// Whether F is convex. A certificate takes this on trust.
+    fn is_convex(&self) -> bool {
+        false
+    }
+
+    /// A number that F is never below. A certificate takes this on trust.
+    fn lower_bound(&self) -> Option<f64> {
+        None
+    }
+
+    /// For each variable, about the square root of F's curvature along it, up to a common factor.
+    fn scales(&self) -> Option<&[f64]> {
+        None
+    }
+
+    /// An upper bound, rounding included, on F(next) − F(x) − ⟨gradient, next − x⟩. Backtracking uses it in
+    /// place of a difference of values, which says nothing on a plateau.
+    fn remainder(&self, x: &[f64], gradient: &[f64], next: &[f64]) -> Option<f64> {
+        None
+    }
+
+    /// A bound on Φ(x) − Φ* that vanishes at the optimum. A run does not stop as converged until it is small.
+    fn optimality_gap(&self, x: &[f64], gradient: &[f64]) -> Option<f64> {
+        None
+    }
+
+    /// [`optimality_gap`](Self::optimality_gap) without rounding doubt, at a point exactly in the domain.
+    #[cfg(feature = "exact")]
+    fn certified_gap(&self, x: &[Exact]) -> Option<Exact> {
+        None
+    }
+}
+
+/// A [`Model`] whose runs can be certified, as is any whose objective is generic over the number type.
+#[cfg(feature = "exact")]
+pub trait CertifiableModel: Model + Certifiable {}
+
+#[cfg(feature = "exact")]
+impl<T: Model + Certifiable> CertifiableModel for T {}
+
+/// Your own objective as a [`Model`], with the ℓ that you claim for it in the setting where you use it.
+#[derive(Clone, Debug)]
+pub struct Declared<F> {
+    objective: F,
+    dim: usize,
+    ell: f64,
+    is_convex: bool,
+    lower_bound: Option<f64>,
+}
+
+impl<F: Objective> Declared<F> {
+    /// `objective` in `dim` variables, claimed to be `ell`-smooth relative to ω.
+    pub fn new(objective: F, dim: usize, ell: f64) -> Self {
+        Self { objective, dim, ell, is_convex: false, lower_bound: None }
+    }
+
+    /// Declares F convex, so that a certificate can bound the distance from the optimum.
+    #[must_use]
+    pub fn convex(self) -> Self {
+        Self { is_convex: true, ..self }
+    }
+
+    /// Declares that F is never below `bound`.
+    #[must_use]
+    pub fn at_least(self, bound: f64) -> Self {
+        Self { lower_bound: Some(bound), ..self }
+    }
+}
+
+impl<R: Real, F: Objective<R>> Objective<R> for Declared<F> {
+    fn value(&self, x: &[R]) -> R {
+        self.objective.value(x)
+    }
+
+    fn gradient(&self, x: &[R], gradient: &mut [R]) {
+        self.objective.gradient(x, gradient);
+    }
+}
+
+impl<F: Objective> Model for Declared<F> {
+    fn dim(&self) -> usize {
+        self.dim
+    }
+
+    fn smoothness(&self, _setting: &Setting) -> Result<f64, Error> {
+        Ok(self.ell)
+    }
+
+    fn is_convex(&self) -> bool {
+        self.is_convex
+    }
+
+    fn lower_bound(&self) -> Option<f64> {
+        self.lower_bound
+    }
+}
