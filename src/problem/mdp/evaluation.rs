@@ -44,7 +44,7 @@ impl Evaluate for f64 {
     fn evaluate(mdp: &Mdp, x: &[f64]) -> Arc<Evaluation<f64>> {
         let recent = || mdp.recent.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = recent().iter().find(|(point, _)| point == x).map(|(_, known)| known.clone());
-        let evaluation = known.unwrap_or_else(|| Arc::new(mdp.evaluate(x, Chain::approximate_solver)));
+        let evaluation = known.unwrap_or_else(|| Arc::new(mdp.evaluate_with(x, Chain::approximate_solver)));
         let mut recent = recent();
         recent.retain(|(point, _)| point != x);
         recent.truncate(1);
@@ -55,7 +55,7 @@ impl Evaluate for f64 {
 
 impl Evaluate for Interval64 {
     fn evaluate(mdp: &Mdp, x: &[Self]) -> Arc<Evaluation<Self>> {
-        Arc::new(mdp.evaluate(x, Chain::enclosing_solver))
+        Arc::new(mdp.evaluate_with(x, Chain::enclosing_solver))
     }
 }
 
@@ -63,14 +63,14 @@ impl Evaluate for Interval64 {
 impl Evaluate for Exact {
     fn evaluate(mdp: &Mdp, x: &[Self]) -> Arc<Evaluation<Self>> {
         if mdp.rows.len() <= MAX_RATIONAL_STATES && mdp.pattern.is_filled {
-            return Arc::new(mdp.evaluate(x, |chain| {
+            return Arc::new(mdp.evaluate_with(x, |chain| {
                 let factors = chain.factor();
                 move |b: &[Self], side| factors.substitute(b, side)
             }));
         }
         let bits = x.iter().map(Self::precision).max().unwrap_or_default();
         let x: Vec<MpfrInterval> = x.iter().map(|x| x.with_precision(bits).to_interval()).collect();
-        let Evaluation { value, occupancy, action_values } = mdp.evaluate(&x, Chain::enclosing_solver);
+        let Evaluation { value, occupancy, action_values } = mdp.evaluate_with(&x, Chain::enclosing_solver);
         let [occupancy, action_values] =
             [occupancy, action_values].map(|part| part.into_iter().map(Self::from).collect());
         Arc::new(Evaluation { value: value.into(), occupancy, action_values })
@@ -79,7 +79,7 @@ impl Evaluate for Exact {
 
 impl Mdp {
     /// V solves (I − γP)·V = the policy's reward, ν solves (I − γP)ᵀ·ν = the start, and Q = E[reward + γ·V].
-    fn evaluate<'a, R: Real, S: Fn(&[R], Side) -> Vec<R>>(
+    fn evaluate_with<'a, R: Real, S: Fn(&[R], Side) -> Vec<R>>(
         &'a self,
         x: &[R],
         solver: impl FnOnce(Chain<'a, R>) -> S,
@@ -129,9 +129,14 @@ impl Mdp {
         self.outcomes_of(choice).iter().fold(like.clone() * 0.0, |total, outcome| total + outcome.weight)
     }
 
+    /// max |Q|, the size of the terms that all else is computed from.
+    pub(super) fn largest_action_value(&self, x: &[f64]) -> f64 {
+        largest(&f64::evaluate(self, x).action_values)
+    }
+
     /// H times the Bellman residual, the most that any state gains by its best action. It bounds F(x) − F\*,
     /// and the loss from every start; unlike `bfbe`, it is not small on a plateau.
-    pub fn bellman_gap<R: Evaluate>(&self, x: &[R]) -> R {
+    pub(super) fn bellman_gap<R: Evaluate>(&self, x: &[R]) -> R {
         let evaluation = R::evaluate(self, x);
         let gains =
             x.chunks(self.width).zip(evaluation.action_values.chunks(self.width)).map(|(weights, q)| {
@@ -146,9 +151,9 @@ impl Mdp {
     /// where the two values of F agree to every digit.
     ///
     /// By the performance difference lemma it is Σ (ν(s) − ν_next(s))·⟨Q(s, ·), next(s) − x(s)⟩.
-    pub fn remainder(&self, x: &[f64], next: &[f64]) -> f64 {
+    pub(super) fn remainder_bound(&self, x: &[f64], next: &[f64]) -> f64 {
         let (here, there) = (f64::evaluate(self, x), f64::evaluate(self, next));
-        let q_error = SOLVE_ERROR * largest(&here.action_values);
+        let q_error = SOLVE_ERROR * self.largest_action_value(x);
         let row = |row: usize| {
             let entries = row * self.width..(row + 1) * self.width;
             // Both rows sum to one, so Q may be measured from the likeliest action, whose move is all rounding.

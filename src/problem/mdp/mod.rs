@@ -5,13 +5,17 @@ mod evaluation;
 mod pattern;
 mod sample;
 
+use std::num::NonZeroUsize;
 use std::ops::Range;
 
-use rand::{Rng, RngExt};
+use rand::RngExt;
 
+use super::{Error, Evaluation, Model, Objective, Random};
 use crate::data::{self, Transition, TransitionTable};
 use crate::geometry::{Domain, Norm, Setting};
-use crate::number::{Constant, Real};
+#[cfg(feature = "exact")]
+use crate::number::Exact;
+use crate::number::{Constant, Enclosure, Interval64, Real, vector};
 use evaluation::Recent;
 use pattern::Pattern;
 
@@ -134,17 +138,17 @@ impl Mdp {
     }
 
     /// A random process. Each action pays a `reward` drawn once, and leads to one of two random states.
-    pub fn random<G: Rng>(
+    pub fn random(
         (states, actions): (usize, usize),
         gamma: Constant,
-        rng: &mut G,
-        reward: impl Fn(&mut G) -> f64,
+        random: &mut Random,
+        reward: impl Fn(&mut Random) -> f64,
     ) -> Result<Self, MdpError> {
         let mut rows = Vec::new();
         for (state, action) in (0..states).flat_map(|state| (0..actions).map(move |action| (state, action))) {
-            let (paid, chance) = (reward(rng), f64::from(rng.random_range(0..=4)) / 4.0);
+            let (paid, chance) = (reward(random), f64::from(random.random_range(0..=4)) / 4.0);
             rows.extend(
-                [chance, 1.0 - chance].map(|p| (state, action, rng.random_range(0..states), p, paid)),
+                [chance, 1.0 - chance].map(|p| (state, action, random.random_range(0..states), p, paid)),
             );
         }
         Self::from_rows(&rows, gamma)
@@ -172,16 +176,9 @@ impl Mdp {
 
     /// The point of a `policy`, which has a probability for each of the table's choices.
     pub fn point(&self, policy: &[f64]) -> Vec<f64> {
-        let copies = self.policy(&vec![1.0; self.rows.len() * self.width]);
+        let copies = self.policy(&vec![1.0; self.dim()]);
         let shares: Vec<f64> = policy.iter().zip(copies).map(|(weight, copies)| weight / copies).collect();
         self.choice_of_each_entry().filter_map(|choice| shares.get(choice).copied()).collect()
-    }
-
-    /// The point at which every state takes its actions equally often.
-    pub fn uniform_point(&self) -> Vec<f64> {
-        let policy =
-            self.rows.iter().flat_map(|row| row.choices.clone().map(|_| 1.0 / row.choices.len() as f64));
-        self.point(&policy.collect::<Vec<_>>())
     }
 
     /// H = 1/(1 − γ), at the precision of `like`.
@@ -189,14 +186,15 @@ impl Mdp {
         (R::one() - like.constant(&self.gamma)).recip()
     }
 
-    /// An ℓ for A.1. In the norm ‖·‖₂,₁ it is Fact 1's 2γH³ times the largest expected reward; a norm that
-    /// only dominates ℓ₂ pays the number of actions on top.
-    pub fn smoothness<R: Real>(&self, setting: &Setting, like: &R) -> R {
-        let rewards =
-            (0..self.choices.len()).map(|choice| self.mean(choice, like, |o| R::from_f64(o.reward)));
-        let actions = if matches!(setting.geometry().norm(), Norm::RowSums(_)) { 1 } else { self.width };
-        let reward = chain::largest(&rewards.collect::<Vec<_>>());
-        like.constant(&self.gamma) * self.horizon(like).powi(3) * reward * (2 * actions) as f64
+    /// Fact 1's constant 2γH³ for rewards of at most 1 in magnitude, at the precision of `like`.
+    pub fn lipschitz_constant<R: Real>(&self, like: &R) -> R {
+        like.constant(&self.gamma) * self.horizon(like).powi(3) * 2.0
+    }
+
+    /// The expected reward of each choice.
+    fn rewards(&self) -> impl Iterator<Item = Interval64> {
+        let zero = Interval64::zero();
+        (0..self.choices.len()).map(move |choice| self.mean(choice, &zero, |outcome| zero + outcome.reward))
     }
 
     fn choice_of_each_entry(&self) -> impl Iterator<Item = usize> {
@@ -205,6 +203,70 @@ impl Mdp {
 
     fn outcomes_of(&self, choice: usize) -> &[Outcome] {
         &self.outcomes[self.choices[choice].clone()]
+    }
+}
+
+impl Model for Mdp {
+    fn dim(&self) -> usize {
+        self.rows.len() * self.width
+    }
+
+    /// Fact 1's constant times the largest expected reward. A norm that only dominates ℓ₂, and not ‖·‖₂,₁, pays
+    /// the number of actions on top.
+    fn smoothness(&self, setting: &Setting) -> Result<f64, Error> {
+        if *setting.domain() != self.domain() || !setting.regulariser().is_none() {
+            let requirement = "one simplex for each state that is not terminal, and no regulariser";
+            return Err(Error::Unfit { model: "mdp", setting: setting.to_string(), requirement });
+        }
+        let actions = if matches!(setting.geometry().norm(), Norm::RowSums(_)) { 1 } else { self.width };
+        let reward = vector::max(self.rewards().map(|reward| reward.abs()));
+        // At γ = 0 F is linear, and any ℓ > 0 serves.
+        let ell =
+            self.lipschitz_constant(&reward).max(&Real::from_f64(f64::EPSILON)) * reward * actions as f64;
+        Ok(if ell.is_zero() { 1.0 } else { ell.bounds().1 })
+    }
+
+    /// Every state takes its actions equally often.
+    fn start(&self, _setting: &Setting, _random: &mut Random) -> Vec<f64> {
+        let shares = |row: &Row| vec![1.0 / row.choices.len() as f64; row.choices.len()];
+        self.point(&self.rows.iter().flat_map(shares).collect::<Vec<_>>())
+    }
+
+    fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> Evaluation {
+        self.gradient(x, gradient);
+        Evaluation { value: self.value(x), magnitude: self.largest_action_value(x) }
+    }
+
+    fn sample_gradient(&self, x: &[f64], batch: NonZeroUsize, random: &mut Random, gradient: &mut [f64]) {
+        self.roll_out(x, batch.get(), random, gradient);
+    }
+
+    fn records(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// A draw has one row, whose entries are at most H·|reward|·n for a geometric n with E n² ≤ 2H².
+    fn variance_bound(&self) -> Option<f64> {
+        let reward = vector::max(self.outcomes.iter().map(|outcome| outcome.reward.abs()));
+        Some(2.0 * self.width as f64 * (reward * self.horizon(&0.0).powi(2)).powi(2))
+    }
+
+    fn lower_bound(&self) -> Option<f64> {
+        let best = vector::max(self.rewards()).positive_part();
+        Some((-best * self.horizon(&best)).bounds().0)
+    }
+
+    fn remainder(&self, x: &[f64], _gradient: &[f64], next: &[f64]) -> Option<f64> {
+        Some(self.remainder_bound(x, next))
+    }
+
+    fn optimality_gap(&self, x: &[f64], _gradient: &[f64]) -> Option<f64> {
+        Some(self.bellman_gap(x))
+    }
+
+    #[cfg(feature = "exact")]
+    fn certified_gap(&self, x: &[Exact]) -> Option<Exact> {
+        Some(self.bellman_gap(x))
     }
 }
 

@@ -1,8 +1,9 @@
 //! An unbiased policy gradient from sampled trajectories.
 
-use rand::{Rng, RngExt};
+use rand::RngExt;
 
 use super::{Mdp, Outcome};
+use crate::problem::Random;
 
 impl Mdp {
     /// Overwrites `gradient` with the mean of `batch` unbiased estimates of ∇F(x).
@@ -11,17 +12,17 @@ impl Mdp {
     /// action there for a second geometric time, which estimates Q. No estimate is divided by a probability of
     /// the policy, so the variance stays bounded at the edge of the simplex: for rewards in [0, 1] and in the
     /// norm ‖·‖₂,∞ it is at most 3H⁴.
-    pub fn sample_gradient(&self, x: &[f64], batch: usize, rng: &mut impl Rng, gradient: &mut [f64]) {
+    pub(super) fn roll_out(&self, x: &[f64], batch: usize, random: &mut Random, gradient: &mut [f64]) {
         gradient.fill(0.0);
         let scale = self.horizon(&0.0) / batch as f64;
         for _ in 0..batch {
-            let (start, time) = (rng.random_range(self.starts.clone()), self.geometric_time(rng));
-            let (visited, _) = self.follow(x, start, time, rng);
+            let (start, time) = (random.random_range(self.starts.clone()), self.geometric_time(random));
+            let (visited, _) = self.follow(x, start, time, random);
             let Some(row) = self.rows.get(visited) else { continue };
-            let time = self.geometric_time(rng);
+            let time = self.geometric_time(random);
             for (first, choice) in row.choices.clone().enumerate() {
-                let outcome = self.draw_outcome(choice, rng);
-                let earned = outcome.reward + self.follow(x, outcome.row, time, rng).1;
+                let outcome = self.draw_outcome(choice, random);
+                let earned = outcome.reward + self.follow(x, outcome.row, time, random).1;
                 let entries = gradient.iter_mut().skip(visited * self.width).take(self.width);
                 entries.skip(first).step_by(row.choices.len()).for_each(|entry| *entry -= scale * earned);
             }
@@ -29,26 +30,26 @@ impl Mdp {
     }
 
     /// A time that is at least h with probability γʰ.
-    fn geometric_time(&self, rng: &mut impl Rng) -> usize {
-        ((1.0 - rng.random::<f64>()).ln() / self.gamma.nearest().ln()) as usize
+    fn geometric_time(&self, random: &mut Random) -> usize {
+        ((1.0 - random.random::<f64>()).ln() / self.gamma.nearest().ln()) as usize
     }
 
     /// The row that the policy `x` reaches from `row` after `time` steps, and the rewards on the way.
-    fn follow(&self, x: &[f64], mut row: usize, time: usize, rng: &mut impl Rng) -> (usize, f64) {
+    fn follow(&self, x: &[f64], mut row: usize, time: usize, random: &mut Random) -> (usize, f64) {
         let mut earned = 0.0;
         for _ in 0..time {
             let Some((state, weights)) = self.rows.get(row).zip(x.chunks(self.width).nth(row)) else { break };
-            let entry = position_of(rng.random(), weights.iter().copied());
-            let outcome = self.draw_outcome(state.choices.start + entry % state.choices.len(), rng);
+            let entry = position_of(random.random(), weights.iter().copied());
+            let outcome = self.draw_outcome(state.choices.start + entry % state.choices.len(), random);
             earned += outcome.reward;
             row = outcome.row;
         }
         (row, earned)
     }
 
-    fn draw_outcome(&self, choice: usize, rng: &mut impl Rng) -> &Outcome {
+    fn draw_outcome(&self, choice: usize, random: &mut Random) -> &Outcome {
         let outcomes = self.outcomes_of(choice);
-        let mass = rng.random::<f64>() * self.total_weight(choice, &0.0);
+        let mass = random.random::<f64>() * self.total_weight(choice, &0.0);
         &outcomes[position_of(mass, outcomes.iter().map(|outcome| outcome.weight))]
     }
 }
