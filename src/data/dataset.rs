@@ -1,8 +1,6 @@
-//! A matrix with what a file says about it: targets and column names.
+//! A matrix with what a file says about it, and the changes that a user may ask for.
 
-use std::borrow::Cow;
-
-use super::Matrix;
+use super::{Error, Layout, Matrix, Names};
 
 /// Records to learn from.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,17 +9,74 @@ pub struct Dataset {
     pub features: Matrix,
     /// One finite number for each row, ±1 for labels; empty if no target was asked for.
     pub targets: Vec<f64>,
-    /// The names of the columns of `features`.
+    /// For each column of `features`, its header or else its number in the file.
     pub names: Names,
+    /// Each label as the file spells it, with its target, −1 first; empty unless the targets are labels.
+    pub labels: Vec<(String, f64)>,
 }
 
-/// The names of the columns of a matrix.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Names(Vec<String>);
+/// A way to bring the columns to one scale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Scale {
+    /// Subtract the mean and divide by the standard deviation
+    Standard,
+    /// Divide by the largest magnitude, which keeps sparse data sparse
+    Max,
+}
 
-impl Names {
-    /// The name of a column: its header, or else its number in the file.
-    pub fn get(&self, column: usize) -> Cow<'_, str> {
-        Cow::Borrowed(&self.0[column])
+/// How each column was changed: an entry a became (a − shift)/divisor.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scaling {
+    /// What was subtracted from each column.
+    pub shift: Vec<f64>,
+    /// What each column was then divided by; always positive.
+    pub divisor: Vec<f64>,
+}
+
+impl Dataset {
+    /// Appends a column of ones, named `intercept`.
+    pub fn add_intercept(&mut self) -> Result<(), Error> {
+        self.features.append_ones()?;
+        self.names.push("intercept");
+        Ok(())
     }
+
+    /// Scales the columns in place.
+    pub fn scale(&mut self, scale: Scale) -> Result<Scaling, Error> {
+        let features = &mut self.features;
+        let (rows, zeros) = (features.rows() as f64, vec![0.0; features.columns()]);
+        let or_one = |size: f64| if size > 0.0 { size } else { 1.0 };
+        if scale == Scale::Standard && matches!(features.layout(), Layout::Sparse { .. }) {
+            return Err(Error::Inapplicable {
+                option: "--scale standard",
+                file: "sparse data; use --scale max",
+            });
+        }
+        // In [−1, 1] no sum below overflows, and a constant column has an exact mean.
+        let largest = fold_columns(features, |largest, entry| entry.abs().max(largest));
+        let mut scaling = Scaling { shift: zeros, divisor: largest.into_iter().map(or_one).collect() };
+        features.map_entries(|column, entry| entry / scaling.divisor[column]);
+        if scale == Scale::Standard {
+            let sums = fold_columns(features, |sum, entry| sum + entry);
+            features.map_entries(|column, entry| entry - sums[column] / rows);
+            let squares = fold_columns(features, |sum, entry| sum + entry * entry);
+            let deviations: Vec<f64> = squares.iter().map(|sum| or_one((sum / rows).sqrt())).collect();
+            features.map_entries(|column, entry| entry / deviations[column]);
+            for (column, divisor) in scaling.divisor.iter_mut().enumerate() {
+                scaling.shift[column] = sums[column] / rows * *divisor;
+                *divisor *= deviations[column];
+            }
+        }
+        Ok(scaling)
+    }
+}
+
+/// Folds the stored entries of each column, from zero.
+fn fold_columns(matrix: &Matrix, fold: impl Fn(f64, f64) -> f64) -> Vec<f64> {
+    let mut folded = vec![0.0; matrix.columns()];
+    for (column, entry) in matrix.iter().flat_map(|row| row.entries()) {
+        folded[column] = fold(folded[column], entry);
+    }
+    folded
 }

@@ -130,6 +130,59 @@ impl Matrix {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
         (0..self.rows()).map(|index| self.row(index))
     }
+
+    /// Replaces each stored entry with `f(column, entry)`, which must be finite.
+    pub(super) fn map_entries(&mut self, f: impl Fn(usize, f64) -> f64) {
+        let values = self.values.iter_mut();
+        match &self.pattern {
+            None => values.zip((0..self.columns).cycle()).for_each(|(v, column)| *v = f(column, *v)),
+            Some(pattern) => {
+                values.zip(&pattern.indices).for_each(|(v, &column)| *v = f(column as usize, *v))
+            }
+        }
+    }
+
+    /// Appends a column of ones, in place.
+    pub(super) fn append_ones(&mut self) -> Result<(), Error> {
+        let (rows, columns) = (self.rows(), self.columns);
+        match &mut self.pattern {
+            None => append_to_rows(&mut self.values, rows, |row| row * columns, 1.0),
+            Some(Pattern { starts, indices }) => {
+                let last = u32::try_from(columns).map_err(|_| Error::Shape("fewer than 2³² columns"))?;
+                append_to_rows(&mut self.values, rows, |row| starts[row], 1.0);
+                append_to_rows(indices, rows, |row| starts[row], last);
+                starts.iter_mut().enumerate().for_each(|(row, start)| *start += row);
+            }
+        }
+        self.columns += 1;
+        Ok(())
+    }
+
+    /// The same matrix, made dense in place if two thirds of it are stored: dense is then no larger.
+    pub(super) fn compacted(mut self) -> Self {
+        let (columns, size) = (self.columns, self.rows().saturating_mul(self.columns));
+        let Some(Pattern { starts, indices }) = self.pattern.take_if(|p| p.indices.len() / 2 * 3 >= size)
+        else {
+            return self;
+        };
+        self.values.resize(size, 0.0);
+        // No value moves to the left, so going backwards overwrites none.
+        for (row, span) in starts.windows(2).enumerate().rev() {
+            for stored in (span[0]..span[1]).rev() {
+                self.values.swap(stored, row * columns + indices[stored] as usize);
+            }
+        }
+        self
+    }
+}
+
+/// Puts `item` after each row of `items`; row i begins at `start(i)`.
+fn append_to_rows<T: Copy>(items: &mut Vec<T>, rows: usize, start: impl Fn(usize) -> usize, item: T) {
+    items.resize(items.len() + rows, item);
+    for row in (0..rows).rev() {
+        items.copy_within(start(row)..start(row + 1), start(row) + row);
+        items[start(row + 1) + row] = item;
+    }
 }
 
 impl<'a> Row<'a> {

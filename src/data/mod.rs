@@ -1,11 +1,33 @@
 //! Matrices, data sets and transition tables, and the readers of their files.
+//!
+//! A [`Reader`] streams CSV or LIBSVM text as people save it. What it cannot read beyond doubt is an
+//! [`Error`] with its line and column; what it leaves out is in [`Loaded::notes`].
+//!
+//! ```
+//! use mirrorcheck::data::{Reader, Target};
+//!
+//! let file = "dose;age;cured\n0,5;31;yes\n1,25;58;no\n";
+//! let dataset = Reader::default().dataset(file.as_bytes(), Target::Labels)?.data;
+//! assert_eq!(dataset.features.values(), [0.5, 31.0, 1.25, 58.0]);
+//! assert_eq!(dataset.targets, [1.0, -1.0]);
+//! # Ok::<(), mirrorcheck::data::Error>(())
+//! ```
 
 mod dataset;
 mod error;
+mod lines;
 mod matrix;
+mod names;
+mod read;
+mod solution;
+mod table;
 mod transitions;
 
-pub use dataset::{Dataset, Names};
-pub use error::Error;
+pub use dataset::{Dataset, Scale, Scaling};
+pub use error::{Error, Fault};
 pub use matrix::{Layout, Matrix, Row};
+pub use names::Names;
+pub use read::{Loaded, MAX_FEATURES, Reader, Rows, Target};
+pub use solution::Coordinates;
+pub use table::{Decimal, Format};
 pub use transitions::{Transition, TransitionTable};

@@ -1,0 +1,118 @@
+//! From bytes to numbered lines, in one pass that a pipe allows.
+
+use std::io::{BufRead, BufReader, Cursor, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::{Error, Fault};
+
+/// The longest line or quoted row, in MiB: room for ten million numbers.
+const MAX_LINE_MIB: usize = 256;
+
+/// A file's layout is judged from its head: this many bytes, and more if they hold too few lines.
+const HEAD_BYTES: u64 = 1 << 16;
+const HEAD_LINES: u64 = 16;
+const MAX_HEAD_BYTES: usize = 1 << 26;
+
+/// A text file whose first lines can be looked at before it is read.
+pub(super) struct Source<'a> {
+    head: Vec<u8>,
+    /// How much of `head` is whole lines.
+    whole: usize,
+    rest: Box<dyn Read + 'a>,
+    skip: u64,
+}
+
+impl<'a> Source<'a> {
+    /// The text of `input` below its first `skip` lines.
+    pub fn new(input: impl Read + 'a, skip: u64) -> Result<Self, Error> {
+        let mut rest = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        let (mut head, mut line_ends) = (Vec::new(), 0);
+        let whole = loop {
+            let start = head.len();
+            let length = rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+            if head[start..].contains(&0) {
+                return Err(Error::Binary);
+            }
+            if (length as u64) < HEAD_BYTES {
+                break head.len();
+            }
+            // A line may end in two bytes.
+            line_ends += memchr::memchr2_iter(b'\n', b'\r', &head[start..]).count() as u64;
+            if line_ends / 2 >= skip.saturating_add(HEAD_LINES) || head.len() >= MAX_HEAD_BYTES {
+                break memchr::memrchr2(b'\n', b'\r', &head).unwrap_or(head.len());
+            }
+        };
+        Ok(Self { head, whole, rest: Box::new(rest), skip })
+    }
+
+    /// The first lines.
+    pub fn head(&self) -> Lines<'_> {
+        Lines::new(&self.head[..self.whole], self.skip)
+    }
+
+    /// All lines.
+    pub fn lines(self) -> Lines<'a> {
+        Lines::new(Cursor::new(self.head).chain(self.rest), self.skip)
+    }
+}
+
+/// Lines that end in LF, CRLF or CR.
+pub(super) struct Lines<'a> {
+    input: BufReader<Box<dyn Read + 'a>>,
+    number: u64,
+    skip: u64,
+    after_cr: bool,
+}
+
+impl<'a> Lines<'a> {
+    fn new(input: impl Read + 'a, skip: u64) -> Self {
+        Self { input: BufReader::with_capacity(1 << 16, Box::new(input)), number: 0, skip, after_cr: false }
+    }
+
+    /// The number of the last line read, from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// Overwrites `line` with the next line, without its end. False at the end of the file.
+    pub fn read(&mut self, line: &mut Vec<u8>) -> Result<bool, Error> {
+        while self.read_any(line)? {
+            if self.number > self.skip {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn read_any(&mut self, line: &mut Vec<u8>) -> Result<bool, Error> {
+        line.clear();
+        self.number += 1;
+        if std::mem::take(&mut self.after_cr) && self.input.fill_buf()?.starts_with(b"\n") {
+            self.input.consume(1);
+        }
+        loop {
+            let buffer = self.input.fill_buf()?;
+            if buffer.is_empty() {
+                return Ok(!line.is_empty());
+            }
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            let length = end.unwrap_or(buffer.len());
+            line.extend_from_slice(&buffer[..length]);
+            self.after_cr = end.is_some_and(|end| buffer[end] == b'\r');
+            self.input.consume(length + usize::from(end.is_some()));
+            check_length(line.len(), self.number)?;
+            if end.is_some() {
+                return Ok(true);
+            }
+        }
+    }
+}
+
+pub(super) fn check_length(bytes: usize, line: u64) -> Result<(), Error> {
+    if bytes > MAX_LINE_MIB << 20 {
+        Err(Error::Line { line, fault: Fault::TooLong(MAX_LINE_MIB) })
+    } else {
+        Ok(())
+    }
+}

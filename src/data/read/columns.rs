@@ -1,0 +1,67 @@
+//! Which columns of a table are data, and the guards against row numbers and totals among them.
+
+use crate::data::table::{Table, is_number, whole_number};
+use crate::data::{Error, Fault};
+
+/// The columns that `drop` does not name, in order.
+pub(super) fn kept(table: &Table, drop: &[String]) -> Result<Vec<usize>, Error> {
+    let mut dropped = Vec::new();
+    for wanted in drop {
+        // A comma separates columns unless it is part of a name.
+        match table.find(wanted) {
+            Err(Error::NoColumn { .. }) if wanted.contains(',') => {
+                dropped
+                    .extend(wanted.split(',').map(|part| table.find(part)).collect::<Result<Vec<_>, _>>()?);
+            }
+            found => dropped.push(found?),
+        }
+    }
+    Ok((0..table.width()).filter(|column| !dropped.contains(column)).collect())
+}
+
+/// Removes the first column if it holds the row labels that pandas and R write under an empty heading.
+pub(super) fn remove_row_labels(table: &Table, columns: &mut Vec<usize>, notes: &mut Vec<String>) {
+    let is_unnamed = matches!(table.heading(0), Some(b"" | b"Unnamed: 0"));
+    let is_label = |cell| whole_number(cell).is_some() || !is_number(cell);
+    if columns.first() == Some(&0) && is_unnamed && table.sample(0).all(is_label) {
+        columns.remove(0);
+        notes.push("left out column 1, which has no name and labels the rows".to_owned());
+    }
+}
+
+/// Whether a column begins like row numbers, or like dates written as serial numbers.
+pub(super) fn is_counter(table: &Table, column: usize) -> bool {
+    /// The serial number of a day in 1954.
+    const EARLY_DATE: u64 = 20_000;
+    let Some(mut numbers) = table.sample(column).map(whole_number).collect::<Option<Vec<u64>>>() else {
+        return false;
+    };
+    if numbers.first() > numbers.last() {
+        numbers.reverse();
+    }
+    let steps_are = |most: u64| numbers.windows(2).all(|pair| pair[0] < pair[1] && pair[1] - pair[0] <= most);
+    let counts = steps_are(1) && (numbers[0] <= 1 || numbers.len() >= 50);
+    numbers.len() >= 5 && (counts || (column == 0 && numbers[0] >= EARLY_DATE && steps_are(numbers[0] / 600)))
+}
+
+/// Refuses a last row that is labelled as a total, or that is the sum of the rows above it. The table is at
+/// its end, and `values` holds all its rows, of length `width`.
+pub(super) fn refuse_totals(table: &Table, values: &[f64], width: usize) -> Result<(), Error> {
+    const WORDS: [&str; 8] = ["total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"];
+    let is_word = |cell: &[u8]| {
+        WORDS.iter().any(|word| cell.strip_suffix(b":").unwrap_or(cell).eq_ignore_ascii_case(word.as_bytes()))
+    };
+    // A word that also stands in other rows is a category.
+    let is_label =
+        |column| is_word(table.cell(column)) && table.sample(column).filter(|c| is_word(c)).count() <= 1;
+    let (above, last) = values.split_at(values.len().saturating_sub(width));
+    // For each column that adds up: whether that is more than a sum of zeros or of one entry.
+    let sums = last.iter().enumerate().map(|(column, &total)| {
+        let entries = above.iter().skip(column).step_by(width);
+        let (sum, largest) = entries.fold((0.0, 0.0), |(sum, largest), v| (sum + v, v.abs().max(largest)));
+        ((sum - total).abs() <= 1e-6 * total.abs().max(largest)).then_some(total.abs() > 2.0 * largest)
+    });
+    let is_sum =
+        sums.collect::<Option<Vec<bool>>>().is_some_and(|sums| sums.iter().filter(|&&s| s).count() >= 2);
+    if is_sum || (0..table.width()).any(is_label) { Err(table.row_fault(Fault::Totals)) } else { Ok(()) }
+}

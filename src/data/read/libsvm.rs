@@ -1,0 +1,205 @@
+//! The LIBSVM format: a target and then `index:value` pairs on each line.
+
+use super::labels::Labels;
+use super::{Reader, Target, refuse};
+use crate::data::error::excerpt;
+use crate::data::lines::Source;
+use crate::data::table::{finite, not_a_number, whole_number};
+use crate::data::{Dataset, Error, Fault, Matrix};
+
+/// The greatest index in a LIBSVM file. A run keeps several vectors of that length.
+pub const MAX_FEATURES: usize = 10_000_000;
+
+/// Whether more of the first lines have an `index:value` pair in second place than have a table's separators.
+pub(super) fn is_libsvm(source: &Source) -> Result<bool, Error> {
+    let (mut lines, mut line, mut balance) = (source.head(), Vec::new(), 0);
+    while lines.read(&mut line)? {
+        let line = without_comment(&line).trim_ascii();
+        let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).take(2);
+        let is_pair = |word: &[u8]| word.iter().filter(|&&byte| byte == b':').count() == 1;
+        if words.clone().any(|word| word.iter().any(|byte| b",;".contains(byte))) {
+            balance -= 1;
+        } else if words.any(is_pair) {
+            balance += 1;
+        } else if line.iter().any(|byte| b",;\t".contains(byte)) {
+            balance -= 1;
+        }
+    }
+    Ok(balance > 0)
+}
+
+pub(super) fn read(
+    source: Source,
+    reader: &Reader,
+    kind: Target,
+    notes: &mut Vec<String>,
+) -> Result<Dataset, Error> {
+    refuse(reader.target.is_some(), "--target", "a LIBSVM file, whose targets come first")?;
+    refuse(reader.format.header.is_some(), "--header or --no-header", "a LIBSVM file")?;
+    refuse(reader.format.decimal.is_some(), "--decimal", "a LIBSVM file")?;
+    let (mut lines, mut line) = (source.lines(), Vec::new());
+    let mut rows = Rows { starts: vec![0], ..Rows::default() };
+    while lines.read(&mut line)? {
+        rows.push(without_comment(&line), kind).map_err(|(offset, fault)| Error::Cell {
+            line: lines.number(),
+            column: offset + 1,
+            name: None,
+            fault,
+        })?;
+    }
+    if kind == Target::None {
+        notes.push("left out the target that begins each line".to_owned());
+    }
+    rows.finish(reader)
+}
+
+fn without_comment(line: &[u8]) -> &[u8] {
+    &line[..memchr::memchr(b'#', line).unwrap_or(line.len())]
+}
+
+/// The words of a line, each with its offset.
+fn words(line: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut offset = 0;
+    let words = line.split(u8::is_ascii_whitespace).map(move |word| {
+        offset += word.len() + 1;
+        (offset - word.len() - 1, word)
+    });
+    words.filter(|(_, word)| !word.is_empty())
+}
+
+/// The rows read so far, with their indices as written.
+#[derive(Default)]
+struct Rows {
+    starts: Vec<usize>,
+    indices: Vec<u32>,
+    values: Vec<f64>,
+    targets: Vec<f64>,
+    labels: Labels,
+}
+
+impl Rows {
+    /// Takes a line. A fault comes with its offset in the line.
+    fn push(&mut self, line: &[u8], kind: Target) -> Result<(), (usize, Fault)> {
+        let Some((offset, target)) = words(line).next() else { return Ok(()) };
+        self.push_target(target, kind).map_err(|fault| (offset, fault))?;
+        let start = self.indices.len();
+        let mut rest = line[offset + target.len()..].trim_ascii_start();
+        if let Some(query) = rest.strip_prefix(b"qid:") {
+            rest = query[query.iter().take_while(|byte| byte.is_ascii_digit()).count()..].trim_ascii_start();
+        }
+        let pairs = line.len() - rest.len();
+        while !rest.is_empty() {
+            let (index, value, after) =
+                leading_pair(rest).ok_or_else(|| (line.len() - rest.len(), diagnose(rest)))?;
+            self.indices.push(index);
+            self.values.push(value);
+            rest = after.trim_ascii_start();
+        }
+        if let Some((position, index)) = self.sort_row(start) {
+            let offset = words(&line[pairs..]).nth(position).map_or(0, |(offset, _)| offset);
+            return Err((pairs + offset, Fault::RepeatedIndex(index)));
+        }
+        self.starts.push(self.indices.len());
+        Ok(())
+    }
+
+    fn push_target(&mut self, text: &[u8], kind: Target) -> Result<(), Fault> {
+        match kind {
+            _ if text.contains(&b':') => return Err(Fault::NoTarget),
+            Target::None => {}
+            Target::Numbers => self.targets.push(finite(text).ok_or_else(|| not_a_number(text))?),
+            Target::Labels => self.targets.push(self.labels.code(text, finite)?),
+        }
+        Ok(())
+    }
+
+    /// Sorts the last row by index. If an index repeats, gives the position of its second use, and the index.
+    fn sort_row(&mut self, start: usize) -> Option<(usize, u32)> {
+        let (indices, values) = (&mut self.indices[start..], &mut self.values[start..]);
+        if indices.is_sorted_by(|a, b| a < b) {
+            return None;
+        }
+        let mut entries: Vec<_> = (0..indices.len()).map(|at| (indices[at], at, values[at])).collect();
+        entries.sort_unstable_by_key(|&(index, position, _)| (index, position));
+        for (at, &(index, _, value)) in entries.iter().enumerate() {
+            (indices[at], values[at]) = (index, value);
+        }
+        entries.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| (pair[1].1, pair[1].0)).min()
+    }
+
+    fn finish(mut self, reader: &Reader) -> Result<Dataset, Error> {
+        let first = u32::from(!self.indices.contains(&0));
+        let used = self.indices.iter().max().map_or(0, |last| last + 1 - first) as usize;
+        let count = reader.features.unwrap_or(used);
+        if count < used || count > MAX_FEATURES + 1 {
+            return Err(Error::Features { asked: count, used, limit: MAX_FEATURES });
+        }
+        let written = first..first + count as u32;
+        let parts = reader.drop.iter().flat_map(|list| list.split(','));
+        let dropped = parts.map(|wanted| {
+            wanted.trim().parse().ok().filter(|index| written.contains(index)).ok_or_else(|| {
+                Error::NoColumn {
+                    wanted: wanted.to_owned(),
+                    known: format!("the indices {first} to {}", written.end.saturating_sub(1)),
+                }
+            })
+        });
+        let mut dropped = dropped.collect::<Result<Vec<u32>, _>>()?;
+        dropped.sort_unstable();
+        dropped.dedup();
+        self.renumber(first, &dropped);
+        let labels = self.labels.finish(&mut self.targets).map_err(|fault| Error::Line { line: 1, fault })?;
+        Ok(Dataset {
+            features: Matrix::sparse(count - dropped.len(), self.starts, self.indices, self.values)?
+                .compacted(),
+            targets: self.targets,
+            names: written.filter(|index| dropped.binary_search(index).is_err()).collect(),
+            labels,
+        })
+    }
+
+    /// Removes the `dropped` indices, which are sorted, and numbers the others from 0.
+    fn renumber(&mut self, first: u32, dropped: &[u32]) {
+        let (mut from, mut to) = (0, 0);
+        for end in &mut self.starts[1..] {
+            for stored in from..*end {
+                if let Err(dropped_before) = dropped.binary_search(&self.indices[stored]) {
+                    self.indices[to] = self.indices[stored] - first - dropped_before as u32;
+                    self.values[to] = self.values[stored];
+                    to += 1;
+                }
+            }
+            from = std::mem::replace(end, to);
+        }
+        self.indices.truncate(to);
+        self.values.truncate(to);
+    }
+}
+
+/// The `index:value` at the start of `text`, and what follows it.
+#[inline]
+fn leading_pair(text: &[u8]) -> Option<(u32, f64, &[u8])> {
+    let (mut index, mut digits) = (0, 0);
+    while let Some(digit @ b'0'..=b'9') = text.get(digits) {
+        index = Some(10 * index + u32::from(digit - b'0')).filter(|&index| index as usize <= MAX_FEATURES)?;
+        digits += 1;
+    }
+    let number = text[digits..].strip_prefix(b":").filter(|_| digits > 0)?;
+    let (value, length) = fast_float2::parse_partial::<f64, _>(number).ok()?;
+    let rest = &number[length..];
+    (value.is_finite() && rest.first().is_none_or(u8::is_ascii_whitespace)).then_some((index, value, rest))
+}
+
+/// Why `text` does not begin with a pair.
+#[cold]
+fn diagnose(text: &[u8]) -> Fault {
+    let word = text.split(u8::is_ascii_whitespace).next().unwrap_or_default();
+    let (index, rest) = word.split_at(word.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    match rest.strip_prefix(b":").filter(|_| !index.is_empty()) {
+        None => Fault::NotAFeature(excerpt(word)),
+        Some(value) if whole_number(index).is_some_and(|index| index <= MAX_FEATURES as u64) => {
+            not_a_number(value)
+        }
+        Some(_) => Fault::HugeIndex { index: excerpt(index), limit: MAX_FEATURES },
+    }
+}

@@ -1,0 +1,121 @@
+//! From lines to rows of cells.
+
+use csv_core::{ReadRecordResult, ReaderBuilder};
+
+use crate::data::lines::{Lines, check_length};
+use crate::data::{Error, Fault};
+
+/// One row of cells.
+#[derive(Clone, Debug, Default)]
+pub(in crate::data) struct Record {
+    /// The line on which it begins.
+    pub line: u64,
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    /// The bytes between one cell and the next: the separator, or nothing once quotes are removed.
+    gap: usize,
+}
+
+impl Record {
+    /// The number of cells, empty ones included.
+    pub fn width(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The number of cells up to the last that is not empty.
+    pub fn extent(&self) -> usize {
+        (0..self.width()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// A cell without the blanks around it; empty past the end of the row.
+    #[inline]
+    pub fn cell(&self, column: usize) -> &[u8] {
+        let Some(&end) = self.ends.get(column) else { return &[] };
+        let start = column.checked_sub(1).map_or(0, |before| self.ends[before] + self.gap);
+        match self.bytes[start..end].trim_ascii() {
+            // A blank before the quote hides it from the CSV parser.
+            [b'"', inner @ .., b'"'] => inner,
+            cell => cell,
+        }
+    }
+
+    /// The cells that are not empty.
+    pub fn filled(&self) -> impl Iterator<Item = &[u8]> + Clone {
+        (0..self.width()).map(|column| self.cell(column)).filter(|cell| !cell.is_empty())
+    }
+
+    /// Finds the cells of a line without quotes. It does not branch on the bytes, and is several times
+    /// as fast as the general parser.
+    fn split(&mut self, separator: u8) {
+        const BLOCK: usize = 256;
+        self.ends.clear();
+        let mut found = [0; BLOCK];
+        for (block, bytes) in self.bytes.chunks(BLOCK).enumerate() {
+            let mut count = 0;
+            for (offset, &byte) in bytes.iter().enumerate() {
+                found[count % BLOCK] = offset as u8;
+                count += usize::from(byte == separator);
+            }
+            self.ends.extend(found[..count].iter().map(|&offset| block * BLOCK + usize::from(offset)));
+        }
+        self.ends.push(self.bytes.len());
+        self.gap = 1;
+    }
+}
+
+/// The rows of a table that are not empty.
+pub(super) struct Records<'a> {
+    lines: Lines<'a>,
+    separator: u8,
+    parser: csv_core::Reader,
+    quoted: Vec<u8>,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(lines: Lines<'a>, separator: u8) -> Self {
+        Self {
+            lines,
+            separator,
+            parser: ReaderBuilder::new().delimiter(separator).build(),
+            quoted: Vec::new(),
+        }
+    }
+
+    /// Overwrites `record` with the next row. False at the end of the file.
+    pub fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
+        while self.lines.read(&mut record.bytes)? {
+            record.line = self.lines.number();
+            match memchr::memchr(b'"', &record.bytes) {
+                None => record.split(self.separator),
+                Some(_) => self.unquote(record)?,
+            }
+            if record.extent() > 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Finds the cells of a line with quotes, and reads on while one is open.
+    fn unquote(&mut self, record: &mut Record) -> Result<(), Error> {
+        std::mem::swap(&mut self.quoted, &mut record.bytes);
+        let (mut length, mut cells) = (0, 0);
+        loop {
+            self.quoted.push(b'\n');
+            record.bytes.resize(length + self.quoted.len(), 0);
+            record.ends.resize(cells + memchr::memchr_iter(self.separator, &self.quoted).count() + 1, 0);
+            let (result, _, written, ended) =
+                self.parser.read_record(&self.quoted, &mut record.bytes[length..], &mut record.ends[cells..]);
+            (length, cells) = (length + written, cells + ended);
+            if result == ReadRecordResult::Record {
+                record.ends.truncate(cells);
+                record.gap = 0;
+                return Ok(());
+            }
+            check_length(length, record.line)?;
+            if !self.lines.read(&mut self.quoted)? {
+                return Err(Error::Line { line: record.line, fault: Fault::OpenQuote });
+            }
+        }
+    }
+}
