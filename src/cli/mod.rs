@@ -2,8 +2,10 @@
 
 mod audit;
 mod check;
+mod destination;
 mod eval;
 mod options;
+mod report;
 mod run;
 
 use std::io::{self, Write};
