@@ -17,18 +17,36 @@ impl Norm {
     /// ‖v‖.
     pub fn of<R: Elementary>(&self, v: &[R]) -> R {
         match self {
-            Self::Euclidean => vector::squared_length(v).sqrt(),
-            Self::RowSums(rows) => over_rows(v, *rows, vector::absolute_sum),
+            Self::RowSums(1) => vector::absolute_sum(v),
             Self::Power(p) => power_norm(v, &parameter(v, p)),
+            _ => self.squared(v).sqrt(),
         }
     }
 
     /// ‖v‖\*.
     pub fn dual_of<R: Elementary>(&self, v: &[R]) -> R {
         match self {
-            Self::Euclidean => self.of(v),
-            Self::RowSums(rows) => over_rows(v, *rows, |row| vector::max(row.iter().map(R::abs))),
+            Self::RowSums(1) => largest_magnitude(v),
             Self::Power(p) => power_norm(v, &conjugate(parameter(v, p))),
+            _ => self.dual_squared(v).sqrt(),
+        }
+    }
+
+    /// ‖v‖², which takes no square root and so stays rational.
+    pub fn squared<R: Elementary>(&self, v: &[R]) -> R {
+        match self {
+            Self::Euclidean => vector::squared_length(v),
+            Self::RowSums(rows) => squared_over_rows(v, *rows, vector::absolute_sum),
+            Self::Power(_) => self.of(v).square(),
+        }
+    }
+
+    /// ‖v‖\*², likewise.
+    pub fn dual_squared<R: Elementary>(&self, v: &[R]) -> R {
+        match self {
+            Self::Euclidean => vector::squared_length(v),
+            Self::RowSums(rows) => squared_over_rows(v, *rows, largest_magnitude),
+            Self::Power(_) => self.dual_of(v).square(),
         }
     }
 }
@@ -48,9 +66,10 @@ pub(super) fn power_norm<R: Elementary>(v: &[R], p: &R) -> R {
     vector::sum(v.iter().map(|v| v.abs().pow(p))).pow(&p.recip())
 }
 
-fn over_rows<R: Elementary>(v: &[R], rows: usize, size: impl Fn(&[R]) -> R) -> R {
-    if rows <= 1 {
-        return size(v);
-    }
-    vector::sum(v.chunks((v.len() / rows).max(1)).map(|row| size(row).square())).sqrt()
+fn largest_magnitude<R: Elementary>(v: &[R]) -> R {
+    vector::max(v.iter().map(R::abs))
+}
+
+fn squared_over_rows<R: Elementary>(v: &[R], rows: usize, size: impl Fn(&[R]) -> R) -> R {
+    vector::sum(v.chunks((v.len() / rows.max(1)).max(1)).map(|row| size(row).square()))
 }
