@@ -1,1 +1,25 @@
-//! The claim language.
+//! Claims: their language, the verdict on a case, and the search for a counterexample.
+
+mod case;
+mod error;
+mod evaluate;
+mod expression;
+mod inputs;
+mod judge;
+mod language;
+mod spec;
+mod statement;
+mod verdict;
+
+pub use case::Case;
+pub use error::Error;
+pub use evaluate::Doubt;
+pub use expression::Expression;
+pub use judge::{Judge, Outcome};
+pub use language::{Diagnostic, Kind, Shape, Variable, syntax};
+pub use spec::{Expectation, Family, Spec};
+pub use statement::Claim;
+pub use verdict::{Tally, Verdict};
+
+/// The largest dimension of a case.
+pub const MAX_DIM: usize = 1 << 24;

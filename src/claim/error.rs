@@ -1,0 +1,51 @@
+//! What can be wrong with a claim or a case.
+
+use super::{Diagnostic, MAX_DIM};
+use crate::geometry;
+
+/// A claim that cannot be read, or a case that does not fit it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error(transparent)]
+    Text(#[from] Diagnostic),
+    #[error(transparent)]
+    Setting(#[from] geometry::Error),
+    #[error("cannot read {path}: {source}")]
+    Read { path: String, source: std::io::Error },
+    #[error("in {path}: {source}")]
+    InFile { path: String, source: Box<Error> },
+    #[error("{0}")]
+    Toml(Box<toml::de::Error>),
+    #[error("`{text}` is not valid JSON ({source}); a fraction needs quotes, as in \"1/3\"")]
+    Json { text: String, source: serde_json::Error },
+    #[error("`{name}` may have at most {limit} entries")]
+    TooManyEntries { name: &'static str, limit: usize },
+    #[error("the ledger has no claim file `{0}`")]
+    NotShipped(String),
+    #[error("a case is a JSON object such as {{\"x\": [0.5, 0.5], \"rho\": 2}}")]
+    NotACase,
+    #[error("`{0}` is not of the form NAME=JSON, such as x=[0.5,0.5]")]
+    NotAnAssignment(String),
+    #[error("a case cannot bind `{name}`; did you mean `{nearest}`?")]
+    UnknownName { name: String, nearest: String },
+    #[error("`{name}` must be {expected}")]
+    Form { name: String, expected: &'static str },
+    #[error("in `{name}`: {source}")]
+    Number { name: String, source: crate::number::ParseConstantError },
+    #[error("`{0}` has no value; give it one, as in --set '{0}=...'")]
+    Unbound(String),
+    #[error("`{name}` has dimension {found}, but {other} has {expected}")]
+    Dimension { name: String, found: usize, other: String, expected: usize },
+    #[error("the dimension {0} is past the limit of {MAX_DIM}")]
+    TooManyDimensions(usize),
+    #[error("the index {index} needs a dimension above it, but the dimension is {dim}")]
+    Index { index: usize, dim: usize },
+    #[error("in `{name}`: {source}")]
+    Point { name: String, source: geometry::Error },
+    #[error("`{name}` cannot be certified for this objective{}", valid.as_ref().map(|value| format!("; {value} can")).unwrap_or_default())]
+    Uncertified { name: &'static str, valid: Option<String> },
+    #[error("the claim `{0}` does not apply to the setting or dimension asked for")]
+    NotApplicable(String),
+}

@@ -1,0 +1,115 @@
+//! The verdict on one case.
+
+use mirrorcheck::claim::{Case, Claim, Error, Judge, Outcome, Spec};
+use mirrorcheck::geometry::{Reading, Setting};
+use mirrorcheck::ledger;
+use mirrorcheck::number::Real;
+use mirrorcheck::problem::Objective;
+use serde_json::{Value as Json, json};
+
+fn judge(geometry: &str, claim: &str, assume: &[&str], case: Json) -> Result<Outcome, Error> {
+    let assume = assume.iter().map(|&text| text.to_owned()).collect();
+    let claim = Claim::new(Spec { claim: claim.to_owned(), assume, ..Spec::default() })?;
+    Judge::new(&claim, &Setting::parse(geometry, None, None)?).judge(&Case::from_json(&case, Reading::Exact)?)
+}
+
+fn outcome(claim: &str) -> Outcome {
+    judge("euclidean", claim, &[], json!({"s": 2, "g": [1, -1]})).unwrap()
+}
+
+#[test]
+fn exact_equality_holds_unless_the_comparison_is_strict() {
+    for (comparison, [below, equal, above]) in [
+        ("<=", [true, true, false]),
+        ("<", [true, false, false]),
+        ("==", [false, true, false]),
+        (">", [false, false, true]),
+        (">=", [false, true, true]),
+    ] {
+        for (left, holds) in [("0.3 - 1e-400", below), ("0.1 + 0.2", equal), ("0.3 + 1e-400", above)] {
+            let expected = if holds { Outcome::Held } else { Outcome::Failed };
+            assert_eq!(outcome(&format!("{left} {comparison} 0.3")), expected, "{left} {comparison}");
+        }
+    }
+}
+
+#[test]
+fn an_identity_is_tied_and_a_strict_one_undecided() {
+    assert_eq!(outcome("exp(log(s)) == s"), Outcome::Tied);
+    assert_eq!(outcome("abs(exp(log(s)) - s) <= 0"), Outcome::Tied);
+    assert_eq!(outcome("exp(log(s)) > s"), Outcome::Undecided);
+    assert_eq!(outcome("exp(log(s)) >= s + 1e-70"), Outcome::Failed);
+    assert_eq!(outcome("exp(exp(exp(exp(9)))) >= 0"), Outcome::Undecided);
+}
+
+#[test]
+fn every_link_and_component_counts() {
+    assert_eq!(outcome("-1 <= g <= 1"), Outcome::Held);
+    assert_eq!(outcome("0 <= g <= 1"), Outcome::Failed);
+    assert_eq!(outcome("-1 <= g < 1"), Outcome::Failed);
+    assert_eq!(outcome("1 <= 0 <= log(g)"), Outcome::Undefined);
+}
+
+#[test]
+fn noise_outside_an_expectation_means_every_outcome() {
+    let outcome = |claim| judge("euclidean", claim, &[], json!({"noise": [[0.9, [-1]], [0.1, [9]]]}));
+    assert_eq!(outcome("E(abs(noise)) <= 2").unwrap(), Outcome::Held);
+    assert_eq!(outcome("abs(noise) <= 2").unwrap(), Outcome::Failed);
+    assert!(judge("euclidean", "sigma2 > 0", &[], json!({"noise": [[0.5, [1]], [0.5, [2]]]})).is_err());
+    let apart = json!({"noise1": [[0.5, [1]], [0.5, [-1]]], "noise2": [[0.2, [4]], [0.8, [-1]]]});
+    assert!(judge("euclidean", "noise1 <= noise2", &[], apart).is_err());
+}
+
+#[test]
+fn only_certified_assumptions_let_a_case_count() {
+    let outcome = |assumption| judge("euclidean", "s < 0", &[assumption], json!({"s": "1/3"})).unwrap();
+    assert_eq!(outcome("3*s <= 1"), Outcome::Failed);
+    assert_eq!(outcome("3*s < 1"), Outcome::Excluded);
+    assert_eq!(outcome("exp(log(s)) <= s"), Outcome::Undecided);
+    assert_eq!(outcome("log(-s) <= 0"), Outcome::Undefined);
+}
+
+#[test]
+fn a_rounded_point_does_not_refute_a_true_lemma() {
+    let (claim, setting) =
+        (ledger::claim("three-point").unwrap(), Setting::parse("entropy", None, None).unwrap());
+    let case = json!({"x": [0.5, 0.5], "y": [0.1, 0.9], "g": [1, 2], "eta": 1});
+    let case = Case::from_json(&case, Reading::Nearest).unwrap();
+    assert_eq!(Judge::new(&claim, &setting).judge(&case).unwrap(), Outcome::Tied);
+}
+
+#[test]
+fn a_case_that_does_not_fit_is_refused() {
+    for (geometry, claim, case, complaint) in [
+        ("entropy", "x >= 0", json!({"x": [0.5, 0.6]}), "outside the domain"),
+        ("entropy", "x >= 0", json!({"x": [0, 1]}), "differentiable"),
+        ("euclidean", "x >= y", json!({"x": [1], "y": [1, 2]}), "dimension"),
+        ("euclidean", "x >= y", json!({"x": [1]}), "`y` has no value"),
+        ("euclidean", "x[1] >= 0", json!({"x": [1]}), "index"),
+        ("euclidean", "ell > 9", json!({"A": [[2]], "ell": 1.999}), "`ell` cannot be certified"),
+        ("euclidean", "mu < 0", json!({"A": [[2]], "mu": 2.001}), "`mu` cannot be certified"),
+    ] {
+        let message = judge(geometry, claim, &[], case).unwrap_err().to_string();
+        assert!(message.contains(complaint), "{message}");
+    }
+}
+
+#[test]
+fn an_outside_objective_is_judged_with_the_given_ell() {
+    struct Square;
+    impl<R: Real> Objective<R> for Square {
+        fn value(&self, x: &[R]) -> R {
+            x[0].square()
+        }
+        fn gradient(&self, x: &[R], gradient: &mut [R]) {
+            gradient[0] = x[0].clone() * 2.0;
+        }
+    }
+    let (claim, setting) =
+        (ledger::claim("descent").unwrap(), Setting::parse("euclidean", None, None).unwrap());
+    let mut judge = Judge::new(&claim, &setting).with_objective(&Square);
+    let mut at = |case| judge.judge(&Case::from_json(&case, Reading::Exact).unwrap());
+    assert_eq!(at(json!({"x": [1], "rho": 2, "ell": 2})).unwrap(), Outcome::Held);
+    assert_eq!(at(json!({"x": [1], "rho": 1, "ell": 1})).unwrap(), Outcome::Failed);
+    assert!(matches!(at(json!({"x": [1], "rho": 2})), Err(Error::Unbound(_))));
+}
