@@ -27,8 +27,10 @@ mod pnorm;
 mod polynomial;
 mod registry;
 mod regulariser;
+mod relative_entropy;
 mod setting;
 mod traits;
+mod weighted;
 
 pub use crate::simd::Level;
 pub use budget::{Budget, Quantity, Scale};

@@ -1,24 +1,29 @@
 //! The walk over slices, a register at a time.
 
-use fearless_simd::prelude::*;
-
+use super::Simd;
 use super::lanes::{Lanes, Mask, Operand};
 
 /// One register's worth of positions in slices of a common length. The last may reach past their end.
 #[derive(Clone, Copy)]
 pub(crate) struct Block<S> {
-    simd: S,
-    start: usize,
-    /// How many of the positions lie inside, or more if all do.
-    left: usize,
+    pub(super) simd: S,
+    pub(super) start: usize,
+    /// Whether the positions are adjacent and fill the register. If not, there are `count`, `stride` apart.
+    pub(super) is_whole: bool,
+    pub(super) count: usize,
+    pub(super) stride: usize,
 }
 
 /// The blocks that cover `len` entries.
 #[inline(always)]
 pub(crate) fn blocks<S: Simd>(simd: S, len: usize) -> impl Iterator<Item = Block<S>> {
-    (0..len.div_ceil(Lanes::<S>::LEN)).map(move |index| {
-        let start = index * Lanes::<S>::LEN;
-        Block { simd, start, left: len - start }
+    let width = Lanes::<S>::LEN;
+    (0..len.div_ceil(width)).map(move |index| Block {
+        simd,
+        start: index * width,
+        is_whole: index < len / width,
+        count: len % width,
+        stride: 1,
     })
 }
 
@@ -28,14 +33,15 @@ impl<S: Simd> Block<S> {
     /// The entries of `values` here, and `padding` past the end.
     #[inline(always)]
     pub(crate) fn load(self, values: &[f64], padding: impl Operand<S>) -> Lanes<S> {
-        if self.left >= Lanes::<S>::LEN {
-            return Lanes(S::f64s::from_slice(self.simd, &values[self.start..][..Lanes::<S>::LEN]));
+        if self.is_whole {
+            return Lanes::read(self.simd, &values[self.start..self.start + Lanes::<S>::LEN]);
         }
-        let tail = &values[self.start..][..self.left];
         let mut lanes = padding.lanes(self.simd);
-        for index in 0..Lanes::<S>::LEN - 1 {
-            let Some(&value) = tail.get(index) else { break };
-            lanes = Mask::only(self.simd, index).select(value, lanes);
+        for index in 0..Lanes::<S>::LEN {
+            if index == self.count {
+                break;
+            }
+            lanes = Mask::only(self.simd, index).select(values[self.start + index * self.stride], lanes);
         }
         lanes
     }
@@ -43,13 +49,26 @@ impl<S: Simd> Block<S> {
     /// Overwrites the entries of `values` here, and drops the lanes past the end.
     #[inline(always)]
     pub(crate) fn store(self, values: &mut [f64], lanes: Lanes<S>) {
-        if self.left >= Lanes::<S>::LEN {
-            return lanes.0.store_slice(&mut values[self.start..][..Lanes::<S>::LEN]);
+        if self.is_whole {
+            return lanes.write(&mut values[self.start..self.start + Lanes::<S>::LEN]);
         }
-        let tail = &mut values[self.start..][..self.left];
-        for index in 0..Lanes::<S>::LEN - 1 {
-            let Some(value) = tail.get_mut(index) else { break };
-            *value = lanes.lane(index);
+        for index in 0..Lanes::<S>::LEN {
+            if index == self.count {
+                break;
+            }
+            values[self.start + index * self.stride] = lanes.lane(index);
         }
     }
+}
+
+/// `len` entries of `scratch` that start on a cache line, with whatever they last held.
+#[inline(always)]
+pub(crate) fn workspace(scratch: &mut Vec<f64>, len: usize) -> &mut [f64] {
+    const LINE: usize = 64;
+    const SLACK: usize = LINE / size_of::<f64>();
+    if scratch.len() < len + SLACK {
+        scratch.resize(len + SLACK, 0.0);
+    }
+    let start = scratch.as_ptr().align_offset(LINE).min(SLACK);
+    &mut scratch[start..start + len]
 }

@@ -56,6 +56,18 @@ impl<S: Simd> Lanes<S> {
         Self(S::f64s::from_fn(simd, lane))
     }
 
+    /// The lanes from a slice of exactly their number.
+    #[inline(always)]
+    pub(crate) fn read(simd: S, values: &[f64]) -> Self {
+        Self(S::f64s::from_slice(simd, values))
+    }
+
+    /// Overwrites a slice of exactly as many entries as there are lanes.
+    #[inline(always)]
+    pub(crate) fn write(self, values: &mut [f64]) {
+        self.0.store_slice(values);
+    }
+
     #[inline(always)]
     pub(crate) fn simd(self) -> S {
         self.0.token()

@@ -13,15 +13,17 @@ mod elementary;
 mod lanes;
 mod level;
 mod linear;
+mod tiles;
 mod wide;
 
-pub(crate) use blocks::{Block, blocks};
+pub(crate) use blocks::{Block, blocks, workspace};
 pub(crate) use elementary::{Exponential, LN_2, atanh_remainder};
 pub(crate) use fearless_simd::Simd;
 pub(crate) use lanes::{Lanes, Mask};
 pub use level::Level;
 pub(crate) use level::dispatch;
 pub(crate) use linear::{axpy, dot};
+pub(crate) use tiles::{Tile, tiles};
 pub(crate) use wide::{Float, Wide};
 
 /// 2ⁿ, for −1022 ≤ n ≤ 1023.

@@ -1,6 +1,9 @@
 //! Burg entropy, ω = −Σ ln xᵢ, relative to which the log-optimal portfolio is 1-smooth.
 
 mod kernels;
+mod measures;
+mod orthant;
+mod simplex;
 
 use super::registry::Family;
 use super::{Definition, Domain, Geometry, Setting, Space};

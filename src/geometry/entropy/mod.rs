@@ -1,6 +1,8 @@
 //! Negative entropy, ω = Σ xᵢ ln xᵢ, in which the step is the multiplicative-weights update.
 
 mod kernels;
+mod measures;
+mod step;
 
 use super::registry::Family;
 use super::{Definition, Domain, Geometry, Norm, Setting, Space};

@@ -1,0 +1,181 @@
+//! The multiplicative-weights step: xᵢ·exp(−ηgᵢ), divided on a simplex by the sum over its row.
+//!
+//! **Error.** The exponent is reduced without being rounded first, so a weight errs by 2.3u however large
+//! ηg is. The compensated sum inherits at most the same, and its double-double reciprocal leaves one more
+//! rounding: 5.6u in each entry. Weights are held 2⁵³⁰ times too large, so only that last one can underflow.
+
+use crate::geometry::Level;
+use crate::geometry::weighted::{Descent, Survey, is_unit};
+use crate::simd::{Exponential, Lanes, Simd, Tile, Wide, blocks, dispatch, tiles, workspace};
+
+/// The binary exponent by which weights are held too large.
+const HEADROOM: f64 = 530.0;
+
+/// With |ηg| up to this many times ln 2, every positive weight is a normal number and no sum overflows.
+const MODERATE: f64 = 470.0;
+
+/// e to this power outweighs the ratio of any two positive numbers, or of one and a simplex's least result.
+const DECISIVE: f64 = 1600.0;
+
+/// The step on a product of simplices, with no entry left below `floor`.
+#[inline]
+pub(super) fn on_simplices(
+    level: Level,
+    rows: usize,
+    x: &mut [f64],
+    g: &[f64],
+    eta: f64,
+    floor: f64,
+    scratch: &mut Vec<f64>,
+) -> Option<()> {
+    let g = &g[..x.len()];
+    if rows == 1 {
+        return dispatch!(level, simd => {
+            let tile = Tile::row(simd, x.len());
+            let weights = workspace(scratch, tile.padded_len());
+            let total = reweigh(tile, x, g, eta, weights)?;
+            normalise(tile, weights, total, floor, x);
+            Some(())
+        });
+    }
+    dispatch!(level, simd => {
+        // No row is written until all have been accepted. Each tile keeps its weights, then their sum.
+        let (row_length, width) = (x.len() / rows, lanes_of(simd));
+        let room = tiles(simd, rows, row_length).map(|tile| tile.padded_len() + 2 * width).sum();
+        let space = workspace(scratch, room);
+        let mut rest = &mut *space;
+        for tile in tiles(simd, rows, row_length) {
+            let total = reweigh(tile, x, g, eta, rest.split_off_mut(..tile.padded_len())?)?;
+            total.hi.write(rest.split_off_mut(..width)?);
+            total.lo.write(rest.split_off_mut(..width)?);
+        }
+        let mut rest = &*space;
+        for tile in tiles(simd, rows, row_length) {
+            let weights = rest.split_off(..tile.padded_len())?;
+            let hi = Lanes::read(simd, rest.split_off(..width)?);
+            let lo = Lanes::read(simd, rest.split_off(..width)?);
+            normalise(tile, weights, Wide { hi, lo }, floor, x);
+        }
+        Some(())
+    })
+}
+
+#[inline(always)]
+fn lanes_of<S: Simd>(_: S) -> usize {
+    Lanes::<S>::LEN
+}
+
+/// Fills `weights`, block after block, with a multiple of the step, and returns each row's sum.
+#[inline(always)]
+fn reweigh<S: Simd>(
+    tile: Tile<S>,
+    x: &[f64],
+    g: &[f64],
+    eta: f64,
+    weights: &mut [f64],
+) -> Option<Wide<Lanes<S>>> {
+    let (mut mass, mut total) = (Lanes::splat(tile.simd, 0.0), Wide::zero(tile.simd));
+    for (at, slot) in tile.blocks().zip(weights.chunks_exact_mut(Lanes::<S>::LEN)) {
+        let (point, factor) = (at.load(x, 0.0), Exponential::of_product(at.load(g, 0.0), -eta));
+        if !(point.ge(0.0) & factor.exponent.abs().le(MODERATE)).all() {
+            return reweigh_steep(tile, x, g, eta, weights);
+        }
+        let weight = factor.times(point * (factor.exponent + HEADROOM).power_of_two());
+        weight.write(slot);
+        mass += point;
+        total += weight;
+    }
+    if is_unit(tile.rough_sum(mass)) { Some(tile.sum(total)) } else { None }
+}
+
+/// [`reweigh`] for any gradient, in three passes.
+#[inline(never)]
+fn reweigh_steep<S: Simd>(
+    tile: Tile<S>,
+    x: &[f64],
+    g: &[f64],
+    eta: f64,
+    weights: &mut [f64],
+) -> Option<Wide<Lanes<S>>> {
+    tile.simd.vectorize(
+        #[inline(always)]
+        || {
+            let tilt = Tilt::new(tile, Survey::on_simplex(tile, x, g)?, x, g, Wide::new(eta))?;
+            let mut total = Wide::zero(tile.simd);
+            for (at, slot) in tile.blocks().zip(weights.chunks_exact_mut(Lanes::<S>::LEN)) {
+                let (weight, _) = tilt.weight(at.load(x, 0.0), at.load(g, 0.0));
+                weight.write(slot);
+                total += weight;
+            }
+            Some(tile.sum(total))
+        },
+    )
+}
+
+#[inline(always)]
+fn normalise<S: Simd>(tile: Tile<S>, weights: &[f64], total: Wide<Lanes<S>>, floor: f64, x: &mut [f64]) {
+    // Raising a weight first keeps a quotient under the floor from passing through the slow subnormals.
+    let (inverse, least) = (total.recip(), total.hi * (0.5 * floor));
+    for (at, slot) in tile.blocks().zip(weights.chunks_exact(Lanes::<S>::LEN)) {
+        let weight = Lanes::read(tile.simd, slot).max(least);
+        at.store(x, weight.mul_add(inverse.hi, weight * inverse.lo).max(floor));
+    }
+}
+
+/// The weights xᵢ·exp(tᵢ)/2^`scale` with tᵢ = η(min g − gᵢ), whose greatest in each row is near 2⁵³⁰.
+#[derive(Clone, Copy)]
+pub(super) struct Tilt<S: Simd> {
+    descent: Descent<S>,
+    pub(super) scale: Lanes<S>,
+}
+
+impl<S: Simd> Tilt<S> {
+    #[inline(always)]
+    pub(super) fn new(
+        tile: Tile<S>,
+        survey: Survey<S>,
+        x: &[f64],
+        g: &[f64],
+        eta: Wide<f64>,
+    ) -> Option<Self> {
+        let descent = Descent::new(survey.least, eta)?;
+        let mut top = Lanes::splat(tile.simd, f64::NEG_INFINITY);
+        for at in tile.blocks() {
+            let factor = Exponential::of(descent.at(at.load(g, 0.0)).clamp(-DECISIVE, 0.0));
+            top = top.max(at.load(x, 0.0).split().1 + factor.exponent);
+        }
+        Some(Self { descent, scale: tile.max(top) - HEADROOM })
+    }
+
+    /// The weight and t. Either stops falling where the weight's share is far below the least number.
+    #[inline(always)]
+    pub(super) fn weight(self, x: Lanes<S>, g: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+        let t = self.descent.at(g).clamp(-DECISIVE, 0.0);
+        let (factor, (significand, exponent)) = (Exponential::of(t), x.split());
+        let power = (exponent + factor.exponent - self.scale).max(-900.0).power_of_two();
+        (x.gt(0.0).select(factor.times(significand) * power, 0.0), t.hi)
+    }
+}
+
+/// The step on the orthant with the regulariser `l1`·‖x‖₁, with no entry left below `floor`.
+pub(super) fn on_orthant(
+    level: Level,
+    l1: f64,
+    x: &mut [f64],
+    g: &[f64],
+    eta: f64,
+    floor: f64,
+) -> Option<()> {
+    dispatch!(level, simd => {
+        Survey::of(Tile::row(simd, x.len()), x, g)?;
+        let descent = Descent::new(Lanes::splat(simd, -l1), Wide::new(eta))?;
+        for at in blocks(simd, x.len()) {
+            let factor = Exponential::of(descent.at(at.load(g, 0.0)).clamp(-DECISIVE, DECISIVE));
+            let point = at.load(x, 0.0);
+            let (significand, exponent) = point.split();
+            let next = factor.times(significand).scaled(exponent + factor.exponent);
+            at.store(x, point.gt(0.0).select(next, 0.0).max(floor));
+        }
+        Some(())
+    })
+}
