@@ -1,5 +1,7 @@
 //! Why a model cannot be built, or does not fit a setting.
 
+use crate::geometry::Setting;
+
 /// Data or a setting that a model cannot take.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -17,4 +19,10 @@ pub enum Error {
     Rank { rank: usize, columns: usize },
     #[error("the data, of size {size:e}, is too {excess} for its squares to fit an f64; rescale it")]
     Scale { size: f64, excess: &'static str },
+}
+
+impl Error {
+    pub(super) fn unfit(model: &'static str, setting: &Setting, requirement: &'static str) -> Self {
+        Self::Unfit { model, setting: setting.to_string(), requirement }
+    }
 }

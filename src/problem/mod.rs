@@ -1,14 +1,18 @@
 //! Objectives F, and the models that have a valid smoothness constant ℓ.
 
+mod autoencoder;
 mod error;
 mod gap;
+mod linear;
 mod mdp;
 mod model;
 mod objective;
 mod quadratic;
 
+pub use autoencoder::Autoencoder;
 pub use error::Error;
 pub(crate) use gap::tangent_gap;
+pub use linear::Linear;
 pub use mdp::{Mdp, MdpError};
 #[cfg(feature = "exact")]
 pub use model::CertifiableModel;

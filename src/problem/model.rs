@@ -62,6 +62,12 @@ pub trait Model: Objective {
         None
     }
 
+    /// The typical curvature of the loss of one draw, if its gradient is unbounded. A stochastic run raises ℓ
+    /// where a step of 1/(2ℓ) along such a gradient would overshoot and blow up.
+    fn draw_curvature(&self) -> Option<f64> {
+        None
+    }
+
     /// Whether F is convex. A certificate takes this on trust.
     fn is_convex(&self) -> bool {
         false

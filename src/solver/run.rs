@@ -14,7 +14,7 @@ use super::stop::StopRule;
 use super::{
     Descent, Error, Options, Progress, Schedule, Solution, Step, StepRule, Stop, Theorem1, TracePoint,
 };
-use crate::geometry::Setting;
+use crate::geometry::{Domain, Setting};
 use crate::problem::{Model, Random};
 
 /// The most steps of a run that was given no number; a stochastic run may also take [`EPOCH_LIMIT`] passes.
@@ -77,7 +77,14 @@ impl<'a> Run<'a> {
             return Err(Error::Tolerance(options.tolerance));
         }
         setting.domain().check_dim(model.dim())?;
-        let ell = model.smoothness(setting)?;
+        let mut ell = model.smoothness(setting)?;
+        if let Some((batch, curvature)) = options.batch.zip(model.draw_curvature())
+            && matches!(setting.domain(), Domain::Free | Domain::Orthant)
+            && ell > 0.0
+        {
+            // A step is stable while η times the curvature is at most 2, and any larger ℓ is valid too.
+            ell = ell.max(curvature / (4.0 * batch.get() as f64));
+        }
         if !(ell > 0.0 && (3.0 * ell).is_normal()) {
             return Err(Error::Smoothness(ell));
         }

@@ -1,0 +1,219 @@
+//! The linear autoencoder, whose gradient is not Lipschitz.
+
+use std::num::NonZeroUsize;
+
+use ndarray::{Array2, ArrayView2};
+use rand::RngExt;
+
+use super::linear::{Enclosed, Loss, Moments, Pass, Records, gram_is_cheap, second_moment};
+use super::{Error, Evaluation, Model, Objective, Random};
+use crate::data::Matrix;
+use crate::geometry::{Domain, Norm, Setting};
+use crate::number::{Constant, Enclosure, Interval64, Real, vector};
+
+/// ½ mean ‖W₂W₁aᵢ − aᵢ‖² over the rows aᵢ of a matrix with d columns.
+///
+/// x holds the encoder W₁ and then the transposed decoder W₂ᵀ, each as `rank` rows of length d.
+#[derive(Clone, Debug)]
+pub struct Autoencoder {
+    matrix: Matrix,
+    rank: usize,
+    moments: Moments,
+    /// S, the mean of aᵢaᵢᵀ, if it is smaller than the data. F depends on the data through S alone.
+    second_moment: Option<Array2<f64>>,
+    trace: f64,
+}
+
+impl Autoencoder {
+    /// The autoencoder with `rank` hidden units, at least one and at most as many as there are columns.
+    pub fn new(matrix: Matrix, rank: usize) -> Result<Self, Error> {
+        let columns = matrix.columns();
+        if !(1..=columns).contains(&rank) {
+            return Err(Error::Rank { rank, columns });
+        }
+        let moments = Moments::new(&matrix)?;
+        let is_small = 2 * columns.pow(2) <= matrix.values().len() && gram_is_cheap(&matrix, 1000);
+        let second_moment = is_small.then(|| second_moment(&matrix));
+        let trace = Interval64::pass(records(&matrix), Pass::Trace, &[])[0].to_f64();
+        Ok(Self { matrix, rank, moments, second_moment, trace })
+    }
+
+    /// S times each row of `x`.
+    fn images(&self, x: &[f64]) -> Vec<f64> {
+        let columns = self.matrix.columns();
+        if let Some(moment) = &self.second_moment
+            && let Ok(rows) = ArrayView2::from_shape((2 * self.rank, columns), x)
+        {
+            return rows.dot(moment).into_iter().collect();
+        }
+        let mut images = vec![0.0; x.len()];
+        for (row, image) in x.chunks(columns).zip(images.chunks_mut(columns)) {
+            records(&self.matrix).evaluate(row, image);
+        }
+        images
+    }
+
+    fn enclosed_images<R: Enclosed>(&self, rows: &[R]) -> Vec<R> {
+        let image = |row| R::pass(records(&self.matrix), Pass::Moment, row);
+        rows.chunks(self.matrix.columns()).flat_map(image).collect()
+    }
+
+    fn expand<'a, R: Real>(&self, x: &'a [R], images: &'a [R]) -> Expansion<'a, R> {
+        let (columns, (encoder, decoder)) = (self.matrix.columns(), x.split_at(x.len() / 2));
+        let products = |left: &[R], right: &[R]| -> Vec<R> {
+            let row = |left| right.chunks(columns).map(move |right| vector::dot(left, right));
+            left.chunks(columns).flat_map(row).collect()
+        };
+        let overlaps = products(decoder, decoder);
+        Expansion {
+            rank: self.rank,
+            decoder,
+            images,
+            overlaps,
+            covariance: products(encoder, &images[..x.len() / 2]),
+        }
+    }
+
+    /// A bound on ‖x‖₂² over the domain.
+    fn squared_radius(&self, domain: &Domain) -> Option<Interval64> {
+        let square = |constant: &Constant| Interval64::zero().constant(constant).square();
+        match domain {
+            Domain::Free | Domain::Orthant => None,
+            Domain::Box(low, high) => Some(square(low).max(&square(high)) * self.dim() as f64),
+            Domain::Simplices(rows) => Some(Interval64::from_f64(*rows as f64)),
+            Domain::Ball(radius) | Domain::L1Ball(radius) => Some(square(radius)),
+        }
+    }
+}
+
+/// The data as a least-squares problem with zero targets, whose gradient at v is S·v.
+fn records(matrix: &Matrix) -> Records<'_> {
+    Records { loss: Loss::Square, matrix, targets: &[] }
+}
+
+/// F = ½ tr S − ⟨W₁S, W₂ᵀ⟩ + ½⟨W₂ᵀW₂, W₁SW₁ᵀ⟩, in which no matrix is d × d.
+struct Expansion<'a, R> {
+    rank: usize,
+    /// W₂ᵀ.
+    decoder: &'a [R],
+    /// W₁S and then, for the gradient, W₂ᵀS.
+    images: &'a [R],
+    /// W₂ᵀW₂.
+    overlaps: Vec<R>,
+    /// W₁SW₁ᵀ.
+    covariance: Vec<R>,
+}
+
+impl<R: Real> Expansion<'_, R> {
+    fn value(&self, trace: R) -> R {
+        (trace + vector::dot(&self.overlaps, &self.covariance)) / 2.0 - vector::dot(self.decoder, self.images)
+    }
+
+    /// W₂ᵀW₂·W₁S − W₂ᵀS, and then W₁SW₁ᵀ·W₂ᵀ − W₁S.
+    fn gradient(&self, gradient: &mut [R]) {
+        let (encoded, decoded) = self.images.split_at(self.decoder.len());
+        let columns = self.decoder.len() / self.rank;
+        let halves = [(&self.overlaps, encoded, decoded), (&self.covariance, self.decoder, encoded)];
+        for (half, (weights, rows, offsets)) in gradient.chunks_mut(self.decoder.len()).zip(halves) {
+            half.iter_mut().zip(offsets).for_each(|(entry, offset)| *entry = -offset.clone());
+            for (sum, weights) in half.chunks_mut(columns).zip(weights.chunks(self.rank)) {
+                for (row, weight) in rows.chunks(columns).zip(weights) {
+                    sum.iter_mut().zip(row).for_each(|(sum, entry)| *sum = entry.clone() * weight + &*sum);
+                }
+            }
+        }
+    }
+}
+
+impl Objective for Autoencoder {
+    fn value(&self, x: &[f64]) -> f64 {
+        self.evaluate(x, &mut []).value
+    }
+
+    fn gradient(&self, x: &[f64], gradient: &mut [f64]) {
+        self.evaluate(x, gradient);
+    }
+}
+
+impl<R: Enclosed> Objective<R> for Autoencoder {
+    fn value(&self, x: &[R]) -> R {
+        let trace = R::pass(records(&self.matrix), Pass::Trace, x).swap_remove(0);
+        self.expand(x, &self.enclosed_images(&x[..x.len() / 2])).value(trace)
+    }
+
+    fn gradient(&self, x: &[R], gradient: &mut [R]) {
+        self.expand(x, &self.enclosed_images(x)).gradient(gradient);
+    }
+}
+
+impl Model for Autoencoder {
+    fn dim(&self) -> usize {
+        2 * self.rank * self.matrix.columns()
+    }
+
+    /// The Hessian is at most λ_max(S)·(1 + 1.5‖x‖²) in magnitude, and that of the polynomial ω at least
+    /// 1 + ‖x‖^q.
+    fn smoothness(&self, setting: &Setting) -> Result<f64, Error> {
+        let geometry = setting.geometry();
+        let degree = geometry.name().strip_prefix("polynomial:").and_then(|q| q.parse::<Constant>().ok());
+        let factor = match (degree, self.squared_radius(setting.domain())) {
+            (Some(q), _) if q == 2.into() => Interval64::from_f64(1.5),
+            (Some(q), _) if q > 2.into() => Interval64::from_f64(2.5),
+            (_, Some(square)) if geometry.is_strongly_convex() => square * 1.5 + 1.0,
+            _ => {
+                return Err(Error::unfit(
+                    "autoencoder",
+                    setting,
+                    "polynomial:Q with Q >= 2, or a bounded domain",
+                ));
+            }
+        };
+        Ok((factor * self.moments.curvature(&self.matrix, &Norm::Euclidean)).bounds().1)
+    }
+
+    /// Small random weights, since the origin is a saddle point, with the decoder equal to the encoder.
+    fn start(&self, setting: &Setting, random: &mut Random) -> Vec<f64> {
+        let size = (self.dim() as f64).sqrt().recip();
+        let encoder: Vec<f64> = (0..self.dim() / 2).map(|_| random.random_range(-size..size)).collect();
+        let weights = encoder.repeat(2);
+        match setting.domain() {
+            Domain::Simplices(_) => {
+                setting.domain().settle(&weights.iter().map(|w| w + 2.0 * size).collect::<Vec<_>>())
+            }
+            domain => domain.project(weights),
+        }
+    }
+
+    fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> Evaluation {
+        let images = self.images(x);
+        let expansion = self.expand(x, &images);
+        expansion.gradient(gradient);
+        let terms = expansion.overlaps.iter().zip(&expansion.covariance).map(|(a, b)| (a * b).abs());
+        Evaluation { value: expansion.value(self.trace).max(0.0), magnitude: self.trace + terms.sum::<f64>() }
+    }
+
+    fn sample_gradient(&self, x: &[f64], batch: NonZeroUsize, random: &mut Random, gradient: &mut [f64]) {
+        let (columns, mut images) = (self.matrix.columns(), vec![0.0; x.len()]);
+        for _ in 0..batch.get() {
+            let entries = self.matrix.row(random.random_range(0..self.matrix.rows())).entries();
+            for (row, image) in x.chunks(columns).zip(images.chunks_mut(columns)) {
+                let score: f64 = entries.clone().map(|(column, entry)| entry * row[column]).sum();
+                let weight = score / batch.get() as f64;
+                entries.clone().for_each(|(column, entry)| image[column] += weight * entry);
+            }
+        }
+        self.expand(x, &images).gradient(gradient);
+    }
+
+    fn records(&self) -> usize {
+        self.matrix.rows()
+    }
+
+    fn draw_curvature(&self) -> Option<f64> {
+        Some(self.trace)
+    }
+
+    fn lower_bound(&self) -> Option<f64> {
+        Some(0.0)
+    }
+}

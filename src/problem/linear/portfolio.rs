@@ -1,0 +1,63 @@
+//! The constants of the log-optimal portfolio, whose loss has no bound on its curvature.
+//!
+//! Along h, one record's second derivative is (⟨a, h⟩/⟨a, x⟩)². On the simplex h sums to zero, so any constant
+//! may be taken off a, and ⟨a, x⟩ lies between the least and the greatest entry of a.
+
+use crate::data::{Matrix, Row};
+use crate::geometry::{Domain, Norm, Setting};
+use crate::number::{Enclosure, Interval64, Real, vector};
+use crate::problem::Error;
+
+pub(super) fn check_positive(relatives: &Matrix) -> Result<(), Error> {
+    for (row, entries) in relatives.iter().enumerate() {
+        if entries.values().len() == relatives.columns() && entries.values().iter().all(|&entry| entry > 0.0)
+        {
+            continue;
+        }
+        let entry = |column| entries.entries().find(|entry| entry.0 == column).map_or(0.0, |entry| entry.1);
+        if let Some(column) = (0..relatives.columns()).find(|&column| entry(column) <= 0.0) {
+            return Err(Error::NotPositive { row, column, value: entry(column) });
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn smoothness(relatives: &Matrix, setting: &Setting) -> Result<f64, Error> {
+    let geometry = setting.geometry();
+    if *setting.domain() != Domain::SIMPLEX || !geometry.is_strongly_convex() {
+        return Err(Error::unfit("portfolio", setting, "the simplex"));
+    }
+    let ell = match (geometry.name().as_str(), geometry.norm()) {
+        // (Σ aⱼhⱼ/Σ aⱼxⱼ)² is the square of a weighted mean of the hⱼ/xⱼ, so at most Σ hⱼ²/xⱼ².
+        ("burg", _) => return Ok(1.0),
+        // Cauchy–Schwarz against Σ hⱼ²/xⱼ leaves the variance of a under x over its squared mean.
+        ("entropy", _) => mean_bound(relatives, |half_range, ratio| half_range / ratio * half_range),
+        (_, Norm::RowSums(1)) => mean_bound(relatives, |half_range, _| half_range.square()),
+        _ => mean_bound(relatives, |half_range, _| half_range.square() * relatives.columns() as f64),
+    };
+    match ell {
+        0.0 => Ok(1.0),
+        ..1e300 => Ok(ell),
+        _ => Err(Error::unfit(
+            "portfolio",
+            setting,
+            "--geometry burg for price relatives as far apart as these",
+        )),
+    }
+}
+
+/// A bound on E‖ψ‖₂²: each entry of a/⟨a, x⟩ is within max a/min a − 1 of one.
+pub(super) fn variance_bound(relatives: &Matrix) -> f64 {
+    mean_bound(relatives, |half_range, _| (half_range * 2.0).square() * relatives.columns() as f64)
+}
+
+/// At least the mean over the rows of `term((max − min)/(2·min), max/min)`; NaN if it overflows.
+fn mean_bound(relatives: &Matrix, term: impl Fn(Interval64, Interval64) -> Interval64) -> f64 {
+    let of_row = |row: Row| {
+        let extend = |(low, high): (f64, f64), &entry| (f64::min(entry, low), f64::max(entry, high));
+        let (low, high) = row.values().iter().fold((f64::INFINITY, 0.0), extend);
+        let high = Interval64::from_f64(high);
+        term((high - low) / low / 2.0, high / low)
+    };
+    (vector::sum(relatives.iter().map(of_row)) / relatives.rows() as f64).bounds().1
+}
