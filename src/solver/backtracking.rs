@@ -5,7 +5,7 @@
 //! measure as well as by being too long.
 
 use super::Error;
-use super::descent::raise_to_floor;
+use super::backoff::Backoff;
 use super::point::Point;
 use crate::geometry::{Kernels, Setting};
 use crate::problem::Model;
@@ -34,37 +34,31 @@ pub(super) struct Backtracking {
     /// 1/ℓ.
     safe: f64,
     proposal: f64,
-    /// After a search in vain, the steps left to take at 1/ℓ, and how many there were.
-    rest: u64,
-    last_rest: u64,
-    /// The kernel's last result, before flooring.
-    pub unfloored: Vec<f64>,
-    /// The point that it leads to.
+    backoff: Backoff,
+    /// Where the last step led.
     pub next: Point,
 }
 
 impl Backtracking {
     pub fn new(ell: f64, start: &Point) -> Self {
         let safe = ell.recip();
-        Self { safe, proposal: safe, rest: 0, last_rest: 0, unfloored: start.x.clone(), next: start.clone() }
+        Self { safe, proposal: safe, backoff: Backoff::default(), next: start.clone() }
     }
 
     /// Whether the last search found no step whose effect could be told from rounding.
     pub fn is_exhausted(&self) -> bool {
-        self.last_rest > 0
+        self.backoff.has_failed()
     }
 
     /// Puts the step from `here` in `next`, and returns its size.
     pub fn step(&mut self, model: &dyn Model, kernels: &mut Kernels, here: &Point) -> Result<f64, Error> {
         let setting = kernels.setting().clone();
-        if self.rest > 0 {
-            self.rest -= 1;
-        } else if let Some(eta) = self.search(model, kernels, &setting, here) {
-            self.last_rest = 0;
-            return Ok(eta);
-        } else {
-            self.last_rest = 2 * self.last_rest + 1;
-            self.rest = self.last_rest;
+        if !self.backoff.is_waiting() {
+            if let Some(eta) = self.search(model, kernels, &setting, here) {
+                self.backoff.succeed();
+                return Ok(eta);
+            }
+            self.backoff.fail();
         }
         self.move_by(kernels, here, self.safe)?;
         self.next.evaluate(model, &setting);
@@ -145,12 +139,7 @@ impl Backtracking {
     }
 
     fn move_by(&mut self, kernels: &mut Kernels, here: &Point, eta: f64) -> Result<(), Error> {
-        self.unfloored.copy_from_slice(&here.x);
-        kernels.step(self.unfloored.as_mut_slice().into(), here.gradient.as_slice().into(), eta)?;
-        self.next.x.copy_from_slice(&self.unfloored);
-        if kernels.setting().geometry().needs_positive_points() {
-            raise_to_floor(&mut self.next.x);
-        }
-        Ok(())
+        self.next.x.copy_from_slice(&here.x);
+        Ok(kernels.interior_step(&mut self.next.x, &here.gradient, eta)?)
     }
 }

@@ -13,9 +13,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod backoff;
 mod backtracking;
 mod descent;
 mod error;
+mod leap;
 mod options;
 mod point;
 mod record;
@@ -23,7 +25,7 @@ mod rule;
 mod run;
 mod stop;
 
-pub use descent::{Descent, FLOOR};
+pub use descent::Descent;
 pub use error::Error;
 pub use options::{Options, Progress, Solution, Stop};
 pub use record::{Step, TracePoint};

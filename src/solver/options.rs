@@ -49,6 +49,8 @@ impl Default for Options {
 pub struct Progress<'a> {
     /// The steps taken.
     pub steps: u64,
+    /// The most steps that the run may take.
+    pub limit: u64,
     /// The current iterate.
     pub x: &'a [f64],
     /// Φ when it was last evaluated, which a stochastic run does only when it can spare the time.

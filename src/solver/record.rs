@@ -13,7 +13,7 @@ pub struct Step {
     pub is_full: bool,
     /// η_t.
     pub eta: f64,
-    /// The kernel's result, before flooring.
+    /// The result of the step.
     pub next: Vec<f64>,
 }
 

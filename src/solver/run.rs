@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use rand::SeedableRng;
 
 use super::backtracking::Backtracking;
+use super::leap::Leaper;
 use super::point::Point;
 use super::record::Keeper;
 use super::stop::StopRule;
@@ -20,6 +21,9 @@ use crate::problem::{Model, Random};
 /// The most steps of a run that was given no number; a stochastic run may also take [`EPOCH_LIMIT`] passes.
 const STEP_LIMIT: u64 = 100_000;
 const EPOCH_LIMIT: u64 = 100;
+
+/// Leaps begin after this many steps, or once the steps alone make no progress.
+const PLAIN_STEPS: u64 = 30;
 
 /// The time between two calls of a watcher.
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
@@ -170,6 +174,8 @@ impl<'a> Run<'a> {
     fn backtrack(&mut self) -> Result<Stop, Error> {
         let mut search = Backtracking::new(self.ell, &self.point);
         let mut rule = StopRule::new(self.options.tolerance, &self.point);
+        let mut leaper = self.options.leaps.then(|| Leaper::new(self.setting, &self.point)).flatten();
+        let mut is_slow = false;
         while self.descent.steps < self.limit() {
             let index = self.descent.steps;
             if index == self.trace_due() {
@@ -184,7 +190,7 @@ impl<'a> Run<'a> {
                     gradient,
                     is_full: true,
                     eta,
-                    next: search.unfloored.clone(),
+                    next: search.next.x.clone(),
                 });
             }
             mem::swap(&mut self.point, &mut search.next);
@@ -192,7 +198,11 @@ impl<'a> Run<'a> {
             if !self.point.is_finite() {
                 return Err(Error::Diverged { step: self.descent.steps });
             }
-            let _ = search.is_exhausted();
+            is_slow |= index + 1 >= PLAIN_STEPS || search.is_exhausted();
+            if let Some(leaper) = leaper.as_mut().filter(|_| is_slow) {
+                leaper.leap(self.model, self.setting, &mut self.point);
+                self.leaps = leaper.count;
+            }
             self.descent.x.copy_from_slice(&self.point.x);
             if let Some(stop) = self.judge(&mut rule, eta).or_else(|| self.watch()) {
                 return Ok(stop);
@@ -228,7 +238,7 @@ impl<'a> Run<'a> {
                 self.add_trace_point(Some(schedule))?;
             }
             let end = limit.min(index + stretch).min(checkpoint).min(self.trace_due()).min(self.keeper.due());
-            let mut oracle = |x: &[f64], gradient: &mut [f64]| match batch {
+            let oracle = |x: &[f64], gradient: &mut [f64]| match batch {
                 Some(batch) => model.sample_gradient(x, batch, &mut self.random, gradient),
                 None => model.gradient(x, gradient),
             };
@@ -237,11 +247,9 @@ impl<'a> Run<'a> {
                 continue;
             }
             let (x, eta) = (self.descent.x.clone(), schedule.size(index));
-            oracle(&x, &mut self.descent.gradient);
-            self.descent.advance(eta)?;
+            self.descent.run(1, schedule, oracle)?;
             let (gradient, next) = (self.descent.gradient.clone(), self.descent.x.clone());
             self.keeper.keep(Step { index, x, gradient, is_full: batch.is_none(), eta, next });
-            self.descent.raise_to_floor();
         }
     }
 
@@ -275,8 +283,8 @@ impl<'a> Run<'a> {
         if self.watched.elapsed() < WATCH_INTERVAL {
             return None;
         }
-        let Descent { steps, x, .. } = &self.descent;
-        let flow = (self.watcher)(Progress { steps: *steps, x, objective: self.point.objective });
+        let (Descent { steps, x, .. }, limit) = (&self.descent, self.limit());
+        let flow = (self.watcher)(Progress { steps: *steps, limit, x, objective: self.point.objective });
         self.watched = Instant::now();
         flow.is_break().then_some(Stop::Interrupted)
     }

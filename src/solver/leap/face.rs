@@ -1,0 +1,107 @@
+//! The face of the domain on which Φ is smooth around an iterate.
+
+use crate::geometry::{Domain, Kernels, Setting};
+use crate::number::vector;
+
+/// A point this near to the radius of a ball, relatively, is on its boundary.
+const BOUNDARY: f64 = 1e-9;
+
+/// Bounds on each coordinate, within which r is smooth, and at most one constraint ⟨normal, x⟩ = constant.
+#[derive(Debug, Default)]
+pub(super) struct Face {
+    pub low: Vec<f64>,
+    pub high: Vec<f64>,
+    /// Empty if no constraint on a sum or a radius is active.
+    pub normal: Vec<f64>,
+    /// The gradient of the Lagrangian: that of Φ on this face, plus the constraint's multiple of its normal.
+    pub slope: Vec<f64>,
+    /// The curvature that r and a round constraint add to that of F.
+    pub stiffness: f64,
+}
+
+impl Face {
+    /// Whether a domain has faces of this kind.
+    pub fn fits(domain: &Domain) -> bool {
+        domain.rows() == 1
+    }
+
+    /// Becomes the face at `x`, where F has the gradient `g`. A coordinate at a kink takes its downhill side.
+    pub fn locate(&mut self, setting: &Setting, x: &[f64], g: &[f64]) {
+        let (domain, regulariser) = (setting.domain(), setting.regulariser());
+        let (l1, l2) = (regulariser.l1().nearest(), regulariser.l2().nearest());
+        let (low, high) = match domain {
+            _ if setting.geometry().needs_positive_points() => (Kernels::WEIGHT_FLOOR, f64::INFINITY),
+            Domain::Orthant | Domain::Simplices(_) => (0.0, f64::INFINITY),
+            Domain::Box(low, high) => (low.nearest(), high.nearest()),
+            _ => (f64::NEG_INFINITY, f64::INFINITY),
+        };
+        let side = |(&x, &g): (&f64, &f64)| match x {
+            0.0 if low >= 0.0 => 1.0,
+            0.0 if high <= 0.0 => -1.0,
+            0.0 => -g.signum(),
+            _ => x.signum(),
+        };
+        let sides = x.iter().zip(g).map(side);
+        refill(
+            &mut self.slope,
+            x.iter().zip(g).zip(sides.clone()).map(|((x, g), side)| g + l2 * x + l1 * side),
+        );
+        let reaches = |length: f64, radius: f64| length >= radius * (1.0 - BOUNDARY);
+        match domain {
+            Domain::Simplices(_) => refill(&mut self.normal, x.iter().map(|_| 1.0)),
+            Domain::L1Ball(radius) if reaches(vector::absolute_sum(x), radius.nearest()) => {
+                refill(&mut self.normal, sides.clone());
+            }
+            Domain::Ball(radius) if reaches(vector::squared_length(x).sqrt(), radius.nearest()) => {
+                refill(&mut self.normal, x.iter().copied());
+            }
+            _ => self.normal.clear(),
+        }
+        self.stiffness = l2;
+        if !self.normal.is_empty() {
+            let multiplier = -vector::dot(x, &self.slope) / vector::dot(x, &self.normal);
+            if multiplier > 0.0 || matches!(domain, Domain::Simplices(_)) {
+                self.slope
+                    .iter_mut()
+                    .zip(&self.normal)
+                    .for_each(|(slope, normal)| *slope += multiplier * normal);
+                self.stiffness += if matches!(domain, Domain::Ball(_)) { multiplier } else { 0.0 };
+            } else {
+                self.normal.clear();
+            }
+        }
+        let has_kink = l1 > 0.0 || (matches!(domain, Domain::L1Ball(_)) && !self.normal.is_empty());
+        refill(
+            &mut self.low,
+            sides.clone().map(|side| if has_kink && side > 0.0 { low.max(0.0) } else { low }),
+        );
+        refill(&mut self.high, sides.map(|side| if has_kink && side < 0.0 { high.min(0.0) } else { high }));
+    }
+
+    /// How far coordinate `j` can move from `x` in the direction of the sign of `heading`.
+    pub fn room(&self, j: usize, x: f64, heading: f64) -> f64 {
+        if heading < 0.0 { x - self.low[j] } else { self.high[j] - x }
+    }
+
+    /// Brings `x` back within the bounds, and scales it back to the domain's sum or radius.
+    pub fn retract(&self, domain: &Domain, x: &mut [f64]) {
+        let clamp = |x: &mut [f64], factor: f64| {
+            for ((x, low), high) in x.iter_mut().zip(&self.low).zip(&self.high) {
+                *x = (*x * factor).max(*low).min(*high);
+            }
+        };
+        clamp(x, 1.0);
+        let factor = match domain {
+            Domain::Simplices(_) => vector::absolute_sum(x).recip(),
+            Domain::L1Ball(radius) => (radius.nearest() / vector::absolute_sum(x)).min(1.0),
+            Domain::Ball(radius) => (radius.nearest() / vector::squared_length(x).sqrt()).min(1.0),
+            _ => return,
+        };
+        clamp(x, factor);
+    }
+}
+
+pub(super) fn refill(vector: &mut Vec<f64>, entries: impl Iterator<Item = f64>) {
+    vector.clear();
+    vector.extend(entries);
+}

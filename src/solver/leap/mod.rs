@@ -1,0 +1,175 @@
+//! Quasi-Newton leaps between mirror steps.
+//!
+//! The steps that a first-order method needs grow with the condition number, which for unscaled features is
+//! often 10¹⁰. A leap moves on from the result of a mirror step to a point where Φ is lower still, so the
+//! descent that the step guarantees stands. It is a two-metric projected step (Bertsekas 1982) on the face
+//! of the domain that the iterate lies in.
+
+mod face;
+mod memory;
+
+use std::mem;
+
+use face::{Face, refill};
+use memory::{Memory, Metric};
+
+use super::backoff::Backoff;
+use super::point::Point;
+use crate::geometry::Setting;
+use crate::problem::Model;
+
+/// The share of the decrease that the slope promises which a leap must deliver.
+const SUFFICIENT: f64 = 1e-4;
+
+/// A leap is lengthened while this share of the slope is left at its end.
+const STILL_STEEP: f64 = 0.9;
+
+/// The most evaluations in one line search.
+const TRIALS: usize = 24;
+
+/// The most times that a direction is found anew, without the coordinates that a bound stopped.
+const REDIRECTIONS: usize = 4;
+
+#[derive(Debug)]
+pub(super) struct Leaper {
+    pub count: u64,
+    backoff: Backoff,
+    face: Face,
+    memory: Memory,
+    units: Vec<f64>,
+    direction: Vec<f64>,
+    trial: Point,
+    best: Point,
+}
+
+impl Leaper {
+    /// `None` on a product of simplices, where mirror steps alone do well.
+    pub fn new(setting: &Setting, start: &Point) -> Option<Self> {
+        Face::fits(setting.domain()).then(|| Self {
+            count: 0,
+            backoff: Backoff::default(),
+            face: Face::default(),
+            memory: Memory::new(start.x.len()),
+            units: Vec::new(),
+            direction: Vec::new(),
+            trial: start.clone(),
+            best: start.clone(),
+        })
+    }
+
+    /// Moves `here` to a better point, if it finds one.
+    pub fn leap(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) {
+        if self.backoff.is_waiting() {
+            return;
+        }
+        self.face.locate(setting, &here.x, &here.gradient);
+        self.choose_coordinates(model, here);
+        if !self.search(model, setting, here) {
+            if self.memory.is_empty() {
+                self.backoff.fail();
+            }
+            return self.memory.forget();
+        }
+        let moved = self.best.x.iter().zip(&here.x).map(|(after, before)| after - before);
+        let change = self.best.gradient.iter().zip(&here.gradient).map(|(after, before)| after - before);
+        let stiffness = self.face.stiffness;
+        self.memory.learn(moved.clone(), change.zip(moved).map(|(change, moved)| change + stiffness * moved));
+        mem::swap(here, &mut self.best);
+        self.backoff.succeed();
+        self.count += 1;
+    }
+
+    /// Sets each coordinate's unit, which is zero where the slope presses it against a bound.
+    fn choose_coordinates(&mut self, model: &dyn Model, here: &Point) {
+        let (face, scales) = (&self.face, model.scales());
+        let floor = face.stiffness.sqrt();
+        let unit = |j: usize| {
+            let scale =
+                scales.map_or(1.0, |scales| if floor > 0.0 { scales[j].hypot(floor) } else { scales[j] });
+            if face.room(j, here.x[j], -face.slope[j]) <= 0.0 {
+                0.0
+            } else if scale.is_normal() {
+                scale.recip()
+            } else {
+                1.0
+            }
+        };
+        refill(&mut self.units, (0..here.x.len()).map(unit));
+        if self.memory.is_empty() {
+            // With no curvature to go by, aim to lower Φ by a hundredth.
+            let steepness: f64 =
+                face.slope.iter().zip(&self.units).map(|(slope, unit)| (slope * unit).powi(2)).sum();
+            self.memory.scale = 0.01 * here.magnitude / steepness;
+        }
+    }
+
+    /// The quasi-Newton move of the free coordinates.
+    fn aim(&mut self) {
+        let metric = Metric { units: &self.units, normal: &self.face.normal };
+        refill(&mut self.direction, self.face.slope.iter().map(|slope| -slope));
+        self.memory.apply(metric, &mut self.direction);
+        metric.project(&mut self.direction);
+    }
+
+    /// Fixes the coordinates that meet a bound within `length` times the direction; false if there are none.
+    fn fix_blocked(&mut self, here: &Point, length: f64) -> bool {
+        let mut any = false;
+        for (j, &heading) in self.direction.iter().enumerate() {
+            if self.face.room(j, here.x[j], heading) < length * heading.abs() {
+                (self.units[j], any) = (0.0, true);
+            }
+        }
+        any
+    }
+
+    /// Looks along the direction for a point to put in `best`.
+    fn search(&mut self, model: &dyn Model, setting: &Setting, here: &Point) -> bool {
+        self.aim();
+        let (mut length, mut redirections, mut is_found, mut may_grow) = (1.0, 0, false, true);
+        for _ in 0..TRIALS {
+            refill(
+                &mut self.trial.x,
+                here.x.iter().zip(&self.direction).map(|(x, heading)| x + length * heading),
+            );
+            self.face.retract(setting.domain(), &mut self.trial.x);
+            let moves = || self.trial.x.iter().zip(&here.x).map(|(after, before)| after - before);
+            let promised: f64 = moves().zip(&self.face.slope).map(|(moved, slope)| moved * slope).sum();
+            let mut shrink = 0.25;
+            if promised < 0.0 {
+                self.trial.evaluate(model, setting);
+                let bending = self.bending(here);
+                let rise = self.trial.objective - if is_found { self.best.objective } else { here.objective };
+                // Near the optimum the values differ by rounding alone, and the slopes must speak for them.
+                let change =
+                    if rise.abs() > here.noise() || is_found { rise } else { promised + bending / 2.0 };
+                if self.trial.is_finite() && change <= if is_found { 0.0 } else { SUFFICIENT * promised } {
+                    let is_new = !is_found || self.trial.x != self.best.x;
+                    mem::swap(&mut self.best, &mut self.trial);
+                    if !(may_grow && is_new && promised + bending < STILL_STEEP * promised) {
+                        return true;
+                    }
+                    (length, is_found) = (4.0 * length, true);
+                    continue;
+                }
+                shrink = f64::min(-promised / (2.0 * (change - promised)), 0.5).max(0.01);
+            }
+            if is_found || self.trial.x == here.x {
+                break;
+            }
+            if redirections < REDIRECTIONS && self.fix_blocked(here, 0.01 * length) {
+                redirections += 1;
+                self.aim();
+            } else {
+                (length, may_grow) = (shrink * length, false);
+            }
+        }
+        is_found
+    }
+
+    /// By how much the slope along the move to `trial` has risen at its end.
+    fn bending(&self, here: &Point) -> f64 {
+        let moves = self.trial.x.iter().zip(&here.x).map(|(after, before)| after - before);
+        let changes = self.trial.gradient.iter().zip(&here.gradient).map(|(after, before)| after - before);
+        moves.zip(changes).map(|(moved, change)| moved * (change + self.face.stiffness * moved)).sum()
+    }
+}
