@@ -1,0 +1,164 @@
+//! The certificate of one step.
+
+use std::cmp::Ordering;
+use std::sync::{Mutex, PoisonError};
+
+use num_rational::BigRational;
+
+use super::gradient::agreement;
+use super::{Inequality, Outcome};
+use crate::geometry::{Kernels, Setting};
+use crate::number::{Constant, Enclosure, Exact, Interval64};
+use crate::problem::{CertifiableModel, Objective};
+use crate::solver::Step;
+use crate::{audit, claim};
+
+/// A comparison of the fast path with the exact one, and the error that it found.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Measured {
+    pub outcome: Outcome,
+    pub error: f64,
+}
+
+impl Measured {
+    pub const UNDECIDED: Self = Self { outcome: Outcome::Undecided, error: 0.0 };
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Checked {
+    pub index: u64,
+    /// In ULP.
+    pub iterate: Measured,
+    /// For a full gradient; the greatest absolute error.
+    pub gradient: Option<Measured>,
+    /// Lemma 1a, and then (L) or the descent inequality.
+    pub inequalities: [(Inequality, claim::Outcome); 2],
+}
+
+impl Checked {
+    pub fn outcome(&self) -> Outcome {
+        let measured = self.gradient.iter().map(|gradient| gradient.outcome);
+        let judged = self.inequalities.iter().map(|&(_, outcome)| outcome.into());
+        measured.chain(judged).fold(self.iterate.outcome, Outcome::max)
+    }
+}
+
+pub(super) fn certify(model: &dyn CertifiableModel, setting: &Setting, ell: f64, step: &Step) -> Checked {
+    let objective = Remembering { model, quick: Mutex::default(), exact: Mutex::default() };
+    let gradient = step.is_full.then(|| agreement(&objective, setting, &step.x, &step.gradient));
+    // Exactly 1/η, so that the inequalities speak of this very step.
+    let rho = Constant::from(BigRational::from_float(step.eta).unwrap_or_default().recip());
+    let lemma = Inequality::Lemma1a.judge(&objective, setting, |case| {
+        case.set_f64s("x", &step.x)?;
+        case.set_scalar("rho", rho.clone())
+    });
+    let second = if step.eta < ell.recip() { Inequality::Lyapunov } else { Inequality::Descent };
+    let outcome = second.judge(&objective, setting, |case| {
+        case.set_f64s("x", &step.x)?;
+        if second == Inequality::Descent {
+            // Only the assumption ρ ≥ ℓ names ℓ. With it met, the inequality is put to the test at any ρ.
+            case.set_scalar("ell", rho.clone())?;
+            return case.set_scalar("rho", rho.clone());
+        }
+        let full = if step.is_full { step.gradient.clone() } else { objective.gradient_at(&step.x) };
+        let noise: Vec<f64> = step.gradient.iter().zip(full).map(|(sample, full)| sample - full).collect();
+        case.set_f64s("g", &noise)?;
+        [("eta", step.eta), ("ell", ell), ("rho", 2.0 * ell)]
+            .iter()
+            .try_for_each(|&(name, value)| case.set_f64(name, value))
+    });
+    let inequalities = [(Inequality::Lemma1a, lemma), (second, outcome)];
+    Checked { index: step.index, iterate: iterate(setting, step), gradient, inequalities }
+}
+
+/// The solver's next iterate against the exact step along the solver's gradient.
+fn iterate(setting: &Setting, step: &Step) -> Measured {
+    let mut next = step.next.clone();
+    // A weight on the floor stands for the one that the kernel gave, which must not have been above it.
+    if setting.geometry().needs_positive_points() && next.contains(&Kernels::WEIGHT_FLOOR) {
+        let mut unfloored = step.x.clone();
+        if setting.kernels().step((&mut unfloored).into(), (&step.gradient).into(), step.eta).is_err() {
+            return Measured::UNDECIDED;
+        }
+        let floored = next.iter_mut().zip(unfloored).filter(|(weight, _)| **weight == Kernels::WEIGHT_FLOOR);
+        floored.for_each(|(weight, unfloored)| *weight = weight.min(unfloored));
+    }
+    audit::grade_step(setting, &step.x, &step.gradient, step.eta, next).map_or(
+        Measured::UNDECIDED,
+        |(error, is_within)| Measured {
+            outcome: if is_within { Outcome::Held } else { Outcome::Failed },
+            error,
+        },
+    )
+}
+
+/// A model that remembers its first gradient at each precision. Every check of a step starts with ∇F(x), and on
+/// large data that is most of the work.
+struct Remembering<'a> {
+    model: &'a dyn CertifiableModel,
+    quick: Mutex<Vec<Remembered<Interval64>>>,
+    exact: Mutex<Vec<Remembered<Exact>>>,
+}
+
+struct Remembered<R> {
+    bits: u32,
+    x: Vec<R>,
+    gradient: Vec<R>,
+}
+
+fn recall<R: Enclosure>(
+    memory: &Mutex<Vec<Remembered<R>>>,
+    objective: &dyn Objective<R>,
+    bits: u32,
+    x: &[R],
+    gradient: &mut [R],
+) {
+    let is_same = |(a, b): (&R, &R)| {
+        [a.lower().compare(&b.lower()), a.upper().compare(&b.upper())] == [Some(Ordering::Equal); 2]
+    };
+    let mut memory = memory.lock().unwrap_or_else(PoisonError::into_inner);
+    match memory.iter().find(|known| known.bits == bits) {
+        Some(known) if known.x.iter().zip(x).all(is_same) => gradient.clone_from_slice(&known.gradient),
+        Some(_) => objective.gradient(x, gradient),
+        None => {
+            objective.gradient(x, gradient);
+            memory.push(Remembered { bits, x: x.to_vec(), gradient: gradient.to_vec() });
+        }
+    }
+}
+
+impl Objective for Remembering<'_> {
+    fn value(&self, x: &[f64]) -> f64 {
+        self.model.value(x)
+    }
+
+    fn gradient(&self, x: &[f64], gradient: &mut [f64]) {
+        self.model.gradient(x, gradient);
+    }
+}
+
+impl Objective<Interval64> for Remembering<'_> {
+    fn value(&self, x: &[Interval64]) -> Interval64 {
+        self.model.value(x)
+    }
+
+    fn gradient(&self, x: &[Interval64], gradient: &mut [Interval64]) {
+        recall(&self.quick, self.model, f64::MANTISSA_DIGITS, x, gradient);
+    }
+}
+
+impl Objective<Exact> for Remembering<'_> {
+    fn value(&self, x: &[Exact]) -> Exact {
+        self.model.value(x)
+    }
+
+    fn gradient(&self, x: &[Exact], gradient: &mut [Exact]) {
+        recall(
+            &self.exact,
+            self.model,
+            x.iter().map(Exact::precision).max().unwrap_or_default(),
+            x,
+            gradient,
+        );
+    }
+}
