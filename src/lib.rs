@@ -18,6 +18,9 @@ pub mod measure;
 pub mod solver;
 
 #[cfg(feature = "exact")]
+pub mod privacy;
+
+#[cfg(feature = "exact")]
 pub mod claim;
 
 #[cfg(feature = "exact")]

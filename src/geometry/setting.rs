@@ -51,6 +51,12 @@ impl Setting {
         Kernels::new(self.clone(), Level::best())
     }
 
+    /// A neutral point: the centre of a simplex, or else the point nearest to the origin (to all ones, where ω
+    /// needs positive points).
+    pub fn center(&self, dim: usize) -> Vec<f64> {
+        self.domain().project(vec![if self.0.needs_positive_points() { 1.0 } else { 0.0 }; dim])
+    }
+
     /// ω(x).
     pub fn omega<R: Number>(&self, x: &[R]) -> R {
         R::definition(self.geometry()).omega(x)

@@ -8,9 +8,9 @@ use rug::integer::Order;
 use rug::ops::AssignRound;
 use rug::{Float, Integer};
 
-use super::Constant;
 use super::fraction::Rational;
 use super::interval::{Endpoint, Round};
+use super::{Constant, MpfrInterval};
 
 /// `value`, correctly rounded to `bits` towards `round`; `None` on overflow.
 pub(super) fn directed<T>(bits: u32, value: T, round: Round) -> Option<Float>
@@ -72,6 +72,17 @@ impl Endpoint for Float {
 
     fn ln(&self, round: Round) -> Option<Self> {
         directed(self.prec(), self.ln_ref(), round)
+    }
+}
+
+impl MpfrInterval {
+    /// The complementary error function, which decreases.
+    pub(crate) fn erfc(&self) -> Self {
+        Self::outward(|round| {
+            let (low, high) = self.ends()?;
+            let end = if round == Round::Up { low } else { high };
+            directed(end.prec(), end.erfc_ref(), round)
+        })
     }
 }
 

@@ -13,6 +13,8 @@ pub use autoencoder::Autoencoder;
 pub use error::Error;
 pub(crate) use gap::tangent_gap;
 pub use linear::Linear;
+#[cfg(feature = "exact")]
+pub(crate) use linear::Loss;
 pub use mdp::{Mdp, MdpError};
 #[cfg(feature = "exact")]
 pub use model::CertifiableModel;

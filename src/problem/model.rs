@@ -34,10 +34,9 @@ pub trait Model: Objective {
     /// an error if the setting does not fit the model.
     fn smoothness(&self, setting: &Setting) -> Result<f64, Error>;
 
-    /// Where a run starts by default: the centre of a simplex, or else the point nearest to the origin.
+    /// Where a run starts by default.
     fn start(&self, setting: &Setting, random: &mut Random) -> Vec<f64> {
-        let entry = if setting.geometry().needs_positive_points() { 1.0 } else { 0.0 };
-        setting.domain().project(vec![entry; self.dim()])
+        setting.center(self.dim())
     }
 
     /// F(x), overwriting `gradient` with ∇F(x).

@@ -4,7 +4,7 @@ use crate::number::Elementary;
 use crate::simd::{Lanes, Simd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::problem) enum Loss {
+pub(crate) enum Loss {
     /// −ln z.
     NegativeLog,
     /// (z − y)²/2.

@@ -11,7 +11,7 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 
 pub(super) use enclosed::{Enclosed, Pass};
-pub(super) use loss::Loss;
+pub(crate) use loss::Loss;
 pub(super) use moments::{Moments, gram_is_cheap, second_moment};
 
 use super::{Error, Evaluation, Model, Objective, Random};
