@@ -3,6 +3,12 @@
 use std::ops::Index;
 use std::slice;
 
+use serde_json::Value as Json;
+
+use super::Dtype;
+use crate::claim::{self, Datum};
+use crate::geometry::Reading;
+
 /// A scalar or a vector.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value<T = f64> {
@@ -46,12 +52,62 @@ impl<T> Value<T> {
 ///
 /// Indexing gives a variable's entries, as in `case["x"]` or `case["eta"][0]`, and panics on an unknown name.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Case(pub(super) Vec<(String, Value)>);
+pub struct Case {
+    pub(super) variables: Vec<(String, Value)>,
+    /// What is neither a scalar nor a vector: `A`, `hinge` and noise. A search leaves it as it is.
+    pub(super) nested: Vec<(String, Json)>,
+}
 
 impl Case {
+    /// The case with the nearest numbers of the format.
+    pub fn rounded(exact: &claim::Case, dtype: Dtype) -> Self {
+        fn nested(datum: &Datum, dtype: Dtype) -> Json {
+            match datum {
+                Datum::Number(number) => json_float(dtype.rounded(number.nearest())),
+                Datum::List(items) => items.iter().map(|item| nested(item, dtype)).collect(),
+            }
+        }
+        let mut case = Self::default();
+        for (name, datum) in exact.entries() {
+            let number = |datum: &Datum| datum.number().map(|number| dtype.rounded(number.nearest()));
+            let vector = || datum.items().iter().map(number).collect::<Option<_>>().map(Value::Vector);
+            match number(datum).map(Value::Scalar).or_else(vector) {
+                Some(value) => case.variables.push((name.to_owned(), value)),
+                None => case.nested.push((name.to_owned(), nested(datum, dtype))),
+            }
+        }
+        case
+    }
+
+    pub(super) fn to_exact(&self) -> Result<claim::Case, claim::Error> {
+        let mut exact = claim::Case::default();
+        for (name, value) in &self.variables {
+            match value {
+                Value::Scalar(value) => exact.set_f64(name, *value)?,
+                Value::Vector(entries) => exact.set_f64s(name, entries)?,
+            }
+        }
+        self.nested.iter().try_for_each(|(name, json)| exact.set(name, json, Reading::Nearest))?;
+        Ok(exact)
+    }
+
+    /// Adds the values of `other`, which win over those here.
+    pub(super) fn extend(&mut self, other: &Self) {
+        fn merge<T: Clone>(own: &mut Vec<(String, T)>, others: &[(String, T)]) {
+            for (name, value) in others {
+                match own.iter_mut().find(|(own, _)| own == name) {
+                    Some((_, slot)) => *slot = value.clone(),
+                    None => own.push((name.clone(), value.clone())),
+                }
+            }
+        }
+        merge(&mut self.variables, &other.variables);
+        merge(&mut self.nested, &other.nested);
+    }
+
     /// The value of a variable.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.0.iter().find_map(|(own, value)| (own == name).then_some(value))
+        self.variables.iter().find_map(|(own, value)| (own == name).then_some(value))
     }
 
     /// The length of the vectors; `None` if there are only scalars.
@@ -60,20 +116,22 @@ impl Case {
     }
 
     pub(super) fn values(&self) -> impl Iterator<Item = &Value> {
-        self.0.iter().map(|(_, value)| value)
+        self.variables.iter().map(|(_, value)| value)
     }
 
     /// A copy with each value changed by `f`, which also gets its position.
     pub(super) fn map(&self, mut f: impl FnMut(usize, &Value) -> Value) -> Self {
-        Self(
-            self.0.iter().enumerate().map(|(index, (name, value))| (name.clone(), f(index, value))).collect(),
-        )
+        let changed = |(index, (name, value)): (usize, &(String, Value))| (name.clone(), f(index, value));
+        Self {
+            variables: self.variables.iter().enumerate().map(changed).collect(),
+            nested: self.nested.clone(),
+        }
     }
 
     /// A copy with one entry of the value at `variable` changed by `f`.
     pub(super) fn with_entry(&self, variable: usize, entry: usize, f: impl FnOnce(f64) -> f64) -> Self {
         let mut copy = self.clone();
-        let slot = &mut copy.0[variable].1.entries_mut()[entry];
+        let slot = &mut copy.variables[variable].1.entries_mut()[entry];
         *slot = f(*slot);
         copy
     }
@@ -87,7 +145,8 @@ impl Case {
 
 impl<Name: Into<String>> FromIterator<(Name, Value)> for Case {
     fn from_iter<I: IntoIterator<Item = (Name, Value)>>(bindings: I) -> Self {
-        Self(bindings.into_iter().map(|(name, value)| (name.into(), value)).collect())
+        let variables = bindings.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        Self { variables, nested: Vec::new() }
     }
 }
 
@@ -100,11 +159,11 @@ impl Index<&str> for Case {
 }
 
 /// A float in JSON: always a float literal, and a string where JSON has no number.
-pub fn json_float(value: f64) -> serde_json::Value {
+pub fn json_float(value: f64) -> Json {
     serde_json::Number::from_f64(value).map_or_else(|| value.to_string().to_lowercase().into(), Into::into)
 }
 
-impl From<&Value> for serde_json::Value {
+impl From<&Value> for Json {
     fn from(value: &Value) -> Self {
         match value {
             Value::Scalar(value) => json_float(*value),
@@ -113,8 +172,9 @@ impl From<&Value> for serde_json::Value {
     }
 }
 
-impl From<&Case> for serde_json::Value {
+impl From<&Case> for Json {
     fn from(case: &Case) -> Self {
-        case.0.iter().map(|(name, value)| (name.as_str(), Self::from(value))).collect()
+        let variables = case.variables.iter().map(|(name, value)| (name.clone(), Self::from(value)));
+        variables.chain(case.nested.iter().cloned()).collect()
     }
 }

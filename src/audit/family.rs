@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::subject::Role;
 use super::{Case, Inputs, Value};
+use crate::claim::Kind;
 use crate::geometry::{Domain, Setting};
 use crate::number::vector;
 
@@ -15,6 +15,7 @@ pub(super) type Random = Xoshiro256PlusPlus;
 
 /// A kind of input, aimed at one way in which floating-point code goes wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Family {
     /// Unrelated numbers of moderate size.
@@ -105,30 +106,42 @@ impl<'a> Draw<'a> {
 
     /// The first point, vector and scalar are drawn to fit each other; later ones follow them.
     pub fn case(mut self) -> Case {
-        let (inputs, variables) = (self.inputs, &self.inputs.variables);
-        let (point, scalar) = (self.point(), self.positive());
-        let is_rho = variables
-            .iter()
-            .find(|(_, role)| *role == Role::Positive)
-            .is_some_and(|(name, _)| name.starts_with("rho"));
-        let gradient = self.gradient(&point, if is_rho { scalar.recip() } else { scalar });
+        let Inputs { variables, fixed, .. } = self.inputs;
+        let first = |wanted| variables.iter().find(|(_, kind)| *kind == wanted).map_or("", |(name, _)| name);
+        let given = |kind| fixed.get(first(kind)).map(|value| value.entries().to_vec());
+        let point = given(Kind::Point).unwrap_or_else(|| self.point());
+        let scalar = given(Kind::Positive).map_or_else(|| self.positive(), |entries| entries[0]);
+        let eta = if first(Kind::Positive).starts_with("rho") { scalar.recip() } else { scalar };
+        let gradient = self.gradient(&point, eta);
         let follows = matches!(self.pattern, Close | Adjacent);
-        let bind = |(index, (name, role)): (usize, &(String, Role))| {
-            let is_first = variables[..index].iter().all(|(_, earlier)| earlier != role);
-            let value = match role {
-                Role::Point if is_first => Value::Vector(point.clone()),
-                Role::Point if follows => Value::Vector(self.near(&point)),
-                Role::Point => Value::Vector(self.point()),
-                Role::Vector if is_first => Value::Vector(gradient.clone()),
-                Role::Vector if follows => Value::Vector(self.near(&gradient)),
-                Role::Vector => Value::Vector(self.vector()),
-                Role::Positive if is_first => Value::Scalar(scalar),
-                Role::Positive if follows => Value::Scalar(self.near(&[scalar])[0]),
-                Role::Positive => Value::Scalar(self.positive()),
+        let mut case = Case::default();
+        for (name, kind) in variables {
+            let is_first = name == first(*kind);
+            let value = match kind {
+                Kind::Point if is_first => Value::Vector(point.clone()),
+                Kind::Point if follows => Value::Vector(self.near(&point)),
+                Kind::Point => Value::Vector(self.point()),
+                Kind::Vector if is_first => Value::Vector(gradient.clone()),
+                Kind::Vector if follows => Value::Vector(self.near(&gradient)),
+                Kind::Vector => Value::Vector(self.vector()),
+                Kind::Positive if is_first => Value::Scalar(scalar),
+                Kind::Positive if follows => Value::Scalar(self.near(&[scalar])[0]),
+                Kind::Positive => Value::Scalar(self.positive()),
+                Kind::Noise => {
+                    case.nested.push((name.clone(), self.noise()));
+                    continue;
+                }
             };
-            (name.clone(), value)
-        };
-        inputs.fitted(&variables.iter().enumerate().map(bind).collect())
+            case.variables.push((name.clone(), value));
+        }
+        self.inputs.fitted(&case)
+    }
+
+    /// A fair coin between a vector and its opposite, which is exactly centred in any format.
+    fn noise(&mut self) -> serde_json::Value {
+        let outcome: Vec<f64> =
+            self.vector().into_iter().map(|entry| self.inputs.dtype.finite(entry)).collect();
+        serde_json::json!([[0.5, outcome], [0.5, vector::scaled(&outcome, &-1.0)]])
     }
 
     fn setting(&self) -> &'a Setting {

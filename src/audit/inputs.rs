@@ -1,18 +1,23 @@
 //! The space of a subject's inputs, as a `proptest` strategy.
 
+use std::sync::Arc;
+
 use proptest::prelude::{Strategy, any};
 use proptest::strategy::{NewTree, ValueTree};
 use proptest::test_runner::TestRunner;
 use rand::SeedableRng;
 
 use super::family::{Draw, Random, pick};
-use super::subject::Role;
 use super::{Case, Dtype, Family, Subject, Value};
+use crate::claim::Kind;
 use crate::geometry::{Domain, Setting};
 use crate::number::{Enclosure, GmpFraction, vector};
 
 /// Low dimensions, where faults are easiest to read, and the lengths around each vector width.
 const DIMS: [usize; 20] = [1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8, 9, 15, 16, 17, 31, 33];
+
+/// The draws that one case may take to meet the assumptions.
+const ATTEMPTS: usize = 40;
 
 /// Adversarial inputs: a `proptest` strategy of [`Case`]s, which shrink to low dimensions and round numbers.
 ///
@@ -33,23 +38,35 @@ const DIMS: [usize; 20] = [1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8, 9, 15, 16, 
 #[derive(Clone, Debug)]
 pub struct Inputs {
     pub(super) setting: Setting,
-    pub(super) variables: Vec<(String, Role)>,
+    subject: Arc<Subject>,
+    pub(super) variables: Vec<(String, Kind)>,
+    pub(super) fixed: Case,
     pub(super) dtype: Dtype,
     pub(super) families: Vec<Family>,
     pub(super) dims: Vec<usize>,
 }
 
 impl Inputs {
-    /// Every family that applies to `subject`, in dimensions from 1 to 33.
+    /// Every family that applies to `subject`, in dimensions from 1 to 33 unless the subject needs another.
     pub fn new(setting: &Setting, subject: impl Into<Subject>, dtype: Dtype) -> Self {
-        let variables = subject.into().variables();
-        let has_gradient = variables.iter().any(|(_, role)| *role == Role::Vector);
-        let families =
-            Family::ALL.into_iter().filter(|family| has_gradient || !family.needs_gradient()).collect();
-        let inputs = Self { setting: setting.clone(), variables, dtype, families, dims: Vec::new() };
-        // With many rows, rounding the usual lengths up would leave each row a single point.
+        let subject: Arc<Subject> = Arc::new(subject.into());
+        let variables = subject.variables();
+        let has_gradient = variables.iter().any(|(_, kind)| *kind == Kind::Vector);
+        let families = Family::ALL.into_iter().filter(|family| has_gradient || !family.needs_gradient());
+        // A simplex of one entry is a single point.
         let rows = setting.domain().rows();
-        inputs.dims(DIMS.into_iter().chain([2 * rows, 3 * rows]))
+        let least = subject.least_dim().max(if matches!(setting.domain(), Domain::Simplices(_)) {
+            2 * rows
+        } else {
+            1
+        });
+        let dims: Vec<usize> = match subject.fixed.dim() {
+            Ok(Some((dim, _))) => vec![dim],
+            _ => DIMS.into_iter().chain([3 * rows]).map(|dim| dim.max(least)).collect(),
+        };
+        let (fixed, families) = (Case::rounded(&subject.fixed, dtype), families.collect());
+        Self { setting: setting.clone(), subject, variables, fixed, dtype, families, dims: Vec::new() }
+            .dims(dims)
     }
 
     /// Only these families; an empty list changes nothing.
@@ -67,17 +84,24 @@ impl Inputs {
         if dims.is_empty() { self } else { Self { dims, ..self } }
     }
 
-    pub(super) fn draw(&self, family: Family, random: &mut Random) -> Case {
-        Draw::new(self, family, random).case()
+    /// A case of the family that meets the assumptions, if one turns up.
+    pub(super) fn draw(&self, family: Family, random: &mut Random) -> Option<Case> {
+        (0..ATTEMPTS).map(|_| Draw::new(self, family, random).case()).find(|case| self.admits(case))
+    }
+
+    pub(super) fn admits(&self, case: &Case) -> bool {
+        self.subject.admits(&self.setting, case)
     }
 
     /// A case near `case` in which every value is one that its variable may take.
     pub(super) fn fitted(&self, case: &Case) -> Case {
-        case.map(|index, value| match self.variables[index].1 {
-            Role::Point => Value::Vector(self.point(value.entries().to_vec())),
-            Role::Vector => value.map(|&entry| self.dtype.finite(entry)),
-            Role::Positive => value.map(|&entry| self.positive(entry)),
-        })
+        let mut fitted = case.map(|index, value| match Kind::of(&case.variables[index].0) {
+            Some(Kind::Point) => Value::Vector(self.point(value.entries().to_vec())),
+            Some(Kind::Positive) => value.map(|&entry| self.positive(entry)),
+            _ => value.map(|&entry| self.dtype.finite(entry)),
+        });
+        fitted.extend(&self.fixed);
+        fitted
     }
 
     pub(super) fn positive(&self, value: f64) -> f64 {
@@ -149,7 +173,12 @@ impl Strategy for Inputs {
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
         let mut random = Random::seed_from_u64(any::<u64>().new_tree(runner)?.current());
-        let case = self.draw(pick(&mut random, &self.families), &mut random);
+        let case = loop {
+            match self.draw(pick(&mut random, &self.families), &mut random) {
+                Some(case) => break case,
+                None => runner.reject_local("no case meets the assumptions")?,
+            }
+        };
         Ok(Shrinking { inputs: self.clone(), failing: case.clone(), current: case, untried: Vec::new() })
     }
 }

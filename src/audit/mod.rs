@@ -16,7 +16,9 @@
 //! ```
 
 mod case;
+mod decimal;
 mod dtype;
+mod evaluation;
 mod family;
 mod inputs;
 mod moves;
@@ -30,13 +32,18 @@ use std::convert::Infallible;
 
 pub use case::{Case, Value, json_float};
 pub use dtype::{Dtype, Float};
+pub use evaluation::Evaluation;
 pub use family::Family;
 pub use inputs::{Inputs, Shrinking};
 pub use oracle::Fault;
 pub use report::{Finding, Group, Report, Source, Verdict, format_ulps};
 pub use subject::Subject;
 
+use rand::SeedableRng;
+
+use crate::claim;
 use crate::geometry::{Budget, Quantity, Setting};
+use family::{Draw, Random};
 use oracle::Oracle;
 use search::Search;
 
@@ -51,6 +58,7 @@ pub struct Audit {
     families: Vec<Family>,
     dims: Vec<usize>,
     given: Option<Vec<Case>>,
+    explains_passes: bool,
 }
 
 impl Audit {
@@ -67,6 +75,7 @@ impl Audit {
             families: Vec::new(),
             dims: Vec::new(),
             given: None,
+            explains_passes: true,
         }
     }
 
@@ -98,6 +107,11 @@ impl Audit {
     /// Grades these cases and no others, so nothing is climbed or shrunk.
     pub fn given(self, cases: impl IntoIterator<Item = Case>) -> Self {
         Self { given: Some(Vec::from_iter(cases)), ..self }
+    }
+
+    /// Measures [`Finding::sensitivity`] only at failures, since each costs up to a hundred exact values.
+    pub fn terse(self) -> Self {
+        Self { explains_passes: false, ..self }
     }
 
     /// Audits `kernel(x, y)` as D(x, y). Like the next three, it may return an `Option` to decline a case.
@@ -168,15 +182,31 @@ impl Audit {
         mut kernel: impl FnMut(&[Case]) -> Result<Vec<Vec<Value>>, E>,
     ) -> Result<Report, E> {
         let subject = subject.into();
-        let own = self.setting.budget(subject.quantity().unwrap_or(Quantity::Divergence));
+        let own = subject.budget(&self.setting);
         let budget = Budget { ulps: self.max_ulp.unwrap_or(own.ulps), ..own };
-        let search =
-            Search::new(Oracle { setting: &self.setting, subject: &subject, dtype, budget }, &mut kernel);
+        let oracle = Oracle { setting: &self.setting, subject: &subject, dtype, budget };
+        let mut search = Search::new(oracle, &mut kernel);
         if let Some(cases) = &self.given {
-            return search.replay(cases);
+            search.replay(cases)?;
+        } else {
+            search.explore(&self.inputs(&subject, dtype), self.count, self.seed)?;
         }
-        let inputs = Inputs::new(&self.setting, subject.clone(), dtype);
-        search.explore(&inputs.families(self.families.clone()).dims(self.dims.clone()), self.count, self.seed)
+        Ok(search.report(self.explains_passes))
+    }
+
+    /// Checks that drawn cases fit `subject` at all. If they do not, an audit can only be inconclusive.
+    pub fn check(&self, subject: &Subject, dtype: Dtype) -> Result<(), claim::Error> {
+        subject.fixed.dim()?;
+        self.dims.iter().try_for_each(|&dim| self.setting.domain().check_dim(dim))?;
+        let mut random = Random::seed_from_u64(self.seed);
+        subject.check(
+            &self.setting,
+            &Draw::new(&self.inputs(subject, dtype), Family::Ordinary, &mut random).case(),
+        )
+    }
+
+    fn inputs(&self, subject: &Subject, dtype: Dtype) -> Inputs {
+        Inputs::new(&self.setting, subject, dtype).families(self.families.clone()).dims(self.dims.clone())
     }
 }
 

@@ -3,17 +3,19 @@
 use rand::RngExt;
 
 use super::family::{Random, pick, signed};
-use super::{Case, Inputs, Value};
+use super::{Case, Dtype, Inputs, Value};
+use crate::claim::Kind;
+use crate::geometry::Domain;
 
 /// The most simplifications of one kind that are offered at once, which bounds the work in high dimensions.
 const BREADTH: usize = 40;
 
 impl Inputs {
-    /// A random neighbour, at any distance from one ULP to a few binades.
-    pub(super) fn mutation(&self, case: &Case, random: &mut Random) -> Case {
+    /// A random neighbour, at any distance from one ULP to a few binades, unless it breaks an assumption.
+    pub(super) fn mutation(&self, case: &Case, random: &mut Random) -> Option<Case> {
         let positions = case.positions();
         if positions.is_empty() {
-            return case.clone();
+            return None;
         }
         let (variable, entry) = pick(random, &positions);
         let reach = -random.random_range(0..self.dtype.digits());
@@ -33,15 +35,16 @@ impl Inputs {
                 })
             }
         };
-        self.fitted(&moved)
+        Some(self.fitted(&moved)).filter(|case| self.admits(case))
     }
 
     /// Valid cases that are strictly simpler than `case`, the simplest first.
     pub(super) fn simplifications(&self, case: &Case) -> Vec<Case> {
-        let mut candidates = self.with_fewer_columns(case);
+        let mut candidates = Vec::new();
         for digits in [1, 2, 4, 7, 10, 13] {
             let round = |value: &Value| value.map(|&entry| to_digits(entry, digits));
             candidates.push(case.map(|_, value| round(value)));
+            candidates.push(with_round_gaps(case, digits));
             let one =
                 |only| case.map(|index, value| if index == only { round(value) } else { value.clone() });
             candidates.extend((0..case.values().count()).map(one));
@@ -50,16 +53,32 @@ impl Inputs {
         for (variable, entry) in case.positions().into_iter().take(BREADTH / 2) {
             candidates.extend(plainer.map(|f| case.with_entry(variable, entry, f)));
         }
+        let candidates =
+            candidates.iter().map(|case| self.balanced(case)).chain(self.with_fewer_columns(case));
         let own = self.complexity(case);
-        let mut ranked: Vec<_> = candidates
-            .iter()
-            .map(|case| self.fitted(case))
-            .map(|case| (self.complexity(&case), case))
-            .collect();
-        ranked.retain(|(complexity, _)| *complexity < own);
+        let mut ranked: Vec<_> =
+            candidates.map(|case| self.fitted(&case)).map(|case| (self.complexity(&case), case)).collect();
+        ranked.retain(|(complexity, case)| *complexity < own && self.admits(case));
         ranked.sort_by_key(|(complexity, _)| *complexity);
         ranked.dedup();
         ranked.into_iter().map(|(_, case)| case).collect()
+    }
+
+    /// On a simplex the largest entry takes up the rest, since dividing by the sum would spoil round numbers.
+    fn balanced(&self, case: &Case) -> Case {
+        let (domain, mut case) = (self.setting.domain(), case.clone());
+        for (name, value) in &mut case.variables {
+            if matches!(domain, Domain::Simplices(_)) && Kind::of(name) == Some(Kind::Point) {
+                let length = domain.row_length(value.entries().len());
+                for row in value.entries_mut().chunks_mut(length) {
+                    let excess = row.iter().sum::<f64>() - 1.0;
+                    if let Some(largest) = row.iter_mut().max_by(|a, b| a.total_cmp(b)) {
+                        *largest = to_digits(*largest - excess, f64::DIGITS as usize);
+                    }
+                }
+            }
+        }
+        case
     }
 
     /// The case on one or two columns, on half of them, or without one; in the allowed dimensions only.
@@ -84,11 +103,23 @@ impl Inputs {
     /// The dimension, then the characters that the numbers take.
     fn complexity(&self, case: &Case) -> (Option<usize>, usize) {
         let characters = |&entry: &f64| match self.dtype {
-            super::Dtype::F32 => format!("{:e}", entry as f32).len(),
-            super::Dtype::F64 => format!("{entry:e}").len(),
+            Dtype::F32 => format!("{:e}", entry as f32).len(),
+            Dtype::F64 => format!("{entry:e}").len(),
         };
         (case.dim(), case.values().flat_map(Value::entries).map(characters).sum())
     }
+}
+
+/// The case with its first value rounded, and each like value at a round distance from that, so that near
+/// points stay near.
+fn with_round_gaps(case: &Case, digits: usize) -> Case {
+    let Some(first) = case.values().next() else { return case.clone() };
+    case.map(|_, value| {
+        let mut bases = first.entries().iter().filter(|_| first.dim() == value.dim());
+        value.map(|&entry| {
+            bases.next().map_or(entry, |&base| to_digits(base, digits) + to_digits(entry - base, 1))
+        })
+    })
 }
 
 /// `value` rounded to so many significant decimal digits.

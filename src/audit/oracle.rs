@@ -5,9 +5,9 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use super::subject::Truth;
 use super::ulp::{Target, Ulps, Unit};
 use super::{Case, Dtype, Subject, Value};
+use crate::claim::{self, Doubt};
 use crate::geometry::{Budget, Domain, Quantity, Scale, Setting};
 use crate::number::{Enclosure, MpfrInterval, Real, precisions};
 
@@ -91,53 +91,60 @@ impl Oracle<'_> {
 
     /// The exact value; `None` if it is undefined or the precision cap does not resolve it.
     pub fn certify(&self, case: &Case) -> Option<Certified> {
-        precisions().find_map(|bits| self.certify_at(case, bits))
+        let case = case.to_exact().ok()?;
+        let mut attempts = precisions().map(|bits| self.certify_at(&case, bits));
+        attempts.find(|attempt| !matches!(attempt, Err(Doubt::Undecided)))?.ok()
     }
 
-    fn certify_at(&self, case: &Case, bits: u32) -> Option<Certified> {
-        let Truth::Enclosed(value) = self.subject.exact(self.setting, case, bits)? else {
-            return Some(Certified::Infinite);
+    /// The exact value, if `bits` resolve it.
+    pub fn certify_at(&self, case: &claim::Case, bits: u32) -> Result<Certified, Doubt> {
+        let value = match self.subject.exact(self.setting, case, bits).unwrap_or(Err(Doubt::Undefined)) {
+            Err(Doubt::Infinite) => return Ok(Certified::Infinite),
+            other => other?,
         };
         let mut targets = value.map(|entry| Target::new(entry, self.dtype));
         if self.budget.scale == Scale::Largest {
-            let start = case.values().next().map_or(&[][..], Value::entries);
-            let units = start.iter().map(|&entry| Unit::of(&MpfrInterval::from_f64(entry), self.dtype));
-            let largest = units.chain(targets.entries().iter().map(|target| target.unit)).max()?;
+            let start =
+                self.subject.expression.variables().first().and_then(|point| case.numbers(&point.name));
+            let size = start.iter().flatten().map(|entry| entry.nearest().abs()).fold(0.0, f64::max);
+            let units = targets.entries().iter().map(|target| target.unit);
+            let largest = units.fold(Unit::of(&MpfrInterval::from_f64(size), self.dtype), Unit::max);
             targets.entries_mut().iter_mut().for_each(|target| target.unit = largest);
         }
-        targets.entries().iter().all(Target::is_resolved).then_some(Certified::Finite { targets, bits })
+        let is_resolved = targets.entries().iter().all(Target::is_resolved);
+        is_resolved.then_some(Certified::Finite { targets, bits }).ok_or(Doubt::Undecided)
     }
 
     /// Grades `answer`, with more digits if its error is too near the budget; `None` if none suffice.
     pub fn grade(&self, case: &Case, exact: &Certified, answer: &Value) -> Option<Grade> {
-        self.try_grade(case, exact, answer).or_else(|| {
-            let Certified::Finite { bits, .. } = exact else { return None };
-            let mut finer = precisions().filter(|finer| finer > bits);
-            finer.find_map(|bits| self.try_grade(case, &self.certify_at(case, bits)?, answer))
+        let decide = |exact: &Certified| {
+            let (error, fault) = self.error(exact, answer);
+            let fault = fault.max(self.broken_promise(case, answer.entries(), error.least));
+            (fault.is_some() || error.most <= self.budget.ulps).then_some(Grade { ulps: error.least, fault })
+        };
+        decide(exact).or_else(|| {
+            let (Certified::Finite { bits, .. }, Ok(case)) = (exact, case.to_exact()) else { return None };
+            precisions()
+                .filter(|finer| finer > bits)
+                .find_map(|bits| decide(&self.certify_at(&case, bits).ok()?))
         })
     }
 
-    fn try_grade(&self, case: &Case, exact: &Certified, answer: &Value) -> Option<Grade> {
-        let hopeless = |fault| Some(Grade { ulps: f64::INFINITY, fault: Some(fault) });
+    /// The error of the worst component, and the fault if it is certainly over the budget.
+    pub fn error(&self, exact: &Certified, answer: &Value) -> (Ulps, Option<Fault>) {
+        let hopeless = |fault| (Ulps::INFINITE, Some(fault));
         let targets = match (exact, answer) {
             _ if answer.entries().iter().any(|entry| entry.is_nan()) => return hopeless(Fault::NaN),
-            (Certified::Infinite, Value::Scalar(f64::INFINITY)) => {
-                return Some(Grade { ulps: 0.0, fault: None });
-            }
+            (Certified::Infinite, Value::Scalar(f64::INFINITY)) => return (Ulps::ZERO, None),
             (Certified::Infinite, Value::Scalar(_)) => return hopeless(Fault::Inaccurate),
             (Certified::Finite { targets, .. }, _) if targets.dim() == answer.dim() => targets.entries(),
             _ => return hopeless(Fault::WrongShape),
         };
-        let (mut error, mut fault) = (Ulps::ZERO, None);
-        for (target, &entry) in targets.iter().zip(answer.entries()) {
-            let own = target.error(entry, self.dtype);
-            if own.least > self.budget.ulps {
-                fault = fault.max(Some(excess_fault(target, entry)));
-            }
-            error = error.max(own);
-        }
-        fault = fault.max(self.broken_promise(case, answer.entries(), error.least));
-        (fault.is_some() || error.most <= self.budget.ulps).then_some(Grade { ulps: error.least, fault })
+        targets.iter().zip(answer.entries()).fold((Ulps::ZERO, None), |(worst, fault), (target, &entry)| {
+            let error = target.error(entry, self.dtype);
+            let is_over = error.least > self.budget.ulps || error.least.is_infinite() && entry.is_infinite();
+            (worst.max(error), fault.max(is_over.then(|| excess_fault(target, entry))))
+        })
     }
 
     /// What the contract forbids however small the error is.
@@ -146,8 +153,8 @@ impl Oracle<'_> {
             (Quantity::Step, _) => self.leaves_domain(answer, ulps).then_some(Fault::OutsideDomain),
             (_, [value]) if *value < 0.0 => Some(Fault::WrongSign),
             (Quantity::Divergence, [value]) if *value != 0.0 => {
-                let mut points = case.values();
-                (points.next() == points.next()).then_some(Fault::NotZero)
+                let [x, y] = self.subject.coinciding()?;
+                (case.get(x) == case.get(y)).then_some(Fault::NotZero)
             }
             _ => None,
         }

@@ -23,6 +23,8 @@ pub struct Report {
     pub failures: Vec<Finding>,
     /// The cases that the kernel declined.
     pub declined: usize,
+    /// The cases that did not meet the assumptions.
+    pub excluded: usize,
     /// The cases whose exact value is undefined or beyond the precision cap. They count for nothing.
     pub unresolved: usize,
 }
@@ -153,9 +155,11 @@ impl Report {
             Verdict::Failed => format!("failed: {failed} of {cases} cases, by up to {worst} ULP; {budget}"),
             Verdict::Inconclusive => "inconclusive: no case was graded".to_owned(),
         };
-        for (count, reason) in
-            [(self.declined, "declined"), (self.unresolved, "without a certified exact value")]
-        {
+        for (count, reason) in [
+            (self.declined, "declined"),
+            (self.excluded, "outside the assumptions"),
+            (self.unresolved, "without a certified exact value"),
+        ] {
             if count > 0 {
                 summary += &format!("\nnot graded: {count} {reason}");
             }
@@ -259,6 +263,7 @@ impl From<&Report> for Json {
             "verdict": format!("{:?}", report.verdict()).to_lowercase(),
             "cases": report.cases(),
             "declined": report.declined,
+            "excluded": report.excluded,
             "unresolved": report.unresolved,
             "dtype": report.dtype.to_string(),
             "max_ulp": json_float(report.budget.ulps),

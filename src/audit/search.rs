@@ -52,6 +52,7 @@ pub(super) struct Search<'a, E> {
     /// The worst case of each fault.
     failures: BTreeMap<Fault, Trial>,
     declined: usize,
+    excluded: usize,
     unresolved: usize,
 }
 
@@ -63,33 +64,39 @@ impl<'a, E> Search<'a, E> {
             tallies: BTreeMap::new(),
             failures: BTreeMap::new(),
             declined: 0,
+            excluded: 0,
             unresolved: 0,
         }
     }
 
     /// Grades the given cases, and no others.
-    pub fn replay(mut self, cases: &[Case]) -> Result<Report, E> {
-        self.grade_all(cases.iter().map(|case| (Source::Given, case.clone())))?;
-        Ok(self.report())
+    pub fn replay(&mut self, cases: &[Case]) -> Result<(), E> {
+        let Oracle { subject, setting, .. } = self.oracle;
+        self.grade_all(
+            cases
+                .iter()
+                .map(|case| Some((Source::Given, case.clone())).filter(|_| subject.admits(setting, case))),
+        )
     }
 
     /// Grades `count` cases in all, before shrinking.
-    pub fn explore(mut self, inputs: &Inputs, count: usize, seed: u64) -> Result<Report, E> {
+    pub fn explore(&mut self, inputs: &Inputs, count: usize, seed: u64) -> Result<(), E> {
         let mut random = Random::seed_from_u64(seed);
         let per_round = count / 4 / CLIMB_ROUNDS;
         let families = inputs.families.iter().cycle().take(count - per_round * CLIMB_ROUNDS);
-        self.grade_all(families.map(|&family| (Source::Drawn(family), inputs.draw(family, &mut random))))?;
+        self.grade_all(
+            families.map(|&family| Some((Source::Drawn(family), inputs.draw(family, &mut random)?))),
+        )?;
         for _ in 0..CLIMB_ROUNDS {
             let peaks: Vec<Case> = self.peaks().into_iter().map(|trial| trial.case.clone()).collect();
             let climb = |_| {
                 // The least of two draws favours the highest peaks without dropping the others.
                 let rank = random.random_range(0..peaks.len()).min(random.random_range(0..peaks.len()));
-                (Source::Climbed, inputs.mutation(&peaks[rank], &mut random))
+                Some((Source::Climbed, inputs.mutation(&peaks[rank], &mut random)?))
             };
             self.grade_all((0..if peaks.is_empty() { 0 } else { per_round }).map(climb))?;
         }
-        self.shrink(inputs)?;
-        Ok(self.report())
+        self.shrink(inputs)
     }
 
     /// The worst case from each source, the worst first.
@@ -99,8 +106,10 @@ impl<'a, E> Search<'a, E> {
         peaks
     }
 
-    fn grade_all(&mut self, cases: impl Iterator<Item = (Source, Case)>) -> Result<(), E> {
-        let mut cases = cases.peekable();
+    /// `None` stands for a case that the assumptions excluded.
+    fn grade_all(&mut self, cases: impl Iterator<Item = Option<(Source, Case)>>) -> Result<(), E> {
+        let mut excluded = 0;
+        let mut cases = cases.inspect(|case| excluded += usize::from(case.is_none())).flatten().peekable();
         while cases.peek().is_some() {
             let (mut sources, mut batch, mut entries) = (Vec::new(), Vec::new(), 0);
             while let Some((source, case)) = cases.next_if(|_| entries < BATCH_ENTRIES) {
@@ -116,6 +125,7 @@ impl<'a, E> Search<'a, E> {
                 }
             }
         }
+        self.excluded += excluded;
         Ok(())
     }
 
@@ -179,14 +189,16 @@ impl<'a, E> Search<'a, E> {
         Ok(())
     }
 
-    fn report(self) -> Report {
+    pub fn report(self, explains_passes: bool) -> Report {
         let finding = |trial: &Trial| Finding {
             case: trial.case.clone(),
             answer: trial.answer.clone(),
             exact: trial.exact.nearest(),
             ulps: trial.grade.ulps,
             fault: trial.grade.fault,
-            sensitivity: self.oracle.sensitivity(&trial.case, &trial.exact),
+            sensitivity: (explains_passes || trial.grade.fault.is_some())
+                .then(|| self.oracle.sensitivity(&trial.case, &trial.exact))
+                .flatten(),
         };
         let mut failures: Vec<&Trial> = self.failures.values().collect();
         failures.sort_by(|a, b| b.grade.by_badness(&a.grade));
@@ -206,6 +218,7 @@ impl<'a, E> Search<'a, E> {
             groups: self.tallies.iter().filter_map(group).collect(),
             failures: failures.into_iter().map(finding).collect(),
             declined: self.declined,
+            excluded: self.excluded,
             unresolved: self.unresolved,
         }
     }

@@ -21,7 +21,7 @@ pub struct Case(BTreeMap<String, Datum>);
 
 /// A number or nested lists of numbers.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Datum {
+pub(crate) enum Datum {
     Number(Constant),
     List(Vec<Datum>),
 }
@@ -96,7 +96,7 @@ impl Case {
     }
 
     /// The entries as a reader expects them: variables by kind, then the objective.
-    pub(super) fn entries(&self) -> impl Iterator<Item = (&str, &Datum)> {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, &Datum)> {
         let mut entries: Vec<_> = self.0.iter().map(|(name, datum)| (name.as_str(), datum)).collect();
         entries.sort_by_key(|(name, _)| (OTHER_NAMES.iter().position(|other| other == name), Kind::of(name)));
         entries.into_iter()
@@ -116,7 +116,7 @@ impl Case {
     }
 
     /// The dimension that the values agree on, with the name of one that shows it.
-    pub(super) fn dim(&self) -> Result<Option<(usize, &str)>, Error> {
+    pub(crate) fn dim(&self) -> Result<Option<(usize, &str)>, Error> {
         let mut dims = self.0.iter().filter_map(|(name, datum)| Some((datum.dim(name)?, name.as_str())));
         let Some((expected, other)) = dims.next() else { return Ok(None) };
         match dims.find(|(found, _)| *found != expected) {
@@ -190,11 +190,11 @@ impl Datum {
         }
     }
 
-    pub(super) fn number(&self) -> Option<&Constant> {
+    pub(crate) fn number(&self) -> Option<&Constant> {
         if let Self::Number(value) = self { Some(value) } else { None }
     }
 
-    pub(super) fn items(&self) -> &[Self] {
+    pub(crate) fn items(&self) -> &[Self] {
         if let Self::List(items) = self { items } else { &[] }
     }
 

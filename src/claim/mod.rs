@@ -12,6 +12,7 @@ mod statement;
 mod verdict;
 
 pub use case::Case;
+pub(crate) use case::Datum;
 pub use error::Error;
 pub use evaluate::Doubt;
 pub use expression::Expression;

@@ -1,6 +1,7 @@
 //! The command line: one module for each command, and what they share.
 
 mod audit;
+mod cases;
 mod check;
 mod destination;
 mod eval;

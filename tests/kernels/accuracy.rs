@@ -54,7 +54,7 @@ pub fn meets_its_budget_along_a_run(setting: &Setting, quantity: Quantity) {
 /// An error from a kernel counts as NaN, since the audit asks only where the exact value exists.
 pub fn audited(audit: &Audit, setting: &Setting, quantity: Quantity) -> Report {
     let mut levels = on_every_level(setting);
-    audit.run(quantity, Dtype::F64, |case| {
+    audit.clone().terse().run(quantity, Dtype::F64, |case| {
         let answer =
             |kernels| Operands::new(case).answer(kernels, quantity).unwrap_or(Value::Scalar(f64::NAN));
         levels.iter_mut().map(answer).collect::<Vec<_>>()

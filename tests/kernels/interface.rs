@@ -1,6 +1,6 @@
 //! What a kernel promises besides its accuracy.
 
-use mirrorcheck::audit::{Audit, Dtype, Family, Inputs};
+use mirrorcheck::audit::{Audit, Case, Dtype, Family, Inputs};
 use mirrorcheck::geometry::{Quantity, Setting};
 use ndarray::{Array1, s};
 
@@ -8,7 +8,7 @@ use crate::accuracy::audited;
 use crate::{Operands, on_every_level, samples};
 
 /// An ordinary case of this length, with a step short enough to exist in every geometry.
-fn ordinary(setting: &Setting, quantity: Quantity, dim: usize) -> mirrorcheck::audit::Case {
+fn ordinary(setting: &Setting, quantity: Quantity, dim: usize) -> Case {
     let inputs = Inputs::new(setting, quantity, Dtype::F64).families([Family::Ordinary]).dims([dim]);
     let exists = |case: &_| {
         let Operands { x, other, scalar } = Operands::new(case);
@@ -33,7 +33,9 @@ pub fn is_tuned(setting: &Setting, quantity: Quantity) {
             assert_eq!(allocations.count_total, 0, "allocated on {} at {case:?}", kernels.level());
         }
     }
-    audited(&Audit::new(setting).given(cases), setting, quantity).assert_passed();
+    let shortest = ordinary(setting, quantity, 1);
+    audited(&Audit::new(setting).given(cases.into_iter().chain([shortest])), setting, quantity)
+        .assert_passed();
 }
 
 pub fn takes_strided_views(setting: &Setting, quantity: Quantity) {

@@ -5,6 +5,7 @@
 //! geometry; with the latter set, each audit prints its worst error.
 
 mod accuracy;
+mod corpus;
 mod interface;
 mod optimality;
 
@@ -26,7 +27,7 @@ const PROPERTIES: [(&str, Property); 5] = [
 ];
 
 fn main() {
-    let mut trials = Vec::new();
+    let mut trials = corpus::trials();
     for setting in settings() {
         let properties =
             Quantity::ALL.into_iter().flat_map(|quantity| PROPERTIES.map(|each| (quantity, each)));
