@@ -80,6 +80,10 @@ impl Matrix {
     }
 
     fn finite(self) -> Result<Self, Error> {
+        // Without an early exit this is a vector loop.
+        if self.values.iter().fold(true, |all, value| all & value.is_finite()) {
+            return Ok(self);
+        }
         let stray = self.iter().enumerate().find_map(|(row, entries)| {
             let (column, value) = entries.entries().find(|(_, value)| !value.is_finite())?;
             Some(Error::NotFinite { row, column, value })

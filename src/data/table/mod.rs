@@ -1,6 +1,7 @@
 //! The CSV front end of every reader of tables.
 
 mod dates;
+mod digits;
 mod head;
 mod notation;
 mod records;
@@ -139,13 +140,17 @@ impl<'a> Table<'a> {
 
     /// The finite value of any text, in this file's notation.
     pub fn value_of(&self, text: &[u8]) -> Option<f64> {
-        self.notation.plain(text).or_else(|| self.notation.read(text).ok())
+        self.notation.read(text).ok()
     }
 
     /// A cell that must be a finite number.
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, column: usize) -> Result<f64, Error> {
-        self.notation.plain(self.cell(column)).map_or_else(|| self.formatted_number(column), Ok)
+        let (window, length) = self.row.window(column);
+        match self.notation.plain_in(window, length) {
+            Some(value) => Ok(value),
+            None => self.formatted_number(column),
+        }
     }
 
     #[cold]

@@ -1,5 +1,6 @@
 //! Numbers as spreadsheets write them: `1,234.5`, `1.234,5`, `−2`, `(2)`, `$3`, `1.5%`.
 
+use super::digits::short_decimal;
 use crate::data::Fault;
 use crate::data::error::excerpt;
 
@@ -93,9 +94,23 @@ impl Notation {
         Self { decimal, thousands: proofs(decimal).any(|cell| is_english || decimal.sees_thousands(cell)) }
     }
 
+    /// [`plain`](Self::plain) on the first `length` bytes of a padded `window`, at full speed.
+    #[inline(always)]
+    pub fn plain_in(self, window: &[u8], length: usize) -> Option<f64> {
+        // No branch on the sign, which is as good as random.
+        let minus = usize::from(*window.first()? == b'-');
+        let (window, length) = (&window[minus..], length.checked_sub(minus)?);
+        let magnitude = match short_decimal(window.first_chunk()?, length, self.decimal.mark() as u8) {
+            Some(magnitude) => magnitude,
+            None if window[0].is_ascii_digit() => self.plain(&window[..length])?,
+            None => return None,
+        };
+        Some(f64::from_bits(magnitude.to_bits() | (minus as u64) << 63))
+    }
+
     /// The value of a cell that holds a finite number and nothing else, as nearly all do.
-    #[inline]
-    pub fn plain(self, cell: &[u8]) -> Option<f64> {
+    #[inline(always)]
+    fn plain(self, cell: &[u8]) -> Option<f64> {
         if self.decimal == Decimal::Point {
             return finite(cell);
         }
@@ -113,6 +128,9 @@ impl Notation {
 
     /// The finite value of any cell.
     pub fn read(self, cell: &[u8]) -> Result<f64, Fault> {
+        if let Some(value) = self.plain(cell) {
+            return Ok(value);
+        }
         match (self.decimal.parse(cell), self.decimal.other().parse(cell)) {
             (Some(value), _) if !value.is_finite() => Err(Fault::NotFinite(excerpt(cell))),
             (Some(_), Some(_)) if !self.thousands && self.decimal.sees_thousands(cell) => {
@@ -126,7 +144,7 @@ impl Notation {
 }
 
 /// The value of a finite number written as a program writes it.
-#[inline]
+#[inline(always)]
 pub(in crate::data) fn finite(text: &[u8]) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite())
 }
@@ -164,7 +182,25 @@ pub(in crate::data) fn not_a_number(text: &[u8]) -> Fault {
 
 #[cfg(test)]
 mod tests {
+    use rand::{RngExt, SeedableRng};
+
     use super::Decimal::{Comma, Point};
+    use super::Notation;
+
+    #[test]
+    fn the_fast_path_agrees_with_the_standard_library() {
+        const BYTES: &[u8] = b"012345678901234567890123456789012345678999990000....--/:e\xb5";
+        let (mut random, mut answered) = (rand::rngs::Xoshiro256PlusPlus::seed_from_u64(1), 0);
+        for _ in 0..300_000 {
+            let window: [u8; 48] = std::array::from_fn(|_| BYTES[random.random_range(0..BYTES.len())]);
+            let text = &window[..random.random_range(0..22)];
+            let Some(value) = Notation::given(Point).plain_in(&window, text.len()) else { continue };
+            let expected = str::from_utf8(text).unwrap().parse().map(f64::to_bits);
+            assert_eq!(Ok(value.to_bits()), expected, "{}", text.escape_ascii());
+            answered += 1;
+        }
+        assert!(answered > 50_000);
+    }
 
     #[test]
     fn spreadsheet_spellings_have_their_values() {

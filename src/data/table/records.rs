@@ -1,9 +1,15 @@
 //! From lines to rows of cells.
 
 use csv_core::{ReadRecordResult, ReaderBuilder};
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
 
 use crate::data::lines::{Lines, check_length};
 use crate::data::{Error, Fault};
+use crate::simd::{Level, dispatch};
+
+/// The zeros after a row's bytes, so that they can be loaded in whole vectors and words.
+const PADDING: usize = 64;
 
 /// One row of cells.
 #[derive(Clone, Debug, Default)]
@@ -30,9 +36,8 @@ impl Record {
     /// A cell without the blanks around it; empty past the end of the row.
     #[inline]
     pub fn cell(&self, column: usize) -> &[u8] {
-        let Some(&end) = self.ends.get(column) else { return &[] };
-        let start = column.checked_sub(1).map_or(0, |before| self.ends[before] + self.gap);
-        match self.bytes[start..end].trim_ascii() {
+        let (window, length) = self.window(column);
+        match window[..length].trim_ascii() {
             // A blank before the quote hides it from the CSV parser.
             [b'"', inner @ .., b'"'] => inner,
             cell => cell,
@@ -44,21 +49,28 @@ impl Record {
         (0..self.width()).map(|column| self.cell(column)).filter(|cell| !cell.is_empty())
     }
 
-    /// Finds the cells of a line without quotes. It does not branch on the bytes, and is several times
-    /// as fast as the general parser.
-    fn split(&mut self, separator: u8) {
-        const BLOCK: usize = 256;
+    /// The bytes from the start of a cell to the end of the padding, and the cell's length, blanks included.
+    #[inline(always)]
+    pub fn window(&self, column: usize) -> (&[u8], usize) {
+        let Some(&end) = self.ends.get(column) else { return (&[], 0) };
+        let start = column.checked_sub(1).map_or(0, |before| self.ends[before] + self.gap);
+        (&self.bytes[start..], end - start)
+    }
+
+    /// Finds the cells of a line without quotes, several times as fast as the general parser.
+    fn split(&mut self, level: Level, separator: u8) {
+        let length = self.bytes.len();
+        self.bytes.extend([0; PADDING]);
         self.ends.clear();
-        let mut found = [0; BLOCK];
-        for (block, bytes) in self.bytes.chunks(BLOCK).enumerate() {
-            let mut count = 0;
-            for (offset, &byte) in bytes.iter().enumerate() {
-                found[count % BLOCK] = offset as u8;
-                count += usize::from(byte == separator);
-            }
-            self.ends.extend(found[..count].iter().map(|&offset| block * BLOCK + usize::from(offset)));
-        }
-        self.ends.push(self.bytes.len());
+        dispatch!(level, simd => for (block, bytes) in self.bytes.chunks_exact(PADDING).enumerate() {
+            let mut found = u8x64::from_slice(simd, bytes).simd_eq(separator).to_bitmask();
+            self.ends.extend((0..found.count_ones()).map(|_| {
+                let offset = found.trailing_zeros() as usize;
+                found &= found - 1;
+                block * PADDING + offset
+            }));
+        });
+        self.ends.push(length);
         self.gap = 1;
     }
 }
@@ -67,6 +79,7 @@ impl Record {
 pub(super) struct Records<'a> {
     lines: Lines<'a>,
     separator: u8,
+    level: Level,
     parser: csv_core::Reader,
     quoted: Vec<u8>,
 }
@@ -76,6 +89,7 @@ impl<'a> Records<'a> {
         Self {
             lines,
             separator,
+            level: Level::best(),
             parser: ReaderBuilder::new().delimiter(separator).build(),
             quoted: Vec::new(),
         }
@@ -86,7 +100,7 @@ impl<'a> Records<'a> {
         while self.lines.read(&mut record.bytes)? {
             record.line = self.lines.number();
             match memchr::memchr(b'"', &record.bytes) {
-                None => record.split(self.separator),
+                None => record.split(self.level, self.separator),
                 Some(_) => self.unquote(record)?,
             }
             if record.extent() > 0 {
@@ -102,7 +116,7 @@ impl<'a> Records<'a> {
         let (mut length, mut cells) = (0, 0);
         loop {
             self.quoted.push(b'\n');
-            record.bytes.resize(length + self.quoted.len(), 0);
+            record.bytes.resize(length + self.quoted.len() + PADDING, 0);
             record.ends.resize(cells + memchr::memchr_iter(self.separator, &self.quoted).count() + 1, 0);
             let (result, _, written, ended) =
                 self.parser.read_record(&self.quoted, &mut record.bytes[length..], &mut record.ends[cells..]);
