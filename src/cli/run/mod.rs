@@ -1,0 +1,116 @@
+//! `mirrorcheck run`: load a model, solve it, certify the run, and tell of the result.
+
+mod args;
+mod files;
+mod json;
+mod page;
+mod progress;
+mod task;
+mod text;
+
+use std::io::{BufWriter, Write};
+
+pub use args::Args;
+use mirrorcheck::certify::{self, Certificate, Outcome};
+use mirrorcheck::solver::{self, Options, Solution, Stop};
+
+use self::files::Outputs;
+use self::task::Task;
+use super::options::Common;
+use super::{Result, Status};
+
+pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
+    args.validate()?;
+    let outputs = Outputs::new(args)?;
+    let task = Task::load(args, common)?;
+    let options = args.options(common, args.start.as_deref().map(|path| task.read_start(path)).transpose()?);
+
+    progress::catch_interrupts()?;
+    let solution = solver::solve_watched(
+        &*task.model,
+        &task.setting,
+        &options,
+        &mut progress::solving(args.steps.is_some()),
+    )?;
+    let values = task.values(&solution.x);
+    // The solution is saved before the certificates, which may be slow; and printed even if it cannot be saved.
+    let saved = outputs.solution.map(|out| out.write(|file| Ok(task.coordinates.write(&values, file)?)));
+    let certificate = match args.certify {
+        Some(_) if solution.stop != Stop::Interrupted => {
+            let (model, setting, solution) = (task.model.clone(), task.setting.clone(), solution.clone());
+            progress::unless_interrupted("certifying", move || certify::run(&*model, &setting, &solution))
+        }
+        _ => None,
+    };
+
+    let run = Run { args, task, options, solution, values, certificate };
+    let mut out = BufWriter::new(out);
+    let print = if common.json { json::write } else { text::write };
+    let printed = print(&run, &mut out).and_then(|()| out.flush());
+    let reported = outputs.report.map(|report| page::of(&run)?.save(&report));
+    saved.transpose()?;
+    reported.transpose()?;
+    printed?;
+    Ok(run.status())
+}
+
+/// A run that has ended.
+struct Run<'a> {
+    args: &'a Args,
+    task: Task,
+    options: Options,
+    solution: Solution,
+    /// The solution, by the task's coordinates.
+    values: Vec<f64>,
+    /// `None` if it was not asked for, or if Ctrl-C came first.
+    certificate: Option<Certificate>,
+}
+
+impl Run<'_> {
+    fn status(&self) -> Status {
+        match self.certificate.as_ref().map(Certificate::outcome) {
+            Some(Outcome::Failed) => Status::Failed,
+            _ if self.solution.stop.is_short() => Status::Inconclusive,
+            Some(Outcome::Held) => Status::AsExpected,
+            None if self.args.certify.is_none() => Status::AsExpected,
+            Some(Outcome::Undecided) | None => Status::Inconclusive,
+        }
+    }
+
+    /// The step rule, as `--step` takes it.
+    fn rule(&self) -> String {
+        self.solution.schedule.map_or("backtracking".to_owned(), |schedule| schedule.to_string())
+    }
+
+    /// How the steps were taken.
+    fn method(&self) -> String {
+        let gradients =
+            self.options.batch.map_or("full gradients".to_owned(), |size| format!("batches of {size}"));
+        match self.solution.leaps {
+            0 => format!("{gradients}, {}", self.rule()),
+            leaps => format!("{gradients}, {}, {leaps} quasi-Newton leaps", self.rule()),
+        }
+    }
+
+    /// What the user should know about how the file was read.
+    fn notes(&self) -> Vec<String> {
+        let input = &self.task.input;
+        let labels: Vec<String> =
+            input.labels.iter().map(|(label, sign)| format!("`{label}` is {sign:+}")).collect();
+        let labels = (!labels.is_empty()).then(|| format!("the label {}", labels.join(" and ")));
+        let scaled = input
+            .scaling
+            .as_ref()
+            .map(|_| "the weights refer to the scaled columns; --json gives the scaling");
+        labels.into_iter().chain(scaled.map(str::to_owned)).chain(input.notes.iter().cloned()).collect()
+    }
+
+    /// Why there is no certificate.
+    fn why_uncertified(&self) -> &'static str {
+        if self.args.certify.is_some() {
+            "the run was interrupted"
+        } else {
+            "--certify N checks N steps and the result"
+        }
+    }
+}

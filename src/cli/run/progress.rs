@@ -1,0 +1,70 @@
+//! Progress bars, which show only on a terminal, and Ctrl-C.
+
+use std::ops::ControlFlow;
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{process, thread};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use mirrorcheck::solver::Progress;
+
+use crate::cli::Result;
+use crate::cli::report::rounded;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on Ctrl-C ends the work in hand, so that its result can be printed. A second one ends the program.
+pub fn catch_interrupts() -> Result<()> {
+    const KILLED_BY_SIGINT: i32 = 130;
+    Ok(ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            process::exit(KILLED_BY_SIGINT);
+        }
+    })?)
+}
+
+/// A bar that clears itself when it is dropped.
+fn bar(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+pub fn reading(bytes: u64) -> ProgressBar {
+    bar(bytes, "reading {wide_bar} {bytes}/{total_bytes}, {eta} left")
+}
+
+/// A watcher for the solver. Unless the run `has_length`, its limit on steps bounds the time left.
+pub fn solving(has_length: bool) -> impl FnMut(Progress) -> ControlFlow<()> {
+    let left = if has_length { "{eta}" } else { "at most {eta}" };
+    let bar = bar(0, &format!("{{wide_bar}} step {{human_pos}}, objective {{msg}}, {left} left"));
+    move |progress| {
+        bar.update(|state| {
+            state.set_len(progress.limit);
+            state.set_pos(progress.steps);
+        });
+        bar.set_message(rounded(progress.objective, 10));
+        if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+/// The result of `work`, unless Ctrl-C comes first.
+pub fn unless_interrupted<T: Send + 'static>(
+    label: &str,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    let spinner = bar(0, &format!("{{spinner}} {label}, {{elapsed}}"));
+    let (alive, ended) = mpsc::channel::<()>();
+    let worker = thread::spawn(move || {
+        let _until_it_ends = alive;
+        work()
+    });
+    while ended.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+        if INTERRUPTED.load(Ordering::Relaxed) {
+            return None;
+        }
+        spinner.tick();
+    }
+    Some(worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
+}

@@ -1,0 +1,55 @@
+//! The result of a run, for a person.
+
+use std::io::{self, Write};
+
+use mirrorcheck::solver::Stop;
+
+use super::Run;
+use crate::cli::report::rounded;
+
+/// The most entries of the solution that are printed.
+const ENTRIES: usize = 20;
+
+pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let (task, solution) = (&run.task, &run.solution);
+    writeln!(out, "model      {} on {}: {}", run.args.model, run.args.data.display(), task.input.size)?;
+    for note in run.notes() {
+        writeln!(out, "note       {note}")?;
+    }
+    writeln!(out, "setting    {}", task.setting)?;
+    writeln!(out, "steps      {} ({})", solution.steps, run.method())?;
+    let caveat = if solution.stop == Stop::Finished { "; it may not have converged" } else { "" };
+    writeln!(out, "status     {}{caveat}", solution.stop)?;
+    writeln!(out, "objective  {:?}", solution.objective)?;
+    writeln!(out, "bfbe       {} (at rho = 3 ell)", rounded(solution.envelope, 3))?;
+    writeln!(out, "ell        {}", rounded(solution.ell, 6))?;
+    write_solution(run, out)?;
+    match &run.certificate {
+        Some(certificate) => writeln!(out, "{certificate}"),
+        None => writeln!(out, "certified  nothing: {}", run.why_uncertified()),
+    }
+}
+
+fn write_solution(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let (description, order) = run.task.highlights(&run.values);
+    writeln!(out, "solution   {description}")?;
+    let name = |&coordinate: &usize| {
+        // A name from a file must not steer the terminal.
+        run.task.coordinates.name(coordinate).collect::<Vec<_>>().join("  ").replace(char::is_control, " ")
+    };
+    let names: Vec<String> = order.iter().take(ENTRIES).map(name).collect();
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(40);
+    for (name, &coordinate) in names.iter().zip(&order) {
+        let value = run.values[coordinate];
+        writeln!(
+            out,
+            "  {name:width$}  {}{}",
+            if value.is_sign_negative() { "" } else { " " },
+            rounded(value, 6)
+        )?;
+    }
+    match order.len() - names.len() {
+        0 => Ok(()),
+        more => writeln!(out, "  and {more} more; --out and --json give them all"),
+    }
+}
