@@ -210,25 +210,6 @@ impl Audit {
     }
 }
 
-/// The error in ULP of `answer` as the step from `x`, and whether it meets the contract; `None` if undecided.
-pub(crate) fn grade_step(
-    setting: &Setting,
-    x: &[f64],
-    g: &[f64],
-    eta: f64,
-    answer: Vec<f64>,
-) -> Option<(f64, bool)> {
-    let (subject, budget) = (Quantity::Step.into(), setting.budget(Quantity::Step));
-    let oracle = Oracle { setting, subject: &subject, dtype: Dtype::F64, budget };
-    let case = Case::from_iter([
-        ("x", Value::Vector(x.to_vec())),
-        ("g", Value::Vector(g.to_vec())),
-        ("eta", Value::Scalar(eta)),
-    ]);
-    let grade = oracle.grade(&case, &oracle.certify(&case)?, &Value::Vector(answer))?;
-    Some((grade.ulps, grade.fault.is_none()))
-}
-
 fn cast<T: Float>(values: &[f64]) -> Vec<T> {
     values.iter().copied().map(T::nearest).collect()
 }

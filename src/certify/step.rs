@@ -7,11 +7,12 @@ use num_rational::BigRational;
 
 use super::gradient::agreement;
 use super::{Inequality, Outcome};
-use crate::geometry::{Kernels, Setting};
+use crate::audit::{Audit, Dtype, Value, Verdict};
+use crate::claim;
+use crate::geometry::{Kernels, Quantity, Setting};
 use crate::number::{Constant, Enclosure, Exact, Interval64};
 use crate::problem::{CertifiableModel, Objective};
 use crate::solver::Step;
-use crate::{audit, claim};
 
 /// A comparison of the fast path with the exact one, and the error that it found.
 #[derive(Clone, Copy, Debug)]
@@ -83,13 +84,16 @@ fn iterate(setting: &Setting, step: &Step) -> Measured {
         let floored = next.iter_mut().zip(unfloored).filter(|(weight, _)| **weight == Kernels::WEIGHT_FLOOR);
         floored.for_each(|(weight, unfloored)| *weight = weight.min(unfloored));
     }
-    audit::grade_step(setting, &step.x, &step.gradient, step.eta, next).map_or(
-        Measured::UNDECIDED,
-        |(error, is_within)| Measured {
-            outcome: if is_within { Outcome::Held } else { Outcome::Failed },
-            error,
-        },
-    )
+    let vectors = [("x", &step.x), ("g", &step.gradient)].map(|(name, v)| (name, Value::Vector(v.clone())));
+    let case = vectors.into_iter().chain([("eta", Value::Scalar(step.eta))]).collect();
+    let audit = Audit::new(setting).terse().given([case]);
+    let report = audit.run(Quantity::Step, Dtype::F64, |_| Some(Value::Vector(next.clone())));
+    let outcome = match report.verdict() {
+        Verdict::Passed => Outcome::Held,
+        Verdict::Failed => Outcome::Failed,
+        Verdict::Inconclusive => Outcome::Undecided,
+    };
+    Measured { outcome, error: report.worst_ulps().unwrap_or_default() }
 }
 
 /// A model that remembers its first gradient at each precision. Every check of a step starts with ∇F(x), and on

@@ -1,5 +1,6 @@
 //! Every statement of the poster, with its evidence.
 
+mod models;
 mod row;
 
 use std::path::Path;
@@ -39,6 +40,11 @@ pub const ENTRIES: &[Entry] = &[
     claim_file!("erratum-lemma-1b"),
     claim_file!("relative-smoothness"),
     claim_file!("lipschitz-criterion"),
+    Entry::Check(&models::PORTFOLIO),
+    Entry::Check(&models::LEAST_SQUARES),
+    Entry::Check(&models::LOGISTIC),
+    Entry::Check(&models::SIGMOID),
+    Entry::Check(&models::AUTOENCODER),
     claim_file!("sandwich"),
     claim_file!("descent"),
     claim_file!("lyapunov-descent"),

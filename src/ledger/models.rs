@@ -1,0 +1,82 @@
+//! The ℓ of each model of `run`, tested against A.1 in every setting that the model fits.
+
+use rand::{RngExt, SeedableRng};
+use serde_json::json;
+
+use super::{Check, Finding, Options};
+use crate::certify::check_smoothness;
+use crate::claim::{Expectation, Tally};
+use crate::data::Matrix;
+use crate::geometry::{Reading, Selection};
+use crate::number::Constant;
+use crate::problem::{Autoencoder, CertifiableModel, Error, Linear, Random};
+
+const COLUMNS: usize = 4;
+
+pub(super) static PORTFOLIO: Check = row("ell-portfolio", "The portfolio's ell is valid", |options| {
+    search(options, f64::exp, |relatives, _| Linear::portfolio(relatives))
+});
+
+pub(super) static LEAST_SQUARES: Check =
+    row("ell-least-squares", "The ell of least squares is valid", |options| {
+        search(options, f64::sinh, Linear::least_squares)
+    });
+
+pub(super) static LOGISTIC: Check = row("ell-logistic", "The logistic loss's ell is valid", |options| {
+    search(options, f64::sinh, Linear::logistic)
+});
+
+pub(super) static SIGMOID: Check = row("ell-sigmoid", "The sigmoid loss's ell is valid", |options| {
+    search(options, f64::sinh, Linear::sigmoid)
+});
+
+pub(super) static AUTOENCODER: Check = row("ell-autoencoder", "The autoencoder's ell is valid", |options| {
+    search(options, f64::sinh, |records, _| Autoencoder::new(records, 1))
+});
+
+const fn row(id: &'static str, title: &'static str, run: fn(Options) -> Finding) -> Check {
+    Check { id, title, source: "Fatkhullin & He 2024, assumption A.1", expect: Expectation::NotRefuted, run }
+}
+
+/// Tests the models that `build` makes of random data, whose entries are `entry` of a number in (−2, 2).
+fn search<M: CertifiableModel>(
+    Options { seed, long }: Options,
+    entry: fn(f64) -> f64,
+    build: fn(Matrix, Vec<f64>) -> Result<M, Error>,
+) -> Finding {
+    let unregularised = Selection { regulariser: Some("none".to_owned()), ..Selection::default() };
+    let settings = unregularised.searched(Reading::Nearest).unwrap_or_default();
+    let mut random = Random::seed_from_u64(seed);
+    let (mut tally, mut sharpest) = (Tally::default(), 0.0_f64);
+    for setting in settings.iter().cycle().take(settings.len() * if long { 20 } else { 1 }) {
+        // The fewer the rows, the sharper the constants.
+        let rows = random.random_range(1..=5);
+        let values: Vec<f64> = (0..rows * COLUMNS).map(|_| entry(random.random_range(-2.0..2.0))).collect();
+        let targets: Vec<f64> = (0..rows).map(|_| if random.random() { 1.0 } else { -1.0 }).collect();
+        let model =
+            Matrix::dense(COLUMNS, values.clone()).ok().and_then(|data| build(data, targets.clone()).ok());
+        let Some(check) = model.and_then(|model| check_smoothness(&model, setting, random.random()).ok())
+        else {
+            continue;
+        };
+        tally += check.tally;
+        sharpest = sharpest.max(check.needed / check.ell);
+        if let Some([x, y]) = &check.witness {
+            let exact = |values: &[f64]| -> Vec<String> {
+                values.iter().filter_map(|&value| Some(Constant::from_f64(value)?.to_string())).collect()
+            };
+            let witness = json!({
+                "rows": values.chunks(COLUMNS).map(exact).collect::<Vec<_>>(),
+                "targets": exact(&targets),
+                "x": exact(x),
+                "y": exact(y),
+                "ell": exact(&[check.ell]).pop(),
+            });
+            return Finding { witness: Some(witness), setting: Some(setting.clone()), ..tally.into() };
+        }
+    }
+    Finding {
+        details: vec![format!("the sharpest pair needs {:.1} % of ell", 100.0 * sharpest)],
+        ..tally.into()
+    }
+}
