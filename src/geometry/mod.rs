@@ -14,6 +14,7 @@
 //! # Ok::<(), mirrorcheck::geometry::Error>(())
 //! ```
 
+mod additive;
 mod budget;
 mod burg;
 mod domain;

@@ -217,6 +217,13 @@ impl<S: Simd> Mask<S> {
         Lanes(self.0.select(if_true.lanes(simd).0, if_false.lanes(simd).0))
     }
 
+    /// Overwrites a register's worth of `into` with the chosen `values` first, and counts them.
+    #[inline(always)]
+    pub(crate) fn pack(self, values: Lanes<S>, into: &mut [f64]) -> usize {
+        values.0.compress(self.0).store_slice(&mut into[..Lanes::<S>::LEN]);
+        self.0.to_bitmask().count_ones() as usize
+    }
+
     #[inline(always)]
     pub(crate) fn any(self) -> bool {
         self.0.any_true()

@@ -13,6 +13,8 @@ mod elementary;
 mod lanes;
 mod level;
 mod linear;
+mod power;
+mod threefold;
 mod tiles;
 mod wide;
 
@@ -23,6 +25,8 @@ pub(crate) use lanes::{Lanes, Mask};
 pub use level::Level;
 pub(crate) use level::dispatch;
 pub(crate) use linear::{axpy, dot};
+pub(crate) use power::{BINOMIAL_RANGE, binomial_tail};
+pub(crate) use threefold::Threefold;
 pub(crate) use tiles::{Tile, tiles};
 pub(crate) use wide::{Float, Wide};
 

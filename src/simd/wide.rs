@@ -4,7 +4,7 @@
 
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
-use super::{Lanes, Simd};
+use super::{Lanes, Mask, Simd};
 
 /// `f64` or [`Lanes`].
 pub(crate) trait Float:
@@ -80,6 +80,27 @@ impl<T: Float> Wide<T> {
         Self::sum(self.hi, self.lo)
     }
 
+    /// [`normalised`](Self::normalised) in half the time, if `lo` is not the greater part.
+    #[inline(always)]
+    pub(crate) fn renormalised(self) -> Self {
+        let hi = self.hi + self.lo;
+        Self { hi, lo: (self.hi - hi) + self.lo }
+    }
+
+    /// Adds a·b to a sum in four operations. The total errs by at most u of the sum of the terms' magnitudes,
+    /// and a term that is below the sum so far adds next to nothing to that.
+    #[inline(always)]
+    pub(crate) fn add_product(&mut self, a: T, b: T) {
+        let hi = a.fused(b, self.hi);
+        *self = Self { hi, lo: self.lo + a.fused(b, self.hi - hi) };
+    }
+
+    /// Adds a term to a sum whose error then grows like n·u² rather than n²u².
+    #[inline(always)]
+    pub(crate) fn add_wide(&mut self, term: Self) {
+        *self = (*self + term).renormalised();
+    }
+
     /// The value, rounded.
     #[inline(always)]
     pub(crate) fn value(self) -> T {
@@ -124,8 +145,29 @@ impl<S: Simd> Wide<Lanes<S>> {
     /// The compensated sum of the lanes.
     #[inline(always)]
     pub(crate) fn reduce_sum(self) -> Wide<f64> {
-        let total = self.spread_sum();
-        Wide { hi: total.hi.lane(0), lo: total.lo.lane(0) }
+        self.spread_sum().lane(0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn lane(self, index: usize) -> Wide<f64> {
+        Wide { hi: self.hi.lane(index), lo: self.lo.lane(index) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn select(mask: Mask<S>, if_true: Self, if_false: Self) -> Self {
+        Self { hi: mask.select(if_true.hi, if_false.hi), lo: mask.select(if_true.lo, if_false.lo) }
+    }
+
+    /// The lesser of two normalised values.
+    #[inline(always)]
+    pub(crate) fn min(self, other: Self) -> Self {
+        Self::select((self.hi - other.hi).lt(other.lo - self.lo), self, other)
+    }
+
+    /// The greater of two normalised values.
+    #[inline(always)]
+    pub(crate) fn max(self, other: Self) -> Self {
+        -(-self).min(-other)
     }
 
     /// The value held between two bounds, which also tames an overflow to ±∞.

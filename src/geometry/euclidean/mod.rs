@@ -1,7 +1,13 @@
 //! The Euclidean geometry, ω = ‖x‖₂²/2, in which mirror descent is projected proximal gradient descent.
 
 mod kernels;
+mod lagrangian;
+mod measure;
+mod region;
+mod step;
+mod threshold;
 
+use self::region::Region;
 use super::registry::Family;
 use super::{Definition, Domain, Geometry, Setting, Space};
 use crate::number::{Elementary, vector};
@@ -11,12 +17,14 @@ pub(super) const FAMILY: Family = Family {
     examples: &["euclidean"],
     domains: &["free", "orthant", "box:-1:1", "simplex", "simplices:2", "ball:1", "l1ball:1"],
     regularisers: &["none", "l1:0.5", "elastic:0.5:2"],
-    build: |_, space| Setting::new(Euclidean { space }),
+    build: |_, space| Setting::new(Euclidean { region: Region::new(&space), space }),
 };
 
 #[derive(Debug)]
 struct Euclidean {
     space: Space,
+    /// The space as the kernels take it; without one they decline.
+    region: Option<Region>,
 }
 
 impl Geometry for Euclidean {

@@ -1,6 +1,7 @@
 //! The p-norm geometry, ω = ‖x‖ₚ²/(2(p − 1)) for 1 < p ≤ 2, which is 1-strongly convex in ℓₚ.
 
 mod kernels;
+mod powers;
 
 use super::norm::{conjugate, parameter, power_norm};
 use super::registry::Family;

@@ -1,6 +1,254 @@
 //! The tuned `f64` kernels.
+//!
+//! ω depends only on the length, so each kernel is a few inner products and then scalar work, which is done
+//! in double-double. Write ∇ω(x) = αx, ∇ω(x⁺) = βx⁺ and t = ρ(αx − βx⁺); without an ℓ₁ term, t is the gradient.
+//! The inner products are plain, within u of the sum of their terms, wherever that error is not amplified:
+//! for q ≤ 2, in a step that keeps half of ‖∇ω‖². Elsewhere they are in double-double too.
 
 use super::Polynomial;
-use crate::geometry::Tuned;
+use super::radial::{Radial, Shell};
+use crate::geometry::additive::{DualMove, Measure, lifted, moderate, soft_threshold, weights};
+use crate::geometry::{Level, Tuned};
+use crate::simd::{Lanes, Simd, Wide, blocks, dispatch, two_to};
 
-impl Tuned for Polynomial {}
+impl Tuned for Polynomial {
+    fn tuned_divergence(&self, level: Level, x: &[f64], anchor: &[f64]) -> Option<f64> {
+        let radial = Radial(self.q.as_f64()?);
+        lifted(|lift| {
+            let value = if radial.0 <= PLAIN_EXPONENT {
+                dispatch!(level, simd => divergence::<_, false>(simd, radial, x, anchor, lift))
+            } else {
+                dispatch!(level, simd => divergence::<_, true>(simd, radial, x, anchor, lift))
+            };
+            value.map(Into::into)
+        })
+    }
+
+    fn tuned_step(&self, level: Level, x: &mut [f64], g: &[f64], eta: f64, _: &mut Vec<f64>) -> Option<()> {
+        let (model, g) = (self.model(moderate(eta)?.recip(), 1.0)?, &g[..x.len()]);
+        let plain = dispatch!(level, simd => step::<_, false>(simd, model, x, g, eta));
+        plain.or_else(|| dispatch!(level, simd => step::<_, true>(simd, model, x, g, eta)))
+    }
+
+    fn tuned_envelope(&self, level: Level, x: &[f64], g: &[f64], rho: f64, _: &mut Vec<f64>) -> Option<f64> {
+        self.measure(level, Measure::Envelope, x, g, rho)
+    }
+
+    fn tuned_gradient_mapping(
+        &self,
+        level: Level,
+        x: &[f64],
+        g: &[f64],
+        rho: f64,
+        _: &mut Vec<f64>,
+    ) -> Option<f64> {
+        self.measure(level, Measure::GradientMapping, x, g, rho)
+    }
+}
+
+impl Polynomial {
+    #[inline(always)]
+    fn model(&self, rho: f64, lift: f64) -> Option<Model> {
+        let (radial, l1) = (Radial(self.q.as_f64()?), weights(&self.space.regulariser)?.0);
+        Some(Model { radial, lift, l1: l1 * lift, rho: Wide::new(rho * lift), eta: Wide::new(0.0) })
+    }
+
+    fn measure(&self, level: Level, which: Measure, x: &[f64], g: &[f64], rho: f64) -> Option<f64> {
+        let (rho, g) = (moderate(rho)?, &g[..x.len()]);
+        lifted(|lift| {
+            let model = self.model(rho, lift)?;
+            let plain = dispatch!(level, simd => measure::<_, false>(simd, model, which, x, g));
+            let wide = || dispatch!(level, simd => measure::<_, true>(simd, model, which, x, g));
+            plain.or_else(wide).map(Into::into)
+        })
+    }
+}
+
+/// Up to this q, the growth has no more error than the squared length.
+const PLAIN_EXPONENT: f64 = 2.0;
+
+/// An inner product, in double-double if `WIDE` and otherwise of the leading parts.
+#[derive(Clone, Copy)]
+struct Dot<S: Simd, const WIDE: bool>(Wide<Lanes<S>>);
+
+impl<S: Simd, const WIDE: bool> Dot<S, WIDE> {
+    #[inline(always)]
+    fn zero(simd: S) -> Self {
+        Self(Wide::zero(simd))
+    }
+
+    #[inline(always)]
+    fn add(&mut self, a: Wide<Lanes<S>>, b: Wide<Lanes<S>>) {
+        if WIDE {
+            self.0.add_wide(a * b);
+        } else {
+            self.0.add_product(a.hi, b.hi);
+        }
+    }
+
+    #[inline(always)]
+    fn total(self) -> Wide<f64> {
+        self.0.reduce_sum().renormalised()
+    }
+}
+
+/// D = (1 + G(‖y‖²))·‖x − y‖²/2 + bend·Δ², where Δ = ‖x‖² − ‖y‖² = ⟨x − y, x + y⟩. No term is negative.
+///
+/// With plain sums the first term errs by 4u. Δ errs by 3u of ‖x − y‖·‖x + y‖, which is at most 6u of D.
+#[inline(always)]
+fn divergence<S: Simd, const WIDE: bool>(
+    simd: S,
+    radial: Radial,
+    x: &[f64],
+    y: &[f64],
+    lift: f64,
+) -> Option<f64> {
+    let ([mut distance, mut gap, mut anchor], y) = ([Dot::<S, WIDE>::zero(simd); 3], &y[..x.len()]);
+    for at in blocks(simd, x.len()) {
+        let (x, y) = (at.load(x, 0.0), at.load(y, 0.0));
+        let difference = Wide::sum(x, -y);
+        let difference = Wide { hi: difference.hi * lift, lo: difference.lo * lift };
+        distance.add(difference, difference);
+        gap.add(difference, Wide::sum(x, y));
+        anchor.add(Wide::new(y), Wide::new(y));
+    }
+    let (gap, anchor) = (gap.total(), radial.shell(simd, anchor.total())?);
+    let shell = radial.shell(simd, (anchor.square + gap * lift.recip()).normalised())?;
+    let bend = radial.differences(shell, anchor).1;
+    Some((anchor.factor() * distance.total() * 0.5 + bend * gap * gap).value())
+}
+
+/// The parameters of a step. The gradient is taken times `lift`, which the other fields include.
+#[derive(Clone, Copy)]
+struct Model {
+    radial: Radial,
+    lift: f64,
+    l1: f64,
+    rho: Wide<f64>,
+    eta: Wide<f64>,
+}
+
+/// The lengths and angles of a step.
+struct Move {
+    from: Shell,
+    to: Shell,
+    /// ⟨x, t⟩.
+    along: Wide<f64>,
+    /// ‖t‖².
+    drop: Wide<f64>,
+    /// The sum of [`DualMove::kink`].
+    kink: f64,
+}
+
+impl Move {
+    /// `None` if the precision that `WIDE` selects is too low.
+    #[inline(always)]
+    fn new<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &[f64], g: &[f64]) -> Option<Self> {
+        let Model { radial, lift, l1, rho, eta } = model;
+        if !WIDE && radial.0 > PLAIN_EXPONENT {
+            return None;
+        }
+        let [mut square, mut along, mut drop, mut dual] = [Dot::<S, WIDE>::zero(simd); 4];
+        let (mut kink, is_one_pass) = (0.0, !WIDE && l1 == 0.0);
+        for at in blocks(simd, x.len()) {
+            let x = Wide::new(at.load(x, 0.0));
+            square.add(x, x);
+            if is_one_pass {
+                let t = Wide::new(at.load(g, 0.0) * lift);
+                along.add(x, t);
+                drop.add(t, t);
+            }
+        }
+        let from = radial.shell(simd, square.total())?;
+        if !is_one_pass {
+            let (stiffness, mut kinks) = ((from.factor() * rho).normalised().splat(simd), Wide::zero(simd));
+            for at in blocks(simd, x.len()) {
+                let x = at.load(x, 0.0);
+                let start = if WIDE { (stiffness * x).renormalised() } else { Wide::new(stiffness.hi * x) };
+                let step = DualMove::new::<WIDE>(x, start, at.load(g, 0.0) * lift, l1);
+                along.add(Wide::new(x), step.drop);
+                drop.add(step.drop, step.drop);
+                kinks.add_product(step.kink, Lanes::splat(simd, 1.0));
+                if WIDE {
+                    let end = (start - step.drop).normalised() * eta.splat(simd);
+                    dual.add(end, end);
+                }
+            }
+            kink = kinks.reduce_sum().value();
+        }
+        let (along, drop) = (along.total(), drop.total());
+        let start = from.factor() * from.factor() * from.square;
+        let end = if WIDE {
+            dual.total()
+        } else {
+            (start + (drop * eta - from.factor() * along * 2.0) * eta).renormalised()
+        };
+        if !WIDE && end.hi < start.hi / 2.0 {
+            return None;
+        }
+        let to = radial.inverse(simd, end)?;
+        // The error of α reaches the result times α/β, and a measure cancels by another q + 1.
+        let amplification = from.factor().hi * (radial.0 + 1.0) * (radial.0 + 1.0);
+        let is_accurate = amplification <= two_to(26) * to.factor().hi && (kink + drop.hi).is_finite();
+        is_accurate.then_some(Self { from, to, along, drop, kink })
+    }
+}
+
+/// x⁺ is x·α/β − g·η/β, soft-thresholded.
+///
+/// In ULP of the largest entry M of x and x⁺: α/β ≤ 1.26, and a shared error of α and β cancels, so the plain
+/// sums cost 2. The two terms are at most 1.26M and 2.26M, and their roundings cost 2, or 4.3 with g ± w.
+#[inline(always)]
+fn step<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &mut [f64], g: &[f64], eta: f64) -> Option<()> {
+    let model = Model { rho: Wide::new(eta).recip(), eta: Wide::new(eta), ..model };
+    let Move { from, to, .. } = Move::new::<S, WIDE>(simd, model, x, g)?;
+    let inverse = to.factor().renormalised().recip();
+    let (keep, rate) = ((from.factor() * inverse).renormalised(), (inverse * eta).renormalised());
+    for at in blocks(simd, x.len()) {
+        let (point, g) = (at.load(x, 0.0), at.load(g, 0.0));
+        let next = if WIDE {
+            let start = (keep.splat(simd) * point).renormalised();
+            let (weight, rate) = (Lanes::splat(simd, model.l1), rate.splat(simd));
+            let (upper, lower) = (start - rate * Wide::sum(g, -weight), start - rate * Wide::sum(g, weight));
+            lower.value().max(upper.value().min(0.0))
+        } else {
+            soft_threshold(point * keep.hi, g, rate.hi, model.l1)
+        };
+        at.store(x, next);
+    }
+    Some(())
+}
+
+/// With Δ = ‖x⁺‖² − ‖x‖², the three-point identity gives
+///
+/// ```text
+/// bgm  = (‖t‖² + ρ(β − α)⟨x, t⟩)/β
+/// bfbe = 2ρ²D(x, x⁺) + 2ρ·kink = β(2·bgm − ρ²Δ(β − α))/(α + β) + 2·bend·ρ²Δ² + 2ρ·kink
+/// ```
+///
+/// β − α is the secant times Δ, and Δ comes from β²‖x⁺‖² − α²‖x‖² = ‖t‖²/ρ² − 2α⟨x, t⟩/ρ, so neither is a
+/// difference of close numbers. What cancellation is left is a factor of about q + 1, along x. With plain sums
+/// that makes 4 times an error of at most 10u.
+#[inline(always)]
+fn measure<S: Simd, const WIDE: bool>(
+    simd: S,
+    model: Model,
+    which: Measure,
+    x: &[f64],
+    g: &[f64],
+) -> Option<f64> {
+    let model = Model { eta: model.rho.recip(), ..model };
+    let Move { from, to, along, drop, kink } = Move::new::<S, WIDE>(simd, model, x, g)?;
+    let (alpha, beta) = (from.factor(), to.factor());
+    let (secant, bend) = model.radial.differences(from, to);
+    let gap = (drop * model.eta - alpha * along * 2.0).normalised()
+        * (beta * beta + (alpha + beta) * from.square * secant).recip();
+    let mapping = (drop + secant * gap * along).normalised() * beta.recip();
+    Some(match which {
+        Measure::GradientMapping => mapping.value(),
+        Measure::Envelope => {
+            let tangential = (mapping * 2.0 - secant * gap * gap).value() * (beta.hi / (alpha.hi + beta.hi));
+            tangential + 2.0 * (bend.hi * gap.value() * gap.value() + model.rho.hi * kink)
+        }
+    })
+}
