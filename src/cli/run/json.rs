@@ -42,7 +42,7 @@ pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let (task, solution) = (&run.task, &run.solution);
     let line = Line {
         model: run.args.model.to_string(),
-        setting: task.setting.to_string(),
+        setting: run.setting(),
         objective: solution.objective,
         bfbe: number(solution.envelope),
         ell: solution.ell,

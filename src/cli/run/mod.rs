@@ -43,7 +43,7 @@ pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Stat
         _ => None,
     };
 
-    let run = Run { args, task, options, solution, values, certificate };
+    let run = Run { args, common, task, options, solution, values, certificate };
     let mut out = BufWriter::new(out);
     let print = if common.json { json::write } else { text::write };
     let printed = print(&run, &mut out).and_then(|()| out.flush());
@@ -57,6 +57,7 @@ pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Stat
 /// A run that has ended.
 struct Run<'a> {
     args: &'a Args,
+    common: &'a Common,
     task: Task,
     options: Options,
     solution: Solution,
@@ -77,6 +78,17 @@ impl Run<'_> {
         }
     }
 
+    /// The flags of the setting. Those that were typed stay as typed: `0.01` is a long fraction as an `f64`.
+    fn setting(&self) -> String {
+        let (Common { geometry, domain, reg, .. }, setting) = (self.common, &self.task.setting);
+        format!(
+            "--geometry {} --domain {} --reg {}",
+            geometry.clone().unwrap_or_else(|| setting.geometry().name()),
+            domain.clone().unwrap_or_else(|| setting.domain().to_string()),
+            reg.as_deref().unwrap_or("none")
+        )
+    }
+
     /// The step rule, as `--step` takes it.
     fn rule(&self) -> String {
         self.solution.schedule.map_or("backtracking".to_owned(), |schedule| schedule.to_string())
@@ -95,9 +107,10 @@ impl Run<'_> {
     /// What the user should know about how the file was read.
     fn notes(&self) -> Vec<String> {
         let input = &self.task.input;
+        let renamed = input.labels.iter().filter(|(label, sign)| label.parse() != Ok(*sign));
         let labels: Vec<String> =
-            input.labels.iter().map(|(label, sign)| format!("`{label}` is {sign:+}")).collect();
-        let labels = (!labels.is_empty()).then(|| format!("the label {}", labels.join(" and ")));
+            renamed.map(|(label, sign)| format!("`{label}` counts as {sign:+}")).collect();
+        let labels = (!labels.is_empty()).then(|| format!("the label {}", labels.join(", and ")));
         let scaled = input
             .scaling
             .as_ref()

@@ -24,7 +24,7 @@ pub fn of(run: &Run) -> Result<Page> {
     let sections = [convergence(run)?, certificates(run), entries(run)];
     Ok(Page {
         title: format!("{} on {file}", run.args.model),
-        subtitle: format!("{} · {} · {}", task.input.size, run.method(), task.setting),
+        subtitle: format!("{} · {} · {}", task.input.size, run.method(), run.setting()),
         verdicts: verdicts(run),
         figures: figures.into_iter().flatten().map(|(label, value)| (label.to_owned(), value)).collect(),
         sections: sections.into_iter().chain(notes).collect(),

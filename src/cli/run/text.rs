@@ -16,7 +16,7 @@ pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     for note in run.notes() {
         writeln!(out, "note       {note}")?;
     }
-    writeln!(out, "setting    {}", task.setting)?;
+    writeln!(out, "setting    {}", run.setting())?;
     writeln!(out, "steps      {} ({})", solution.steps, run.method())?;
     let caveat = if solution.stop == Stop::Finished { "; it may not have converged" } else { "" };
     writeln!(out, "status     {}{caveat}", solution.stop)?;
