@@ -32,9 +32,11 @@ pub enum Error {
     NotFinite { row: usize, column: usize, value: f64 },
     #[error("the probabilities of state `{state}` and action `{action}` sum to {sum}, not 1")]
     Probabilities { state: String, action: String, sum: f64 },
-    #[error("the columns must be state, action, next_state, probability and reward, but they are {0}")]
+    #[error(
+        "the columns must be state, action, next_state, probability and reward, but they are {0}; --drop leaves any others out"
+    )]
     NotTransitions(String),
-    #[error("the file has {found} values, but the model has {expected} coordinates")]
+    #[error("the model has {expected} coordinates, but the file has {found}")]
     Coordinates { found: usize, expected: usize },
 }
 
@@ -49,7 +51,7 @@ pub enum Fault {
     OpenQuote,
     #[error("the text is not UTF-8; save the file as UTF-8")]
     Encoding,
-    #[error("the row `{start}` has {found} cells, but the table has {expected} columns")]
+    #[error("the table has {expected} columns, but the row `{start}` has {found}")]
     Ragged { start: String, found: usize, expected: usize },
     #[error("these consecutive numbers may be column names or data; pass --header or --no-header")]
     HeaderOrData,

@@ -9,10 +9,11 @@ use super::{Error, Fault};
 /// The longest line or quoted row, in MiB: room for ten million numbers.
 const MAX_LINE_MIB: usize = 256;
 
-/// A file's layout is judged from its head: this many bytes, and more if they hold too few lines.
-const HEAD_BYTES: u64 = 1 << 16;
-const HEAD_LINES: u64 = 16;
-const MAX_HEAD_BYTES: usize = 1 << 26;
+/// A file's layout is judged from its head, which is read in blocks of this many bytes.
+const BLOCK: u64 = 1 << 16;
+
+/// The head is complete once it has the lines and the bytes of one of these pairs: it takes fewer long lines.
+const ENOUGH: [(u64, usize); 3] = [(16, 0), (4, 1 << 20), (0, MAX_LINE_MIB << 20)];
 
 /// A text file whose first lines can be looked at before it is read.
 pub(super) struct Source<'a> {
@@ -27,19 +28,22 @@ impl<'a> Source<'a> {
     /// The text of `input` below its first `skip` lines.
     pub fn new(input: impl Read + 'a, skip: u64) -> Result<Self, Error> {
         let mut rest = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-        let (mut head, mut line_ends) = (Vec::new(), 0);
+        let (mut head, mut lines) = (Vec::new(), 0);
         let whole = loop {
             let start = head.len();
-            let length = rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+            let length = rest.by_ref().take(BLOCK).read_to_end(&mut head)?;
             if head[start..].contains(&0) {
                 return Err(Error::Binary);
             }
-            if (length as u64) < HEAD_BYTES {
+            if (length as u64) < BLOCK {
                 break head.len();
             }
-            // A line may end in two bytes.
-            line_ends += memchr::memchr2_iter(b'\n', b'\r', &head[start..]).count() as u64;
-            if line_ends / 2 >= skip.saturating_add(HEAD_LINES) || head.len() >= MAX_HEAD_BYTES {
+            let count = |end| memchr::memchr_iter(end, &head[start..]).count() as u64;
+            lines += count(b'\n').max(count(b'\r'));
+            if ENOUGH
+                .iter()
+                .any(|&(wanted, bytes)| lines.saturating_sub(skip) >= wanted && head.len() >= bytes)
+            {
                 break memchr::memrchr2(b'\n', b'\r', &head).unwrap_or(head.len());
             }
         };

@@ -1,6 +1,7 @@
 //! The transition table of a Markov decision process.
 
 use super::Error;
+use super::error::excerpt;
 
 /// One outcome of taking an action in a state. States and actions are positions in the table's lists.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,8 +52,9 @@ impl TransitionTable {
             let sum: f64 = outcomes.iter().map(|t| t.probability).sum();
             let rounded = outcomes.iter().map(|t| t.probability.min(Self::ROUNDING));
             if (sum - 1.0).abs() > rounded.sum::<f64>() {
-                let (state, action) = (&table.states[outcomes[0].state], &table.actions[outcomes[0].action]);
-                return Err(Error::Probabilities { state: state.clone(), action: action.clone(), sum });
+                let names = [&table.states[outcomes[0].state], &table.actions[outcomes[0].action]];
+                let [state, action] = names.map(|name| excerpt(name.as_bytes()));
+                return Err(Error::Probabilities { state, action, sum });
             }
         }
         Ok(table)

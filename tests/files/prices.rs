@@ -56,6 +56,7 @@ fn a_column_named_as_dates_may_hold_numbers_and_stand_anywhere() {
         RELATIVES
     );
     assert_eq!(read("Year,a,b\n2024,75,5\n2023,150,4\n2022,100,8", Rows::Prices).unwrap(), RELATIVES);
+    assert_eq!(read("Target Date 2030,b\n1.5,0.5\n0.5,1.25", Rows::Relatives).unwrap(), RELATIVES);
     assert_eq!(read("DAY,b\n1.5,0.5\n0.5,1.25", Rows::Relatives).unwrap(), RELATIVES);
 }
 
@@ -85,7 +86,7 @@ fn faults_are_named_with_their_place() {
         ),
         ("Date,a\n2024-01-01,1\n2024-01-01,2\n", "line 3, column 1 (Date): the date `2024-01-01` repeats"),
         ("Date,a\n2024-01-01,1\n2024-02-30,2\n", "`2024-02-30` is not a date"),
-        ("Date,a\n2024-01-01,1\n2024-01-02,2\nTotal,3\n", "line 4, column 1 (Date): `Total` is not a date"),
+        ("Date,a\n2024-01-01,1\n2024-01-02,2\nTotal,3\n", "line 4: this row looks like a total"),
         ("1,9.5\n2,9.6\n3,9.4\n4,9.5\n5,9.7\n", "column 1: this column looks like row numbers or dates"),
         ("45293,9.5\n45294,9.6\n45295,9.4\n45299,9.5\n45300,9.7\n", "looks like row numbers or dates"),
     ];

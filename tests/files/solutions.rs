@@ -30,8 +30,8 @@ fn a_start_for_other_data_is_refused() {
     let cases = [
         ("name,value\na,1\nc,2\n", "line 3: the model has no coordinate `c`"),
         ("name,value\na,1\na,2\n", "given twice"),
-        ("name,value\na,1\n", "the file has 1 values, but the model has 2"),
-        ("1\n2\n3\n", "the file has 3 values"),
+        ("name,value\na,1\n", "the model has 2 coordinates, but the file has 1"),
+        ("1\n2\n3\n", "the file has 3"),
     ];
     assert_refused(|file| named(&["a", "b"]).read(file.as_bytes()), &cases);
 }

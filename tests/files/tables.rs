@@ -52,8 +52,14 @@ fn a_byte_order_mark_gives_the_encoding() {
 #[test]
 fn faults_are_named_with_their_place() {
     let cases = [
-        ("a,b,y\n1,2,3\n\n4,5\n6,7,8\n", "line 4, column 3 (y): the row `4,5` has 2 cells"),
-        ("a,b,y\r\n1,2,3\r\n4,5,6,7\r\n", "line 3, column 4: the row `4,5,6,7` has 4 cells"),
+        (
+            "a,b,y\n1,2,3\n\n4,5\n6,7,8\n",
+            "line 4, column 3 (y): the table has 3 columns, but the row `4,5` has 2",
+        ),
+        (
+            "a,b,y\r\n1,2,3\r\n4,5,6,7\r\n",
+            "line 3, column 4: the table has 3 columns, but the row `4,5,6,7` has 4",
+        ),
         ("1,2\n4,5,6\n7,8,9\n", "line 1, column 3"),
         ("a,b,y\n1,5,2,5,3\n4,5,6,5,7\n", "line 2, column 4"),
         ("a,b,y\n1,,3\n", "line 2, column 2 (b): the value is missing"),
@@ -105,6 +111,14 @@ fn columns_are_chosen_by_name_or_number() {
     assert_eq!(read("", "1,note").unwrap().data.targets, [3.0, 6.0]);
     assert!(read("z", "1").unwrap_err().to_string().contains("the columns are Name, y, a, b, note"));
     assert!(read("y", "0").is_err() && read("y", "6").is_err() && read("y", "1,2,5").is_err());
+}
+
+#[test]
+fn times_of_day_do_not_make_a_table_libsvm() {
+    let reader = Reader { drop: vec!["1".into()], ..Reader::default() };
+    for file in ["2024-01-02 10:30\t1\t2\n", "2024-01-02 10:30,1,2\n", "Saved 10:30\nMon,1,2\n"] {
+        assert_eq!(reader.dataset(file.as_bytes(), Target::Numbers).expect(file).data.targets, [2.0]);
+    }
 }
 
 #[test]

@@ -35,6 +35,7 @@ fn probabilities_may_be_rounded_but_no_more() {
     assert!(read("a,go,a,0.333333,0\na,go,b,0.333333,0\na,go,c,0.333333,0\n").is_ok());
     let cases = [
         ("a,go,a,0.5,0\na,go,b,0.499,0\n", "state `a` and action `go` sum to 0.999"),
+        ("a,go,a,1,\nb,go,a,1,0\nc,go,a,1,0\n", "line 1, column 5: the value is missing"),
         ("a,go,a,1/0,0\n", "sum to inf"),
         ("a,go,a,1.5,0\na,go,b,-0.5,0\n", "line 2, column 4: `-0.5` is out of range"),
         ("a,go,a,1,0\nb,,a,1,0\n", "line 2, column 2: the value is missing"),

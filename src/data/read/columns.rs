@@ -3,6 +3,9 @@
 use crate::data::table::{Table, is_number, whole_number};
 use crate::data::{Error, Fault};
 
+/// A spreadsheet's serial number of a day in 1954.
+pub(super) const EARLY_DATE: u64 = 20_000;
+
 /// The columns that `drop` does not name, in order.
 pub(super) fn kept(table: &Table, drop: &[String]) -> Result<Vec<usize>, Error> {
     let mut dropped = Vec::new();
@@ -31,8 +34,6 @@ pub(super) fn remove_row_labels(table: &Table, columns: &mut Vec<usize>, notes: 
 
 /// Whether a column begins like row numbers, or like dates written as serial numbers.
 pub(super) fn is_counter(table: &Table, column: usize) -> bool {
-    /// The serial number of a day in 1954.
-    const EARLY_DATE: u64 = 20_000;
     let Some(mut numbers) = table.sample(column).map(whole_number).collect::<Option<Vec<u64>>>() else {
         return false;
     };
@@ -40,20 +41,23 @@ pub(super) fn is_counter(table: &Table, column: usize) -> bool {
         numbers.reverse();
     }
     let steps_are = |most: u64| numbers.windows(2).all(|pair| pair[0] < pair[1] && pair[1] - pair[0] <= most);
-    let counts = steps_are(1) && (numbers[0] <= 1 || numbers.len() >= 50);
+    let counts = steps_are(1) && (numbers[0] <= 1 || (column == 0 && numbers.len() >= 50));
     numbers.len() >= 5 && (counts || (column == 0 && numbers[0] >= EARLY_DATE && steps_are(numbers[0] / 600)))
+}
+
+/// Whether a cell of the current row calls it a total. A word that also stands in other rows is a category.
+pub(super) fn is_labelled_total(table: &Table) -> bool {
+    const WORDS: [&str; 8] = ["total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"];
+    let is_word = |cell: &&[u8]| {
+        WORDS.iter().any(|word| cell.strip_suffix(b":").unwrap_or(cell).eq_ignore_ascii_case(word.as_bytes()))
+    };
+    (0..table.width())
+        .any(|column| is_word(&table.cell(column)) && table.sample(column).filter(is_word).count() <= 1)
 }
 
 /// Refuses a last row that is labelled as a total, or that is the sum of the rows above it. The table is at
 /// its end, and `values` holds all its rows, of length `width`.
 pub(super) fn refuse_totals(table: &Table, values: &[f64], width: usize) -> Result<(), Error> {
-    const WORDS: [&str; 8] = ["total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"];
-    let is_word = |cell: &[u8]| {
-        WORDS.iter().any(|word| cell.strip_suffix(b":").unwrap_or(cell).eq_ignore_ascii_case(word.as_bytes()))
-    };
-    // A word that also stands in other rows is a category.
-    let is_label =
-        |column| is_word(table.cell(column)) && table.sample(column).filter(|c| is_word(c)).count() <= 1;
     let (above, last) = values.split_at(values.len().saturating_sub(width));
     // For each column that adds up: whether that is more than a sum of zeros or of one entry.
     let sums = last.iter().enumerate().map(|(column, &total)| {
@@ -63,5 +67,5 @@ pub(super) fn refuse_totals(table: &Table, values: &[f64], width: usize) -> Resu
     });
     let is_sum =
         sums.collect::<Option<Vec<bool>>>().is_some_and(|sums| sums.iter().filter(|&&s| s).count() >= 2);
-    if is_sum || (0..table.width()).any(is_label) { Err(table.row_fault(Fault::Totals)) } else { Ok(()) }
+    if is_sum || is_labelled_total(table) { Err(table.row_fault(Fault::Totals)) } else { Ok(()) }
 }

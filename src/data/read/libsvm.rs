@@ -10,20 +10,18 @@ use crate::data::{Dataset, Error, Fault, Matrix};
 /// The greatest index in a LIBSVM file. A run keeps several vectors of that length.
 pub const MAX_FEATURES: usize = 10_000_000;
 
-/// Whether more of the first lines have an `index:value` pair in second place than have a table's separators.
+/// Whether more of the first lines begin with an `index:value` pair than look like a table's rows.
 pub(super) fn is_libsvm(source: &Source) -> Result<bool, Error> {
     let (mut lines, mut line, mut balance) = (source.head(), Vec::new(), 0);
     while lines.read(&mut line)? {
         let line = without_comment(&line).trim_ascii();
-        let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).take(2);
+        let words = words(line).map(|(_, word)| word);
         let is_pair = |word: &[u8]| word.iter().filter(|&&byte| byte == b':').count() == 1;
-        if words.clone().any(|word| word.iter().any(|byte| b",;".contains(byte))) {
-            balance -= 1;
-        } else if words.any(is_pair) {
-            balance += 1;
-        } else if line.iter().any(|byte| b",;\t".contains(byte)) {
-            balance -= 1;
-        }
+        let (mut start, ends_in_pair) = (words.clone().take(2), words.last().is_some_and(is_pair));
+        // A time of day also looks like a pair.
+        let is_row = start.clone().flatten().any(|byte| b",;".contains(byte))
+            || (line.contains(&b'\t') && !ends_in_pair);
+        balance += if is_row { -1 } else { i64::from(start.any(is_pair)) };
     }
     Ok(balance > 0)
 }
@@ -58,7 +56,7 @@ fn without_comment(line: &[u8]) -> &[u8] {
 }
 
 /// The words of a line, each with its offset.
-fn words(line: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+fn words(line: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone {
     let mut offset = 0;
     let words = line.split(u8::is_ascii_whitespace).map(move |word| {
         offset += word.len() + 1;

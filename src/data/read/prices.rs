@@ -49,7 +49,9 @@ pub(super) fn read(
         if let Some((column, calendar)) = &mut dates
             && let Err(fault) = calendar.push(table.cell(*column))
         {
-            if !dates_are_dropped {
+            if columns::is_labelled_total(&table) {
+                return Err(table.row_fault(Fault::Totals));
+            } else if !dates_are_dropped {
                 return Err(table.fault(*column, fault));
             }
             dates = None;
@@ -66,11 +68,15 @@ pub(super) fn read(
     columns::refuse_totals(&table, &values, width)?;
 
     match dates.map(|(column, calendar)| (column, calendar.is_newest_first())) {
-        Some((column, Some(true))) => {
-            values.reverse();
-            values.chunks_mut(width).for_each(<[f64]>::reverse);
+        Some((column, Some(is_newest_first))) => {
             let name = excerpt(table.name(column).as_bytes());
-            notes.push(format!("the dates in column `{name}` run newest first, so the rows were reversed"));
+            let order =
+                if is_newest_first { "newest first, so the rows were reversed" } else { "oldest first" };
+            notes.push(format!("column `{name}` holds the dates, {order}"));
+            if is_newest_first {
+                values.reverse();
+                values.chunks_mut(width).for_each(<[f64]>::reverse);
+            }
         }
         Some((column, None)) if !dates_are_dropped => {
             return Err(table.fault(column, Fault::DayOrMonth(excerpt(table.cell(column)))));
@@ -84,14 +90,17 @@ pub(super) fn read(
     Ok(Dataset { features: Matrix::dense(width, values)?, targets: Vec::new(), names, labels: Vec::new() })
 }
 
-/// Whether a column holds dates or counts periods. A name that is also a ticker needs whole numbers below it.
+/// Whether a column holds dates or counts periods. The name is not enough: a fund may have it too.
 fn holds_dates(table: &Table, column: usize) -> bool {
     const PERIODS: [&str; 8] = ["day", "week", "month", "year", "time", "period", "index", "id"];
     let heading = table.heading(column).unwrap_or_default();
     let is_period = PERIODS.iter().any(|name| heading.eq_ignore_ascii_case(name.as_bytes()));
     let is_compact = |cell: &[u8]| cell.len() == 8 && jiff::civil::Date::strptime("%Y%m%d", cell).is_ok();
+    let is_price = |cell| {
+        whole_number(cell).is_none() && table.value_of(cell).is_some_and(|v| v < columns::EARLY_DATE as f64)
+    };
     let mut sample = table.sample(column);
-    is_date_name(heading)
+    (is_date_name(heading) && !sample.clone().any(is_price))
         || sample.clone().take(2).any(is_date)
         || (column == 0 && is_period && sample.clone().all(|cell| whole_number(cell).is_some()))
         || (column == 0 && sample.len() >= 3 && sample.all(is_compact))

@@ -25,17 +25,19 @@ pub(super) struct Head {
 
 impl Head {
     pub fn new(source: &Source, has_header: Option<bool>) -> Result<Self, Error> {
-        let (separator, mut rows) = split(source)?;
-        let usual_width = usual_width(&rows).ok_or(Error::NoRows)?;
-        let first_data = rows.iter().position(|row| is_data(row, usual_width)).ok_or(Error::NoRows)?;
-        let header = match (has_header, header_among(&rows[..first_data], usual_width)) {
-            (None | Some(true), Some(header)) => Some(header),
-            (Some(true), None) => Some(first_data),
-            (None, None) => has_numbers_as_names(&rows[first_data..])?.then_some(first_data),
-            (Some(false), _) => None,
+        let separator = separator(source);
+        let (mut rows, fault) = first_rows(source, separator);
+        let Some(usual_width) = usual_width(&rows) else { return Err(fault.unwrap_or(Error::NoRows)) };
+        let above = rows.iter().position(|row| is_data(row, usual_width)).ok_or(Error::NoRows)?;
+        let words = header_among(&rows[..above], usual_width);
+        // With no header below it, a short line of numbers is a damaged row and no caption.
+        let first = rows[..above].iter().position(has_numbers).unwrap_or(above);
+        let (header, start) = match (has_header, words) {
+            (Some(false), _) => (None, 0),
+            (_, Some(header)) => (Some(header), header + 1),
+            (None, None) if !has_numbers_as_names(&rows[first..])? => (None, first),
+            (_, None) => (Some(first), first + 1),
         };
-        let start =
-            header.map_or(if has_header == Some(false) { 0 } else { first_data }, |header| header + 1);
         let sample = rows.split_off(start);
         let header = header.and_then(|_| rows.pop());
         let width = header.as_ref().map_or(usual_width, |h| usual_width.clamp(h.extent(), h.width()));
@@ -46,56 +48,56 @@ impl Head {
     }
 }
 
-/// The separator, and the first rows split at it. Commas may also be decimal marks, so they count only
-/// if they split clearly more rows into numbers than tabs and semicolons do.
-fn split(source: &Source) -> Result<(u8, Vec<Record>), Error> {
-    let mut trials = [b'\t', b';', b','].map(|separator| {
-        let (mut records, mut record, mut rows) =
-            (Records::new(source.head(), separator), Record::default(), vec![]);
-        // A fault shows again, and is reported, when the file is read.
-        let mut outcome = Ok(true);
-        while rows.len() < ROWS && matches!(outcome, Ok(true)) {
-            outcome = records.read(&mut record);
-            rows.extend(matches!(outcome, Ok(true)).then(|| record.clone()));
+/// The first rows, and the fault that cut them short, which shows again when the file is read.
+fn first_rows(source: &Source, separator: u8) -> (Vec<Record>, Option<Error>) {
+    let (mut records, mut rows) = (Records::new(source.head(), separator), Vec::new());
+    loop {
+        let mut record = Record::default();
+        match records.read(&mut record) {
+            Ok(true) if rows.len() < ROWS => rows.push(record),
+            end => return (rows, end.err()),
         }
-        let score =
-            rows.iter().filter(|row| row.filled().nth(1).is_some() && row.filled().any(is_number)).count();
-        (score, separator, rows, outcome)
-    });
-    let best = trials.iter().map(|trial| trial.0).max().unwrap_or(0);
-    let chosen = trials.iter().position(|trial| 2 * trial.0 > best).unwrap_or(2);
-    trials.rotate_left(chosen);
-    let [(score, separator, rows, outcome), ..] = trials;
-    match outcome {
-        Err(error) if score == 0 => Err(error),
-        _ => Ok((separator, rows)),
     }
+}
+
+/// Commas may also be decimal marks, so they separate only if they split at least twice as many rows into
+/// numbers as tabs and semicolons do.
+fn separator(source: &Source) -> u8 {
+    let scores = [b'\t', b';', b','].map(|separator| {
+        let (rows, _) = first_rows(source, separator);
+        (separator, rows.iter().filter(|row| row.filled().nth(1).is_some() && has_numbers(row)).count())
+    });
+    let best = scores.iter().map(|&(_, score)| score).max().unwrap_or(0);
+    scores.iter().find(|&&(_, score)| 2 * score > best).map_or(b',', |&(separator, _)| separator)
+}
+
+/// Whether a row that is no comment holds a number.
+fn has_numbers(row: &Record) -> bool {
+    !row.cell(0).starts_with(b"# ") && row.filled().any(is_number)
 }
 
 /// The commonest extent of the rows that hold a number; in a tie, the widest.
 fn usual_width(rows: &[Record]) -> Option<usize> {
-    let extents: Vec<usize> =
-        rows.iter().filter(|row| row.filled().any(is_number)).map(Record::extent).collect();
+    let extents: Vec<usize> = rows.iter().filter(|row| has_numbers(row)).map(Record::extent).collect();
     extents
         .iter()
         .copied()
         .max_by_key(|&extent| (extents.iter().filter(|&&other| other == extent).count(), extent))
 }
 
-/// Whether a row holds values, and is neither a comment nor a short line such as `Rows:,500`.
+/// Whether a row holds values, and is no caption such as `Rows:,500`.
 fn is_data(row: &Record, width: usize) -> bool {
-    let is_comment = row.cell(0).starts_with(b"# ");
     let is_caption = row.extent() < width && !is_number(row.cell(0));
     let is_dated = row.width() > 1 && is_date(row.cell(0));
-    let has_values = is_dated || (row.filled().any(is_number) && !is_comment && !is_caption);
-    has_values || row.filled().all(|cell| absence(cell).is_some())
+    (has_numbers(row) && !is_caption) || is_dated || row.filled().all(|cell| absence(cell).is_some())
 }
 
 /// The header among the lines above the data: in the last block of adjacent lines that could be one, the
 /// fullest that fits the table.
 fn header_among(rows: &[Record], width: usize) -> Option<usize> {
     let could_be = |row: &Record| {
-        row.extent() >= width.min(2) && (row.extent() == width || !row.cell(0).starts_with(b"#"))
+        let is_comment = row.cell(0).starts_with(b"#") && row.extent() != width;
+        row.extent() >= width.min(2) && !is_comment && !has_numbers(row)
     };
     let last = rows.iter().rposition(could_be)?;
     let first = (1..=last).rfind(|&index| rows[index].line > rows[index - 1].line + 1).unwrap_or(0);
@@ -118,7 +120,9 @@ fn has_numbers_as_names(rows: &[Record]) -> Result<bool, Error> {
         return Ok(true);
     }
     let has_decimals = |row: &Record| row.filled().any(|cell| cell.iter().any(|byte| b".,".contains(byte)));
-    let stands_out = numbers.len() >= 6 || (below.len() >= 3 && below.iter().all(has_decimals));
+    let is_unlike_data = below.len() >= 3 && below.iter().all(has_decimals);
+    let stands_out =
+        numbers.len() >= 6 || (is_unlike_data && (numbers.len() >= 4 || numbers.contains(&Some(0))));
     if counts_up && stands_out {
         Err(Error::Line { line: first.line, fault: Fault::HeaderOrData })
     } else {

@@ -165,16 +165,17 @@ impl<'a> Table<'a> {
 
     /// What may help with a cell that is not a number.
     fn advice(&self, column: usize) -> &'static str {
+        let is_first = self.row.line == self.head.sample[0].line;
         if self.width() == 1 {
             "; columns are separated by commas, semicolons or tabs"
         } else if !self.sample(column).any(is_number) {
-            "; leave a column of text out with --drop"
-        } else if self.row.line != self.head.sample[0].line {
-            ""
-        } else if self.head.header.is_none() {
+            "; --drop leaves a column out, and --target names the one to predict"
+        } else if is_first && self.head.header.is_none() {
             "; if this line names the columns, pass --header"
-        } else {
+        } else if is_first && !self.row.filled().any(is_number) {
             "; only one line can name the columns, and --skip passes over any above it"
+        } else {
+            ""
         }
     }
 
