@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatter};
+use plotters::coord::ranged1d::{BoldPoints, KeyPointHint, NoDefaultFormatting, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
@@ -67,8 +67,12 @@ impl Chart {
 fn draw(x: Axis, y: Axis, series: &[Series]) -> Result<String> {
     let points = series.iter().flat_map(|series| &series.points);
     let (across, up) = (Scale::new(x, points.clone().map(|p| p.0)), Scale::new(y, points.map(|p| p.1)));
-    let widest =
-        up.key_points(TICKS).iter().map(|tick| up.format_ext(tick).chars().count()).max().unwrap_or(0);
+    let widest = up
+        .key_points(BoldPoints(TICKS))
+        .iter()
+        .map(|tick| up.format_ext(tick).chars().count())
+        .max()
+        .unwrap_or(0);
     let mut svg = String::new();
     {
         let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
@@ -99,7 +103,8 @@ fn draw(x: Axis, y: Axis, series: &[Series]) -> Result<String> {
         }
         area.present()?;
     }
-    Ok(svg)
+    // Inline SVG needs no namespace, and the page then holds no address at all.
+    Ok(svg.replace(r#" xmlns="http://www.w3.org/2000/svg""#, ""))
 }
 
 impl Axis {

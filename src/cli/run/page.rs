@@ -46,7 +46,7 @@ fn verdicts(run: &Run) -> Vec<Cell> {
     let certified =
         run.certificate.as_ref().map_or(Cell::Badge(Tone::Plain, "not certified".into()), |certificate| {
             let (outcome, held, steps) = (certificate.outcome(), certificate.held, certificate.steps);
-            Cell::Badge(tone(outcome), format!("certificate {outcome}: {held} of {steps} checked steps held"))
+            Cell::Badge(tone(outcome), format!("certificate {outcome} · {held} of {steps} checked steps"))
         });
     vec![Cell::Badge(stop_tone, stop.to_string()), certified]
 }

@@ -4,25 +4,40 @@ use std::ops::ControlFlow;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, LazyLock};
+use std::thread;
 use std::time::Duration;
-use std::{process, thread};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use mirrorcheck::solver::Progress;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use crate::cli::Result;
 use crate::cli::report::rounded;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// From now on Ctrl-C ends the work in hand, so that its result can be printed. A second one ends the program.
+/// The time between two looks at [`INTERRUPTED`].
+const GLANCE: Duration = Duration::from_millis(100);
+
+/// From now on Ctrl-C or `kill` ends the work in hand, so that its result can be printed; a second one ends
+/// the program. A hang-up is left alone, for `nohup`.
 pub fn catch_interrupts() -> Result<()> {
-    const KILLED_BY_SIGINT: i32 = 130;
-    Ok(ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            process::exit(KILLED_BY_SIGINT);
+    let is_impatient = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_default(signal, is_impatient.clone())?;
+        flag::register(signal, INTERRUPTED.clone())?;
+    }
+    thread::spawn(move || {
+        while !INTERRUPTED.load(Ordering::Relaxed) {
+            thread::sleep(GLANCE);
         }
-    })?)
+        // `timeout` sends its signal twice in a row, which is one request.
+        thread::sleep(GLANCE);
+        is_impatient.store(true, Ordering::Relaxed);
+    });
+    Ok(())
 }
 
 /// A bar that clears itself when it is dropped.
@@ -60,7 +75,7 @@ pub fn unless_interrupted<T: Send + 'static>(
         let _until_it_ends = alive;
         work()
     });
-    while ended.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+    while ended.recv_timeout(GLANCE) == Err(RecvTimeoutError::Timeout) {
         if INTERRUPTED.load(Ordering::Relaxed) {
             return None;
         }
