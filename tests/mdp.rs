@@ -120,7 +120,7 @@ fn a_small_process_has_its_closed_form_in_rationals() {
 fn the_gradient_is_the_derivative_of_the_value() {
     let rng = &mut Random::seed_from_u64(1);
     for discount in ["0", "0.5", "0.999"] {
-        let mdp = Mdp::random((5, 3), gamma(discount), rng, |rng| rng.random_range(-9.0..9.0)).unwrap();
+        let mdp = Mdp::random((5, 3), gamma(discount), rng, |_, rng| rng.random_range(-9.0..9.0)).unwrap();
         let [x, y] = [(); 2].map(|()| exactly(&mdp, &random_point(&mdp, rng), 512));
         let (direction, length) = (vector::difference(&y, &x), Exact::from_f64(1e-60));
         let slope = (mdp.value(&vector::add_scaled(&x, &length, &direction)) - mdp.value(&x)) / length;
@@ -133,7 +133,7 @@ fn the_gradient_is_the_derivative_of_the_value() {
 fn every_number_type_agrees_at_every_size() {
     let rng = &mut Random::seed_from_u64(2);
     let mut random =
-        |size| Mdp::random(size, gamma("0.999"), rng, |rng| rng.random_range(-1e9..1e9)).unwrap();
+        |size| Mdp::random(size, gamma("0.999"), rng, |_, rng| rng.random_range(-1e9..1e9)).unwrap();
     for mdp in [random((6, 3)), random((600, 4)), Mdp::from_rows(&grid(20), gamma("0.999")).unwrap()] {
         let x = random_point(&mdp, &mut Random::seed_from_u64(3));
         let exact = mdp.gradient_at(&exactly(&mdp, &x, 192));
@@ -153,7 +153,7 @@ fn every_number_type_agrees_at_every_size() {
 fn the_remainder_bounds_the_exact_one_and_stays_sharp_on_a_plateau() {
     let rng = &mut Random::seed_from_u64(4);
     for _ in 0..50 {
-        let mdp = Mdp::random((3, 2), gamma("0.99"), rng, |rng| rng.random_range(-1.0..1.0)).unwrap();
+        let mdp = Mdp::random((3, 2), gamma("0.99"), rng, |_, rng| rng.random_range(-1.0..1.0)).unwrap();
         let near_vertex = |weight: f64| [1.0, weight].repeat(3);
         for (x, next, size) in [
             (random_point(&mdp, rng), random_point(&mdp, rng), 1.0),

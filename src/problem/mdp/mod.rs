@@ -137,16 +137,16 @@ impl Mdp {
         Self::new(&TransitionTable::new(states, actions, transitions.collect())?, gamma)
     }
 
-    /// A random process. Each action pays a `reward` drawn once, and leads to one of two random states.
+    /// A random process. In each state, action a pays `reward(a, random)` and leads to one of two random states.
     pub fn random(
         (states, actions): (usize, usize),
         gamma: Constant,
         random: &mut Random,
-        reward: impl Fn(&mut Random) -> f64,
+        reward: impl Fn(usize, &mut Random) -> f64,
     ) -> Result<Self, MdpError> {
         let mut rows = Vec::new();
         for (state, action) in (0..states).flat_map(|state| (0..actions).map(move |action| (state, action))) {
-            let (paid, chance) = (reward(random), f64::from(random.random_range(0..=4)) / 4.0);
+            let (paid, chance) = (reward(action, random), f64::from(random.random_range(0..=4)) / 4.0);
             rows.extend(
                 [chance, 1.0 - chance].map(|p| (state, action, random.random_range(0..states), p, paid)),
             );
