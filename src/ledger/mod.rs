@@ -1,10 +1,12 @@
 //! Every statement of the poster, with its evidence.
 
 mod models;
+mod poster;
 mod row;
 
 use std::path::Path;
 
+pub use poster::{Error, Rate};
 pub use row::{Check, Finding, Options, Row};
 
 use crate::claim::{self, Claim};
@@ -33,11 +35,18 @@ macro_rules! claim_file {
 pub const ENTRIES: &[Entry] = &[
     claim_file!("strong-convexity"),
     claim_file!("three-point"),
+    claim_file!("euclidean-divergence"),
+    claim_file!("entropy-divergence"),
+    claim_file!("erratum-entropy-divergence"),
+    claim_file!("smooth-entropy"),
+    claim_file!("smooth-polynomial"),
     claim_file!("remark"),
+    claim_file!("erratum-remark"),
     claim_file!("lemma-1a"),
     claim_file!("lemma-1a-strong"),
     claim_file!("lemma-1b"),
     claim_file!("erratum-lemma-1b"),
+    claim_file!("claim-1"),
     claim_file!("relative-smoothness"),
     claim_file!("lipschitz-criterion"),
     Entry::Check(&models::PORTFOLIO),
@@ -45,10 +54,27 @@ pub const ENTRIES: &[Entry] = &[
     Entry::Check(&models::LOGISTIC),
     Entry::Check(&models::SIGMOID),
     Entry::Check(&models::AUTOENCODER),
+    Entry::Check(&poster::ASSUMPTION_2),
     claim_file!("sandwich"),
     claim_file!("descent"),
     claim_file!("lyapunov-descent"),
     claim_file!("expected-descent"),
+    Entry::Check(&poster::THEOREM_1),
+    Entry::Check(&poster::THEOREM_1_RUNS),
+    Entry::Check(&poster::THEOREM_2_RUNS),
+    Entry::Check(&poster::ASSUMPTION_3),
+    Entry::Check(&poster::THEOREM_3),
+    Entry::Check(&poster::THEOREM_3_RUNS),
+    Entry::Check(&poster::ERRATUM_THEOREM_3),
+    Entry::Check(&poster::FACT_1),
+    Entry::Check(&poster::ERRATUM_FACT_1),
+    Entry::Check(&poster::MDP_SMOOTHNESS),
+    claim_file!("smpg-update"),
+    claim_file!("erratum-smpg-update"),
+    Entry::Check(&poster::COROLLARY_2),
+    Entry::Check(&poster::COROLLARY_2_RUNS),
+    Entry::Check(&poster::ERRATUM_COROLLARY_2),
+    Entry::Check(&poster::EUCLIDEAN_POLICY),
 ];
 
 impl Entry {

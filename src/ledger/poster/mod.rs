@@ -1,0 +1,89 @@
+//! The rows that the claim language cannot state: theorems about whole runs, and policy optimisation.
+
+mod ensemble;
+mod errata;
+mod evidence;
+mod instance;
+mod policy;
+mod runs;
+mod tree;
+
+pub use runs::Rate;
+
+use super::{Check, Finding};
+use crate::claim::{Expectation, Tally};
+use crate::problem::MdpError;
+use crate::{geometry, problem, solver};
+use evidence::Evidence;
+
+/// Why a check could not run to its end.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error(transparent)]
+    Setting(#[from] geometry::Error),
+    #[error(transparent)]
+    Solver(#[from] solver::Error),
+    #[error(transparent)]
+    Mdp(#[from] MdpError),
+    #[error(transparent)]
+    Model(#[from] problem::Error),
+    #[error("a run reached a point where its measure is undefined")]
+    Undefined,
+}
+
+/// A check that could not run is inconclusive, and says why.
+fn finding(result: Result<Evidence, Error>) -> Finding {
+    result.map_or_else(
+        |error| Finding { details: vec![error.to_string()], ..Tally::default().into() },
+        Into::into,
+    )
+}
+
+macro_rules! checks {
+    ($($name:ident = $run:path, $expect:ident, $id:literal, $item:literal, $title:literal;)*) => {$(
+        pub(super) static $name: Check = Check {
+            id: $id,
+            title: $title,
+            source: concat!("Fatkhullin & He 2024, ", $item),
+            expect: Expectation::$expect,
+            run: |options| finding($run(options)),
+        };
+    )*};
+}
+
+checks! {
+    ASSUMPTION_2 = tree::assumption_2, NotRefuted, "bounded-variance", "A.2",
+        "The theorems' instances are smooth, with centred sub-Gaussian noise";
+    THEOREM_1 = tree::theorem_1, NotRefuted, "theorem-1", "Theorem 1",
+        "Convergence in expectation, on whole trees of trajectories";
+    THEOREM_1_RUNS = runs::theorem_1, NotRefuted, "theorem-1-runs", "Theorem 1",
+        "Convergence in expectation, on long runs";
+    THEOREM_2_RUNS = runs::theorem_2, NotRefuted, "theorem-2-runs", "Theorem 2",
+        "Convergence with high probability, on long runs";
+    ASSUMPTION_3 = tree::assumption_3, NotRefuted, "proximal-pl", "A.3",
+        "Theorem 3's instances satisfy the proximal PL inequality";
+    THEOREM_3 = tree::theorem_3, NotRefuted, "theorem-3", "Theorem 3, repaired",
+        "Global convergence, on whole trees of trajectories";
+    THEOREM_3_RUNS = runs::theorem_3, NotRefuted, "theorem-3-runs", "Theorem 3, repaired",
+        "Global convergence, on long runs";
+    ERRATUM_THEOREM_3 = errata::theorem_3, Refuted, "erratum-theorem-3", "Theorem 3, as printed on the poster",
+        "100 times the printed number of steps, with its factor lambda_0, is enough";
+    FACT_1 = policy::fact_1, NotRefuted, "fact-1", "Fact 1, repaired",
+        "With bounded rewards the policy gradient is Lipschitz";
+    ERRATUM_FACT_1 = errata::fact_1, Refuted, "erratum-fact-1", "Fact 1, as printed on the poster",
+        "The policy gradient's Lipschitz constant holds for any rewards";
+    MDP_SMOOTHNESS = policy::smoothness, NotRefuted, "mdp-smoothness", "A.1 for policy optimisation",
+        "The value of a policy is relatively smooth, with the ell of `run mdp`";
+    COROLLARY_2 = errata::corollary_2_repaired, NotRefuted, "corollary-2", "Corollary 2, repaired",
+        "SMPG needs at most the horizon to the fourth, with exact gradients";
+    COROLLARY_2_RUNS = policy::corollary_2, NotRefuted, "corollary-2-runs", "Corollary 2, repaired",
+        "SMPG needs at most the horizon to the fourth, with sampled trajectories";
+    ERRATUM_COROLLARY_2 = errata::corollary_2, Refuted, "erratum-corollary-2",
+        "Corollary 2, as printed on the poster",
+        "100 times the printed number of steps, with the horizon cubed, is enough";
+    EUCLIDEAN_POLICY = errata::euclidean_smoothness, Refuted, "smooth-euclidean-policy",
+        "the implication of Corollary 2, negated",
+        "Fact 1's constant serves the Euclidean method for any number of actions";
+}
