@@ -66,10 +66,10 @@ pub(super) const SPECS: [Spec; 7] = [
     Spec {
         name: "saddle",
         flags: ["euclidean", "box:-1:1", "l1:0.5"],
-        terms: (&[1.0, 0.0, 0.0, -1.0], &[-1.0, 3.0], 0.0),
+        terms: (&[1.0, 0.0, 0.0, -1.0], &[-1.1, 3.0], 0.0),
         ell: 1.0,
-        start: &[-0.9, 1.0],
-        minimiser: &[0.5, -1.0],
+        start: &[-1.0, 1.0],
+        minimiser: &[1.1 - 0.5, -1.0],
         growth: Some(Growth { power: 1.0, mu: 0.125, epsilon: 0.375 }),
     },
     // One step reaches the side of the box, where Theorem 1 without noise is sharp.

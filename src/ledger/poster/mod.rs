@@ -31,6 +31,8 @@ pub enum Error {
     Model(#[from] problem::Error),
     #[error("a run reached a point where its measure is undefined")]
     Undefined,
+    #[error("the ledger has no problem called `{0}`")]
+    Unknown(String),
 }
 
 /// A check that could not run is inconclusive, and says why.

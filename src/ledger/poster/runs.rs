@@ -26,12 +26,11 @@ pub struct Rate {
 }
 
 impl Rate {
-    /// Measures the rate on each problem of the ledger's row `theorem-1-runs`.
-    pub fn measure_all(options: Options) -> Result<Vec<Self>, Error> {
-        SPECS
-            .iter()
-            .map(|spec| check_theorem_1(&spec.with_noise(1.0)?, options, &mut Evidence::default()))
-            .collect()
+    /// Measures the rate on the problem of this `name` in the ledger's row `theorem-1-runs`.
+    pub fn measure(name: &str, options: Options) -> Result<Self, Error> {
+        let spec =
+            SPECS.iter().find(|spec| spec.name == name).ok_or_else(|| Error::Unknown(name.to_owned()))?;
+        check_theorem_1(&spec.with_noise(1.0)?, options, &mut Evidence::default())
     }
 
     /// The fitted p in mean ∝ Tᵖ. The bound has p = −½.
