@@ -63,26 +63,28 @@ pub(super) enum Arrival {
     Rejected,
 }
 
+/// Overwrites the gradient with a stochastic one at x, and measures x.
+type Probe<'a> = dyn Fn(&[f64], &mut [f64], &mut Tools) -> f64 + Sync + 'a;
+
 /// Runs that differ only in their generators, so that no result depends on the threads.
-pub(super) struct Ensemble<P> {
+pub(super) struct Ensemble<'a> {
     runs: Vec<(Descent, Tools)>,
     eta: f64,
-    /// Overwrites the gradient with a stochastic one at x, and measures x.
-    probe: P,
+    probe: Box<Probe<'a>>,
 }
 
-impl<P: Fn(&[f64], &mut [f64], &mut Tools) -> f64 + Sync> Ensemble<P> {
+impl<'a> Ensemble<'a> {
     pub fn new(
         setting: &Setting,
         start: Vec<f64>,
         eta: f64,
         options: Options,
-        probe: P,
+        probe: impl Fn(&[f64], &mut [f64], &mut Tools) -> f64 + Sync + 'a,
     ) -> Result<Self, Error> {
         let (descent, mut seeds) = (Descent::new(setting, start)?, Random::seed_from_u64(options.seed));
         let tools = |_| Tools { kernels: setting.kernels(), random: Random::from_rng(&mut seeds) };
         let runs = (0..if options.long { 256 } else { 64 }).map(tools).map(|tools| (descent.clone(), tools));
-        Ok(Self { runs: runs.collect(), eta, probe })
+        Ok(Self { runs: runs.collect(), eta, probe: Box::new(probe) })
     }
 
     /// Each run's mean measure over its next `steps` iterates.

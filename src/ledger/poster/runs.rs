@@ -50,12 +50,12 @@ fn lengths(options: Options) -> impl Iterator<Item = u64> {
 
 impl Instance {
     /// Runs with the step `eta`, which `measure` each iterate from it and its true gradient.
-    fn ensemble(
-        &self,
+    fn ensemble<'a>(
+        &'a self,
         eta: f64,
         options: Options,
-        measure: impl Fn(&[f64], &[f64], &mut Tools) -> f64 + Sync,
-    ) -> Result<Ensemble<impl Fn(&[f64], &mut [f64], &mut Tools) -> f64 + Sync>, Error> {
+        measure: impl Fn(&[f64], &[f64], &mut Tools) -> f64 + Sync + 'a,
+    ) -> Result<Ensemble<'a>, Error> {
         Ensemble::new(&self.setting, self.start(), eta, options, move |x, gradient, tools| {
             self.fast.gradient(x, gradient);
             let measured = measure(x, gradient, tools);
