@@ -53,7 +53,9 @@ pub(super) fn fact_1(_: Options) -> Result<Evidence, Error> {
     let (change, bound) = stay_or_leave(2, 12.0)?.sides_of_fact_1();
     let case = || json!({ "gamma": "1/2", "reward": ["12", "0"], "x": ["1", "0"], "y": ["0", "1"] });
     evidence.at_most(&change, &bound, case);
-    evidence.note("the first action stays and pays 12, and the second ends the episode".to_owned());
+    let (change, bound) = (change.to_f64(), bound.to_f64());
+    evidence
+        .note(format!("one action stays and pays 12, and the other ends the episode: {change} > {bound}"));
     Ok(evidence)
 }
 

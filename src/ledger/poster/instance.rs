@@ -243,9 +243,10 @@ impl Instance {
         details
     }
 
-    /// The instance with a planted fault: its gradients are off by `bias` in the first coordinate.
+    /// The instance with a planted fault: its gradients push the first coordinate away from the minimiser.
     #[cfg(test)]
-    pub fn biased(mut self, bias: f64) -> Self {
+    pub fn biased(mut self, size: f64) -> Self {
+        let bias = size.copysign(self.spec.minimiser[0] - self.spec.start[0]);
         self.noise.iter_mut().for_each(|psi| psi[0] += bias);
         self
     }

@@ -45,7 +45,7 @@ impl Rate {
 }
 
 fn lengths(options: Options) -> impl Iterator<Item = u64> {
-    (0..if options.long { 6 } else { 3 }).map(|power| 128 << (2 * power))
+    (0..if options.long { 5 } else { 3 }).map(|power| 256 << (2 * power))
 }
 
 impl Instance {
@@ -131,7 +131,7 @@ pub(super) fn theorem_3(options: Options) -> Result<Evidence, Error> {
     for (instance, growth) in growing_instances()? {
         let mut points = Vec::new();
         let mut share = 0.0_f64;
-        for halvings in 2..if options.long { 9 } else { 5 } {
+        for halvings in 2..if options.long { 11 } else { 7 } {
             let epsilon = growth.epsilon / f64::from(1 << halvings);
             if let (Arrival::At(t), allowed) =
                 check_theorem_3(&instance, growth, epsilon, options, &mut evidence)?
@@ -177,7 +177,7 @@ mod tests {
     #[test]
     fn a_biased_gradient_is_rejected_by_each_theorem_in_each_geometry() {
         for (instance, growth) in growing_instances().unwrap() {
-            let biased = instance.biased(-1.5);
+            let biased = instance.biased(1.5);
             let mut evidence: [Evidence; 3] = Default::default();
             check_theorem_1(&biased, OPTIONS, &mut evidence[0]).unwrap();
             check_theorem_2(&biased, OPTIONS, &mut evidence[1]).unwrap();

@@ -39,7 +39,7 @@ impl<'a> Level<'a> {
 }
 
 fn depth(options: Options) -> u64 {
-    if options.long { 11 } else { 7 }
+    if options.long { 11 } else { 8 }
 }
 
 /// The instances that satisfy A.3, with their constants.
@@ -183,11 +183,11 @@ mod tests {
     #[test]
     fn a_biased_gradient_breaks_the_assumption_and_the_theorems() {
         for (instance, growth) in growing_instances().unwrap() {
-            let biased = instance.biased(-16.0);
+            let biased = instance.biased(16.0);
             assert_eq!(verdict(|evidence| check_assumption_2(&biased, evidence)), Verdict::Refuted);
             assert_eq!(verdict(|evidence| check_theorem_3(&biased, growth, 4, evidence)), Verdict::Refuted);
         }
-        let biased = SPECS[0].with_noise(0.0).unwrap().biased(-16.0);
+        let biased = SPECS[0].with_noise(0.0).unwrap().biased(16.0);
         assert_eq!(verdict(|evidence| check_theorem_1(&biased, 7, evidence)), Verdict::Refuted);
     }
 
