@@ -111,6 +111,10 @@ impl Case {
         self.0.insert(name.to_owned(), datum);
     }
 
+    pub(super) fn remove(&mut self, name: &str) -> Option<Datum> {
+        self.0.remove(name)
+    }
+
     pub(super) fn binds_objective(&self) -> bool {
         OBJECTIVE_NAMES.iter().any(|name| self.binds(name))
     }
@@ -183,7 +187,7 @@ impl Datum {
         Constant::from_f64(value).map(Self::Number).ok_or_else(infinite)
     }
 
-    fn to_json(&self) -> Json {
+    pub(super) fn to_json(&self) -> Json {
         match self {
             Self::Number(value) => value.to_string().into(),
             Self::List(items) => items.iter().map(Self::to_json).collect(),

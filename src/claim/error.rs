@@ -1,6 +1,6 @@
 //! What can be wrong with a claim or a case.
 
-use super::{Diagnostic, MAX_DIM};
+use super::Diagnostic;
 use crate::geometry;
 
 /// A claim that cannot be read, or a case that does not fit it.
@@ -22,8 +22,8 @@ pub enum Error {
     Json { text: String, source: serde_json::Error },
     #[error("`{name}` may have at most {limit} entries")]
     TooManyEntries { name: &'static str, limit: usize },
-    #[error("the ledger has no claim file `{0}`")]
-    NotShipped(String),
+    #[error("`{id}` is neither a claim of the ledger nor a file; did you mean `{nearest}`?")]
+    NotShipped { id: String, nearest: String },
     #[error("a case is a JSON object such as {{\"x\": [0.5, 0.5], \"rho\": 2}}")]
     NotACase,
     #[error("`{0}` is not of the form NAME=JSON, such as x=[0.5,0.5]")]
@@ -38,8 +38,10 @@ pub enum Error {
     Unbound(String),
     #[error("`{name}` has dimension {found}, but {other} has {expected}")]
     Dimension { name: String, found: usize, other: String, expected: usize },
-    #[error("the dimension {0} is past the limit of {MAX_DIM}")]
-    TooManyDimensions(usize),
+    #[error("the dimension {dim} is past the limit of {limit}")]
+    TooManyDimensions { dim: usize, limit: usize },
+    #[error("there is no .toml file in {0}")]
+    NoClaims(String),
     #[error("the index {index} needs a dimension above it, but the dimension is {dim}")]
     Index { index: usize, dim: usize },
     #[error("in `{name}`: {source}")]

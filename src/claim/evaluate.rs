@@ -4,7 +4,7 @@ use ndarray::{ArrayView1, ArrayViewMut1};
 
 use super::inputs::{Inputs, expectation};
 use super::language::syntax::Operator;
-use super::language::{NodeId, Op, Program};
+use super::language::{NodeId, Op, Program, Shape, Term};
 use crate::geometry::{Kernels, Number, Setting};
 use crate::measure::{Composite, Proximal};
 use crate::number::{Enclosure, Exact, Interval64, NumFraction, Real, vector};
@@ -140,11 +140,31 @@ impl<'a, R: Scalar> Evaluator<'a, R> {
 
     /// The entries of two nodes side by side, in every component and outcome, each with its place.
     pub(super) fn pairs(&self, left: NodeId, right: NodeId) -> impl Iterator<Item = (Place, &R, &R)> {
-        let is_random = self.program.nodes[left].is_random || self.program.nodes[right].is_random;
+        let nodes = [left, right].map(|side| &self.program.nodes[side]);
+        let is_random = nodes.iter().any(|node| node.is_random);
+        let is_vector = nodes.iter().any(|node| node.shape == Shape::Vector);
         (0..if is_random { self.outcomes } else { 1 }).flat_map(move |outcome| {
+            let place = move |entry| Place {
+                outcome: is_random.then_some(outcome),
+                entry: is_vector.then_some(entry),
+            };
             let pairs = broadcast(self.at(left, outcome), self.at(right, outcome)).enumerate();
-            pairs.map(move |(entry, (a, b))| (Place { outcome, entry }, a, b))
+            pairs.map(move |(entry, (a, b))| (place(entry), a, b))
         })
+    }
+
+    /// The magnitude of a term at `place`. A factor that has no such place counts with its largest entry.
+    pub(super) fn size(&self, term: &Term, place: Place) -> f64 {
+        let factor = |&(id, exponent): &(NodeId, i32)| {
+            let values = self.at(id, place.outcome.unwrap_or(0));
+            let magnitude = match place.entry.and_then(|entry| values.get(entry)) {
+                Some(value) => value.to_f64().abs(),
+                None if place.outcome.is_some() => largest(values),
+                None => largest(self.values(id)),
+            };
+            if exponent == 1 { magnitude } else { magnitude.powi(exponent) }
+        };
+        term.iter().map(factor).product()
     }
 
     fn compute(
@@ -191,8 +211,14 @@ impl<'a, R: Scalar> Evaluator<'a, R> {
 /// One number among those that a relation compares.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Place {
-    pub outcome: usize,
-    pub entry: usize,
+    /// Unless neither side is random.
+    pub outcome: Option<usize>,
+    /// Unless both sides are scalars.
+    pub entry: Option<usize>,
+}
+
+fn largest<R: Real>(values: &[R]) -> f64 {
+    values.iter().fold(0.0, |size, value| f64::max(size, value.to_f64().abs()))
 }
 
 /// Pairs of entries, in which a scalar stands beside every entry of a vector.

@@ -32,7 +32,7 @@ impl<R: Number + Enclosure> Inputs<R> {
         let variables = (program.variables.iter())
             .map(|variable| {
                 let numbers = numbers(&variable.name).unwrap_or_default();
-                if variable.kind != Kind::Noise {
+                if variable.kind != Kind::Noise || numbers.is_empty() {
                     return numbers;
                 }
                 probabilities = numbers.iter().step_by(dim + 1).cloned().collect();
@@ -104,27 +104,38 @@ impl<R: Number> Inputs<R> {
 
 impl<R> Inputs<R> {
     pub(super) fn map<S>(&self, convert: impl Fn(&R) -> S) -> Inputs<S> {
-        let all = |values: &[R]| values.iter().map(&convert).collect::<Vec<S>>();
-        let Quadratic { setting, matrix, linear, omega_weight, hinge } = &self.objective;
-        let hinge = hinge.as_ref().map(|Hinge { weight, normal, offset }| Hinge {
-            weight: convert(weight),
-            normal: all(normal),
-            offset: convert(offset),
-        });
         Inputs {
             dim: self.dim,
-            variables: self.variables.iter().map(|values| all(values)).collect(),
-            probabilities: all(&self.probabilities),
-            objective: Quadratic {
-                setting: setting.clone(),
-                matrix: all(matrix),
-                linear: all(linear),
-                omega_weight: convert(omega_weight),
-                hinge,
-            },
+            variables: self.variables.iter().map(|values| values.iter().map(&convert).collect()).collect(),
+            probabilities: self.probabilities.iter().map(&convert).collect(),
+            objective: self.objective.map(&convert),
             ell: convert(&self.ell),
             mu: convert(&self.mu),
             unit: convert(&self.unit),
+        }
+    }
+
+    /// Every number of the case.
+    pub(super) fn numbers(&self) -> impl Iterator<Item = &R> {
+        let Quadratic { matrix, linear, omega_weight, hinge, .. } = &self.objective;
+        let hinge = hinge.iter().flat_map(|hinge| hinge.normal.iter().chain([&hinge.weight, &hinge.offset]));
+        let lists = self.variables.iter().chain([&self.probabilities, matrix, linear]);
+        lists.flatten().chain(hinge).chain([omega_weight, &self.ell, &self.mu])
+    }
+}
+
+impl<R> Quadratic<R> {
+    pub(super) fn map<S>(&self, convert: impl Fn(&R) -> S) -> Quadratic<S> {
+        Quadratic {
+            setting: self.setting.clone(),
+            matrix: self.matrix.iter().map(&convert).collect(),
+            linear: self.linear.iter().map(&convert).collect(),
+            omega_weight: convert(&self.omega_weight),
+            hinge: self.hinge.as_ref().map(|Hinge { weight, normal, offset }| Hinge {
+                weight: convert(weight),
+                normal: normal.iter().map(&convert).collect(),
+                offset: convert(offset),
+            }),
         }
     }
 }
@@ -201,7 +212,7 @@ pub(super) fn check_given(program: &Program, setting: &Setting, case: &Case) -> 
 
 pub(super) fn check_dim(program: &Program, setting: &Setting, dim: usize) -> Result<(), Error> {
     if dim > MAX_DIM {
-        return Err(Error::TooManyDimensions(dim));
+        return Err(Error::TooManyDimensions { dim, limit: MAX_DIM });
     }
     if dim < least_dim(program) {
         return Err(Error::Index { index: least_dim(program) - 1, dim });

@@ -210,11 +210,10 @@ fn worst<R: Scalar + Enclosure>(
     relation: &Relation,
     is_tied: impl Fn(Place) -> bool,
 ) -> Outcome {
-    let is_strict = matches!(relation.comparison, Comparison::Less | Comparison::Greater);
     let outcome = |(place, left, right)| match relation.comparison.decide(left, right) {
         Some(true) => Outcome::Held,
         Some(false) => Outcome::Failed,
-        None if !is_strict && is_tied(place) => Outcome::Tied,
+        None if !relation.comparison.is_strict() && is_tied(place) => Outcome::Tied,
         None => Outcome::Undecided,
     };
     evaluator.pairs(relation.left, relation.right).map(outcome).max().unwrap_or(Outcome::Held)
@@ -237,14 +236,14 @@ impl Comparison {
 /// Whether both sides are narrower than 2⁻²⁰⁰ of the largest term.
 fn is_narrow(evaluator: &Evaluator<Exact>, relation: &Relation, terms: &[Term], place: Place) -> bool {
     let width = |side| {
-        let values = evaluator.at(side, place.outcome);
-        log2(&values[place.entry.min(values.len() - 1)].width())
+        let values = evaluator.at(side, place.outcome.unwrap_or(0));
+        log2(&values[place.entry.unwrap_or(0).min(values.len() - 1)].width())
     };
     // The lower end, so that a wide enclosure cannot vouch for itself.
-    let size = |id, exponent: f64| {
-        let end = |value: &Exact| if exponent > 0.0 { value.abs().lower() } else { value.abs().upper() };
+    let size = |id, exponent: i32| {
+        let end = |value: &Exact| if exponent > 0 { value.abs().lower() } else { value.abs().upper() };
         evaluator.values(id).iter().map(|value| log2(&end(value))).fold(f64::NEG_INFINITY, f64::max)
-            * exponent
+            * f64::from(exponent)
     };
     let largest = (terms.iter())
         .map(|term| term.iter().map(|&(id, exponent)| size(id, exponent)).sum::<f64>())

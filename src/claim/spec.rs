@@ -1,5 +1,6 @@
 //! A claim as its file states it.
 
+use std::fmt;
 use std::num::NonZeroUsize;
 
 use serde::de::IgnoredAny;
@@ -69,6 +70,17 @@ pub enum Family {
     /// A, b, c and a hinge
     #[default]
     Hinged,
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Linear => "F linear",
+            Self::Quadratic => "F quadratic",
+            Self::Relative => "F = quadratic + c*omega",
+            Self::Hinged => "F = quadratic + c*omega + squared hinge",
+        })
+    }
 }
 
 /// The verdict that a claim's author expects.

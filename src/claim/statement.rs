@@ -1,6 +1,8 @@
 //! A claim, parsed and checked.
 
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use super::language::syntax::{Binding, Chain, Parsed};
 use super::language::{Compiler, NodeId, Op, Points, Program, Relation, Term};
@@ -8,6 +10,8 @@ use super::{Error, Spec, Variable};
 
 /// The entries of `let`, and those of `assume`.
 const MAX_ENTRIES: usize = 1000;
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// A chain of comparisons with its assumptions, ready to be judged at a case or searched for a counterexample.
 #[derive(Clone, Debug)]
@@ -51,7 +55,7 @@ impl Claim {
             .collect();
         let sides: Vec<NodeId> =
             relations.iter().flat_map(|relation| [relation.left, relation.right]).collect();
-        let terms = relations.iter().map(|relation| program.terms(relation, keeps_magnitude)).collect();
+        let terms = relations.iter().map(|relation| program.terms(relation, Op::keeps_magnitude)).collect();
         let schedule = program.schedule(&sides);
         Ok(Self { spec, bindings, assumptions, statement, program, conditions, relations, schedule, terms })
     }
@@ -73,10 +77,30 @@ impl Claim {
 
     /// Reads a claim file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let text = std::fs::read_to_string(path)
-            .map_err(|source| Error::Read { path: path.display().to_string(), source })?;
+        let (path, mut text) = (path.as_ref(), String::new());
+        let file = File::open(path).map_err(unreadable(path))?;
+        if file.take(MAX_FILE_BYTES).read_to_string(&mut text).map_err(unreadable(path))? as u64
+            == MAX_FILE_BYTES
+        {
+            return Err(unreadable(path)(io::Error::other("a claim file must be under 16 MiB")));
+        }
         Self::from_toml(path, &text)
+    }
+
+    /// Reads a claim file, or every `.toml` file of a folder in the order of their names; at least one.
+    pub fn load_all(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
+        let path = path.as_ref();
+        if !path.is_dir() {
+            return Ok(vec![Self::load(path)?]);
+        }
+        let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut files: Vec<PathBuf> = entries.map_err(unreadable(path))?;
+        files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")));
+        files.sort();
+        if files.is_empty() {
+            return Err(Error::NoClaims(path.display().to_string()));
+        }
+        files.iter().map(Self::load).collect()
     }
 
     /// The keys as written.
@@ -105,11 +129,6 @@ impl Claim {
     }
 }
 
-/// Whether the operands' size is a fair measure of the result's, as in `norm(a - b) == 0`.
-fn keeps_magnitude(op: Op) -> bool {
-    use Op::*;
-    matches!(
-        op,
-        Abs | Sum | Dot | Index(_) | Norm | DualNorm | SquaredNorm | SquaredDualNorm | Least | Greatest
-    )
+fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
+    |source| Error::Read { path: path.display().to_string(), source }
 }

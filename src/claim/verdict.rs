@@ -77,3 +77,18 @@ impl AddAssign for Tally {
         self.excluded += other.excluded;
     }
 }
+
+/// The held and tied cases, and each other count that is not zero.
+impl fmt::Display for Tally {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} held, {} tied", self.held, self.tied)?;
+        let others = [
+            (self.failed, "failed"),
+            (self.undecided, "undecided"),
+            (self.undefined, "undefined"),
+            (self.excluded, "outside the assumptions"),
+        ];
+        let mut others = others.iter().filter(|(count, _)| *count > 0);
+        others.try_for_each(|(count, name)| write!(formatter, ", {count} {name}"))
+    }
+}

@@ -77,10 +77,13 @@ pub const ENTRIES: &[Entry] = &[
     Entry::Check(&poster::EUCLIDEAN_POLICY),
 ];
 
+/// The part of a search's effort that a shipped claim gets, so that the whole ledger takes seconds.
+pub const EFFORT: f64 = 0.25;
+
 impl Entry {
     /// The entry called `id`.
-    pub fn find(id: &str) -> Option<&'static Self> {
-        ENTRIES.iter().find(|entry| entry.id() == id)
+    pub fn find(id: &str) -> Result<&'static Self, claim::Error> {
+        ENTRIES.iter().find(|entry| entry.id() == id).ok_or_else(|| not_shipped(id))
     }
 
     /// The name by which `mirrorcheck check` takes it.
@@ -92,12 +95,15 @@ impl Entry {
     }
 }
 
-/// The shipped claim called `id`.
+/// The shipped claim file called `id`.
 pub fn claim(id: &str) -> Result<Claim, claim::Error> {
-    match Entry::find(id) {
-        Some(Entry::File { text, .. }) => {
-            Claim::from_toml(Path::new(&format!("verify/claims/{id}.toml")), text)
-        }
-        _ => Err(claim::Error::NotShipped(id.to_owned())),
+    match Entry::find(id)? {
+        Entry::File { text, .. } => Claim::from_toml(Path::new(&format!("verify/claims/{id}.toml")), text),
+        Entry::Check(_) => Err(not_shipped(id)),
     }
+}
+
+fn not_shipped(id: &str) -> claim::Error {
+    let nearest = claim::nearest(id, ENTRIES.iter().map(Entry::id)).unwrap_or_default();
+    claim::Error::NotShipped { id: id.to_owned(), nearest: nearest.to_owned() }
 }

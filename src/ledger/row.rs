@@ -1,8 +1,10 @@
 //! What the ledger says of one statement.
 
-use serde_json::Value as Json;
+use std::fmt;
 
-use crate::claim::{Expectation, Tally, Verdict};
+use serde_json::{Value as Json, json};
+
+use crate::claim::{self, Claim, Example, Expectation, Report, Search, Spec, Tally, Verdict, setting_json};
 use crate::geometry::Setting;
 
 /// What a [`Check`] is told.
@@ -63,4 +65,91 @@ pub struct Row {
     pub expect: Expectation,
     /// What the check found.
     pub finding: Finding,
+    /// The search behind the finding, unless Rust code checked the statement.
+    pub report: Option<Report>,
+}
+
+impl Row {
+    /// Runs a check.
+    pub fn of_check(&Check { id, title, source, expect, run }: &Check, options: Options) -> Self {
+        let [id, title, source] = [id, title, source].map(str::to_owned);
+        Self { id, title, source, expect, finding: run(options), report: None }
+    }
+
+    /// Searches a claim.
+    pub fn of_claim(claim: &Claim, search: &Search) -> Result<Self, claim::Error> {
+        let (Spec { id, title, source, expect, .. }, report) = (claim.spec().clone(), search.run(claim)?);
+        let only_setting = if let [(setting, _)] = report.settings.as_slice() { Some(setting) } else { None };
+        let finding = Finding {
+            witness: report.witness.as_ref().map(|witness| witness.case.to_json()),
+            setting: report.witness.as_ref().map(|witness| &witness.setting).or(only_setting).cloned(),
+            ..report.tally().into()
+        };
+        Ok(Self { id, title, source, expect, finding, report: Some(report) })
+    }
+
+    /// Whether the verdict is the expected one.
+    pub fn is_as_expected(&self) -> bool {
+        self.expect.is_met_by(self.finding.verdict)
+    }
+
+    /// What to add to the verdict of a statement that is expected to fail.
+    pub fn remark(&self) -> &'static str {
+        match self.expect {
+            Expectation::NotRefuted => "",
+            Expectation::Refuted if self.is_as_expected() => ", as expected",
+            Expectation::Refuted => ", UNEXPECTEDLY",
+        }
+    }
+
+    /// The object that `mirrorcheck check --json` prints.
+    pub fn to_json(&self) -> Json {
+        let Finding { verdict, tally, witness, setting, details } = &self.finding;
+        let no_search = Report::default();
+        let report = self.report.as_ref().unwrap_or(&no_search);
+        let settings = |verdict| -> Json {
+            report.settings_with(verdict).map(|setting| setting_json(setting, None)).collect()
+        };
+        json!({
+            "id": self.id,
+            "title": self.title,
+            "source": self.source,
+            "verdict": verdict.to_string(),
+            "as_expected": self.is_as_expected(),
+            "held": tally.held,
+            "tied": tally.tied,
+            "undecided": tally.undecided,
+            "undefined": tally.undefined,
+            "excluded": tally.excluded,
+            "proof": null,
+            "witness": witness,
+            "setting": setting.as_ref().map(|setting| setting_json(setting, report.witness.as_ref().map(|case| case.dim))),
+            "failure": report.witness.as_ref().map(Example::to_json),
+            "tightest": report.tightest.iter().map(Example::to_json).collect::<Json>(),
+            "refuted_in": settings(Verdict::Refuted),
+            "survived_in": settings(Verdict::NotRefuted),
+            "objectives": report.family.map(|family| family.to_string()),
+            "details": details,
+        })
+    }
+}
+
+/// The verdict with all its evidence.
+impl fmt::Display for Row {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Finding { verdict, tally, witness, setting, details } = &self.finding;
+        writeln!(formatter, "{}: {verdict}{}", self.id, self.remark())?;
+        match [self.title.as_str(), &self.source] {
+            ["", ""] => {}
+            [text, ""] | ["", text] => writeln!(formatter, "{text}")?,
+            [title, source] => writeln!(formatter, "{title} ({source})")?,
+        }
+        if let Some(report) = &self.report {
+            return report.fmt(formatter);
+        }
+        writeln!(formatter, "Cases: {tally}.")?;
+        setting.iter().try_for_each(|setting| writeln!(formatter, "Setting: {setting}"))?;
+        witness.iter().try_for_each(|witness| writeln!(formatter, "Witness: {witness}"))?;
+        details.iter().try_for_each(|line| writeln!(formatter, "{line}"))
+    }
 }

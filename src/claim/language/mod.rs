@@ -9,6 +9,6 @@ pub mod syntax;
 
 pub(super) use compile::{Compiler, Points};
 pub use diagnostic::Diagnostic;
-pub(super) use names::nearest;
+pub(crate) use names::nearest;
 pub use names::{Kind, Shape, Variable};
 pub(super) use program::{NodeId, Op, Program, Relation, Term};

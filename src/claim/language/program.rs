@@ -66,12 +66,19 @@ impl Op {
         }
     }
 
-    /// Whether the result depends on the geometry or on the regulariser.
-    pub(crate) fn uses_geometry(self) -> bool {
-        use Op::*;
-        matches!(self, Norm | DualNorm | SquaredNorm | SquaredDualNorm | Omega | GradOmega | Divergence)
-            || self.uses_regulariser()
-            || self.uses_objective()
+    /// Whether the result may depend on ω.
+    pub(crate) fn uses_omega(self) -> bool {
+        matches!(self, Op::Omega | Op::GradOmega | Op::Divergence | Op::Step) || self.uses_objective()
+    }
+
+    /// Whether the operands' size is a fair measure of the result's, as in `norm(a - b) == 0`.
+    pub(crate) fn keeps_magnitude(self) -> bool {
+        self.is_norm()
+            || matches!(self, Op::Abs | Op::Sum | Op::Dot | Op::Index(_) | Op::Least | Op::Greatest)
+    }
+
+    pub(crate) fn is_norm(self) -> bool {
+        matches!(self, Op::Norm | Op::DualNorm | Op::SquaredNorm | Op::SquaredDualNorm)
     }
 
     pub(crate) fn uses_regulariser(self) -> bool {
@@ -109,8 +116,16 @@ pub(crate) struct Relation {
     pub texts: [String; 2],
 }
 
+impl Relation {
+    /// The side that should be the lower, and the other.
+    pub(crate) fn low_and_high(&self) -> (NodeId, NodeId) {
+        let is_reversed = matches!(self.comparison, Comparison::AtLeast | Comparison::Greater);
+        if is_reversed { (self.right, self.left) } else { (self.left, self.right) }
+    }
+}
+
 /// A summand of an expression, up to its sign: a product of nodes, each with an exponent.
-pub(crate) type Term = Vec<(NodeId, f64)>;
+pub(crate) type Term = Vec<(NodeId, i32)>;
 
 /// Multiplying out stops at this many terms.
 const MAX_TERMS: usize = 16;
@@ -140,8 +155,11 @@ impl Program {
     /// The summands of both sides once products are multiplied out. `opens` names the further operations to
     /// look inside, as if they were sums of their operands.
     pub(crate) fn terms(&self, relation: &Relation, opens: fn(Op) -> bool) -> Vec<Term> {
-        let raised = |terms: &[Term], power: f64| -> Vec<Term> {
-            terms.iter().map(|term| term.iter().map(|&(id, own)| (id, own * power)).collect()).collect()
+        let raised = |terms: &[Term], power: i32| -> Vec<Term> {
+            terms
+                .iter()
+                .map(|term| term.iter().map(|&(id, own)| (id, own.saturating_mul(power))).collect())
+                .collect()
         };
         let product = |left: &[Term], right: &[Term]| -> Vec<Term> {
             left.iter().flat_map(|a| right.iter().map(move |b| [a.as_slice(), b].concat())).collect()
@@ -152,17 +170,17 @@ impl Program {
             let of = |operand: usize| terms[operands[operand]].as_slice();
             let expanded = match op {
                 Op::Binary(Operator::Multiply) => product(of(0), of(1)),
-                Op::Binary(Operator::Divide) => product(of(0), &[vec![(operands[1], -1.0)]]),
+                Op::Binary(Operator::Divide) => product(of(0), &[vec![(operands[1], -1)]]),
                 Op::Binary(Operator::Add | Operator::Subtract) => [of(0), of(1)].concat(),
                 Op::Negate | Op::Expectation => of(0).to_vec(),
                 _ if !opens(*op) => Vec::new(),
                 Op::Dot => product(of(0), of(1)),
-                Op::SquaredNorm | Op::SquaredDualNorm => raised(of(0), 2.0),
+                Op::SquaredNorm | Op::SquaredDualNorm => raised(of(0), 2),
                 _ => (0..operands.len()).flat_map(of).cloned().collect(),
             };
             let is_bearable =
                 expanded.len() <= MAX_TERMS && expanded.iter().all(|term| term.len() <= MAX_TERMS);
-            terms[id] = if expanded.is_empty() || !is_bearable { vec![vec![(id, 1.0)]] } else { expanded };
+            terms[id] = if expanded.is_empty() || !is_bearable { vec![vec![(id, 1)]] } else { expanded };
         }
         [terms[relation.left].as_slice(), &terms[relation.right]].concat()
     }

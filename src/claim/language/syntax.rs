@@ -62,6 +62,13 @@ pub enum Comparison {
     Equal,
 }
 
+impl Comparison {
+    /// Whether equal sides fail it.
+    pub fn is_strict(self) -> bool {
+        matches!(self, Self::Less | Self::Greater)
+    }
+}
+
 impl fmt::Display for Comparison {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {

@@ -1,0 +1,198 @@
+//! A case with the values of both sides, for people to read and to replay.
+
+use std::fmt;
+
+use rug::Float;
+use serde_json::{Value as Json, json};
+
+use super::evaluate::{Evaluator, Place};
+use super::inputs::Inputs;
+use super::language::Relation;
+use super::language::syntax::Comparison;
+use super::{Case, Claim};
+use crate::geometry::Setting;
+use crate::number::{Constant, Enclosure, Exact, MAX_PRECISION, Real, precisions};
+
+/// The significant digits of a side: at least, and at most where more are needed to tell the sides apart.
+const DIGITS: (usize, usize) = (10, 60);
+
+/// One link of a claim at one case.
+#[derive(Clone, Debug)]
+pub struct Example {
+    /// The setting.
+    pub setting: Setting,
+    /// The case, exactly in the domain, with every value that the claim reads.
+    pub case: Case,
+    /// Its dimension.
+    pub dim: usize,
+    /// The link's left and right side, where it fails or else is tightest.
+    pub sides: [Exact; 2],
+    texts: [String; 2],
+    comparison: Comparison,
+    /// Which component and outcome that is, if there are several.
+    place: String,
+    replay: String,
+}
+
+impl Example {
+    /// The example of the given link, or else of the first that fails.
+    pub(super) fn new(
+        claim: &Claim,
+        setting: &Setting,
+        case: Case,
+        inputs: &Inputs<Exact>,
+        link: Option<usize>,
+    ) -> Option<Self> {
+        let mut found = None;
+        for bits in precisions().skip(1) {
+            let inputs = inputs.map(|value| value.with_precision(bits));
+            let mut evaluator = Evaluator::new(&claim.program, None);
+            if evaluator.run(&claim.schedule, &inputs, &inputs.objective).is_err() {
+                continue;
+            }
+            found = match link {
+                Some(link) => tightest(&evaluator, &claim.relations[link]),
+                None => claim.relations.iter().find_map(|relation| failing(&evaluator, relation)),
+            };
+            // A side that is zero without being rational never gets its digits.
+            let is_legible = |side: &Exact| (side.width() * 1e70).is_at_most(&side.abs());
+            if found
+                .as_ref()
+                .is_some_and(|(.., sides)| sides.iter().all(is_legible) || bits >= MAX_PRECISION / 8)
+            {
+                break;
+            }
+        }
+        let (relation, place, sides) = found?;
+        let entry = place.entry.map(|entry| format!(", in entry {entry}"));
+        let outcome = place.outcome.map(|outcome| format!(", at outcome {outcome}"));
+        Some(Self {
+            replay: replay(claim, setting, &case),
+            setting: setting.clone(),
+            case,
+            dim: inputs.dim,
+            sides,
+            texts: relation.texts.clone().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")),
+            comparison: relation.comparison,
+            place: entry.into_iter().chain(outcome).collect(),
+        })
+    }
+
+    /// The left side over the right, unless that is undefined or overflows.
+    pub fn ratio(&self) -> Option<f64> {
+        Some((self.sides[0].clone() / &self.sides[1]).to_f64()).filter(|ratio| ratio.is_finite())
+    }
+
+    /// A shell command that judges this case alone.
+    pub fn replay(&self) -> &str {
+        &self.replay
+    }
+
+    /// The link, its sides and their ratio, the case, the setting and the command that replays it.
+    pub fn to_json(&self) -> Json {
+        let [left, right] = self.written_sides();
+        json!({
+            "link": format!("{} {} {}", self.texts[0], self.comparison, self.texts[1]),
+            "left": left,
+            "right": right,
+            "ratio": self.ratio(),
+            "case": self.case.to_json(),
+            "setting": setting_json(&self.setting, Some(self.dim)),
+            "replay": self.replay,
+        })
+    }
+
+    /// Each side exactly if that is short, and otherwise with the digits that tell it from the other.
+    fn written_sides(&self) -> [String; 2] {
+        let differ = |&digits: &usize| decimal(&self.sides[0], digits) != decimal(&self.sides[1], digits);
+        let digits = (DIGITS.0..DIGITS.1).find(differ).map_or(DIGITS.0, |digits| (digits + 2).min(DIGITS.1));
+        self.sides.each_ref().map(|side| {
+            let exact = side.as_rational().map(|value| Constant::from(value).to_string());
+            exact.filter(|text| text.len() <= 16).unwrap_or_else(|| decimal(side, digits))
+        })
+    }
+}
+
+impl fmt::Display for Example {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(formatter, "  in {}, dimension {}", self.setting, self.dim)?;
+        for (name, datum) in self.case.entries() {
+            writeln!(
+                formatter,
+                "  {name} = {}",
+                datum.to_json().to_string().replace('"', "").replace(',', ", ")
+            )?;
+        }
+        let [left, right] = self.written_sides();
+        writeln!(formatter, "  left   {} = {left}{}", self.texts[0], self.place)?;
+        writeln!(formatter, "  right  {} = {right}", self.texts[1])?;
+        self.ratio()
+            .map_or(Ok(()), |ratio| writeln!(formatter, "  ratio  {}", decimal(&Exact::from_f64(ratio), 7)))
+    }
+}
+
+/// A setting as the values of its flags.
+pub(crate) fn setting_json(setting: &Setting, dim: Option<usize>) -> Json {
+    json!({
+        "geometry": setting.geometry().name(),
+        "domain": setting.domain().to_string(),
+        "reg": setting.regulariser().to_string(),
+        "dim": dim,
+    })
+}
+
+type Found<'a> = Option<(&'a Relation, Place, [Exact; 2])>;
+
+fn failing<'a>(evaluator: &Evaluator<Exact>, relation: &'a Relation) -> Found<'a> {
+    let mut pairs = evaluator.pairs(relation.left, relation.right);
+    let (place, left, right) =
+        pairs.find(|(_, left, right)| relation.comparison.decide(*left, right) == Some(false))?;
+    Some((relation, place, [left.clone(), right.clone()]))
+}
+
+fn tightest<'a>(evaluator: &Evaluator<Exact>, relation: &'a Relation) -> Found<'a> {
+    let apart = |(_, left, right): &(Place, &Exact, &Exact)| {
+        (((*left).clone() - *right) / (left.abs() + right.abs())).to_f64().abs()
+    };
+    let pairs = evaluator.pairs(relation.left, relation.right);
+    let (place, left, right) = pairs.min_by(|a, b| apart(a).total_cmp(&apart(b)))?;
+    Some((relation, place, [left.clone(), right.clone()]))
+}
+
+/// The middle of the enclosure to `digits` significant digits, or 0 if the enclosure holds it.
+fn decimal(value: &Exact, digits: usize) -> String {
+    let middle = value.with_precision(256).to_interval().midpoint();
+    match middle.ends().filter(|_| value.sign().is_some_and(|sign| sign.is_ne())) {
+        Some((middle, _)) => plain(middle, digits),
+        None => "0".to_owned(),
+    }
+}
+
+/// Without an exponent where a few zeros will do instead.
+fn plain(value: &Float, digits: usize) -> String {
+    match value.to_sign_string_exp(10, Some(digits)) {
+        (is_negative, digits, Some(exponent @ -3..=0)) => {
+            format!(
+                "{}0.{}{digits}",
+                if is_negative { "-" } else { "" },
+                "0".repeat(exponent.unsigned_abs() as usize)
+            )
+        }
+        _ => value.to_string_radix(10, Some(digits)),
+    }
+}
+
+fn replay(claim: &Claim, setting: &Setting, case: &Case) -> String {
+    let quoted = |flag: &str, text: &str| {
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        format!("--{flag} '{text}'")
+    };
+    let spec = claim.spec();
+    let words = ["mirrorcheck check".to_owned(), quoted("claim", &spec.claim)]
+        .into_iter()
+        .chain(spec.bindings.iter().map(|text| quoted("let", text)))
+        .chain(spec.assume.iter().map(|text| quoted("assume", text)))
+        .chain([setting.to_string()])
+        .chain(case.entries().map(|(name, datum)| quoted("set", &format!("{name}={}", datum.to_json()))));
+    words.collect::<Vec<_>>().join(" ")
+}

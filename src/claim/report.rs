@@ -1,0 +1,122 @@
+//! What a search found.
+
+use std::fmt;
+use std::path::Path;
+
+use super::{Claim, Error, Example, Family, Search, Tally, Verdict};
+use crate::geometry::Setting;
+
+/// The result of a search.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// Each setting searched, with the cases judged in it.
+    pub settings: Vec<(Setting, Tally)>,
+    /// A case that certainly fails, shrunk.
+    pub witness: Option<Example>,
+    /// Without a witness: for each link of the claim, the tested case that came closest to breaking it.
+    pub tightest: Vec<Example>,
+    /// The largest dimension of a tested case.
+    pub max_dim: usize,
+    /// The objectives searched, unless the claim has none or fixes its own.
+    pub family: Option<Family>,
+}
+
+impl Report {
+    /// The cases of all settings together.
+    pub fn tally(&self) -> Tally {
+        let mut total = Tally::default();
+        self.settings.iter().for_each(|(_, tally)| total += *tally);
+        total
+    }
+
+    /// What they come to.
+    pub fn verdict(&self) -> Verdict {
+        self.tally().verdict()
+    }
+
+    /// The settings whose own cases come to `verdict`.
+    pub fn settings_with(&self, verdict: Verdict) -> impl Iterator<Item = &Setting> {
+        self.settings.iter().filter(move |(_, tally)| tally.verdict() == verdict).map(|(setting, _)| setting)
+    }
+
+    /// Lists those settings under a heading, a geometry a line.
+    fn list(&self, formatter: &mut fmt::Formatter<'_>, heading: &str, verdict: Verdict) -> fmt::Result {
+        let settings: Vec<&Setting> = self.settings_with(verdict).collect();
+        if settings.is_empty() {
+            return Ok(());
+        }
+        writeln!(formatter, "{heading} {} of {} settings:", settings.len(), self.settings.len())?;
+        for of_geometry in settings.chunk_by(|a, b| a.geometry().name() == b.geometry().name()) {
+            let of_domain = |settings: &[&Setting]| {
+                let regularisers: Vec<String> =
+                    settings.iter().map(|setting| setting.regulariser().to_string()).collect();
+                let with = if regularisers == ["none"] {
+                    String::new()
+                } else {
+                    format!(" ({})", regularisers.join(", "))
+                };
+                format!("{}{with}", settings[0].domain())
+            };
+            let domains: Vec<String> =
+                of_geometry.chunk_by(|a, b| a.domain() == b.domain()).map(of_domain).collect();
+            for (line, domains) in domains.chunks(3).enumerate() {
+                let name = if line == 0 { of_geometry[0].geometry().name() } else { String::new() };
+                writeln!(formatter, "  {name:<15} {}", domains.join("; "))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// All but the verdict: the witness or the tightest cases, and what was searched.
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(witness) = &self.witness {
+            write!(formatter, "Certified counterexample:\n{witness}Replay it:\n  {}\n", witness.replay())?;
+            if self.settings.len() > 1 {
+                self.list(formatter, "Refuted in", Verdict::Refuted)?;
+                self.list(formatter, "Survived in", Verdict::NotRefuted)?;
+                self.list(formatter, "Untested in", Verdict::Inconclusive)?;
+            }
+            return Ok(());
+        }
+        writeln!(formatter, "Cases: {}.", self.tally())?;
+        if self.verdict() == Verdict::Inconclusive {
+            return writeln!(formatter, "No case certainly met the assumptions and decided the claim.");
+        }
+        let objectives = self.family.map(|family| format!(", with {family}")).unwrap_or_default();
+        writeln!(
+            formatter,
+            "This is a search, not a proof. It reached dimension {}{objectives}.",
+            self.max_dim
+        )?;
+        self.list(formatter, "Survived in", Verdict::NotRefuted)?;
+        self.list(formatter, "Untested in", Verdict::Inconclusive)?;
+        self.tightest.iter().try_for_each(|example| write!(formatter, "Tightest case:\n{example}"))
+    }
+}
+
+/// Checks a claim file, or every `.toml` file of a folder, in a test of your own.
+///
+/// ```no_run
+/// mirrorcheck::claim::assert_files("tests/claims");
+/// ```
+///
+/// # Panics
+///
+/// With the report of each claim whose verdict is not the one that it expects, or if there is no claim, or if
+/// a file cannot be read.
+#[track_caller]
+pub fn assert_files(path: impl AsRef<Path>) {
+    let surprise = |claim: &Claim| {
+        let (spec, report) = (claim.spec(), Search::default().run(claim)?);
+        let verdict = report.verdict();
+        Ok((!spec.expect.is_met_by(verdict)).then(|| format!("{}: {verdict}\n{report}", spec.id)))
+    };
+    let surprises: Result<Vec<String>, Error> = Claim::load_all(path)
+        .and_then(|claims| claims.iter().map(surprise).filter_map(Result::transpose).collect());
+    match surprises {
+        Ok(surprises) => assert!(surprises.is_empty(), "{}", surprises.join("\n")),
+        Err(error) => panic!("{error}"),
+    }
+}

@@ -1,0 +1,142 @@
+//! From the floats of a climb to a case in rationals: exactly in the domain, with a certified ℓ, and on the
+//! right side of each assumption.
+
+use super::arena::{Arena, EXACT_BITS, slowdown};
+use super::knob::is_valid;
+use super::repair;
+use super::simplest::simplest;
+use crate::claim::case::Datum;
+use crate::claim::evaluate::Evaluator;
+use crate::claim::inputs::Inputs;
+use crate::claim::language::Op;
+use crate::claim::{Case, Kind, Shape};
+use crate::geometry::Domain;
+use crate::number::{Enclosure, Exact, Real, vector};
+
+impl Arena<'_> {
+    /// Exactly these floats.
+    pub(super) fn lift(&self, inputs: &Inputs<f64>) -> Inputs<Exact> {
+        inputs.map(|&value| Exact::from_f64(value).with_precision(EXACT_BITS))
+    }
+
+    /// Replaces each number for which `new` has a value. The largest weight of a simplex and the last outcome
+    /// of the noise make up the difference, so that the rest stay simple.
+    pub(super) fn rewrite(
+        &self,
+        inputs: &Inputs<Exact>,
+        new: impl Fn(&Exact) -> Option<Exact>,
+    ) -> Inputs<Exact> {
+        let mut inputs = inputs.map(|value| new(value).unwrap_or_else(|| value.clone()));
+        inputs.unit = self.exact_given.unit.clone();
+        balance(&mut inputs.probabilities);
+        for (slot, kind) in self.free_variables() {
+            let values = &mut inputs.variables[slot];
+            match (kind, self.setting.domain(), inputs.probabilities.split_last()) {
+                (Kind::Point, Domain::Simplices(rows), _) => {
+                    values.chunks_mut(inputs.dim / rows).for_each(balance)
+                }
+                (Kind::Noise, _, Some((last, others))) if !others.is_empty() => {
+                    values.truncate(others.len() * inputs.dim);
+                    let mean = crate::claim::inputs::expectation(others, values);
+                    values.extend(vector::scaled(&mean, &-last.recip()));
+                }
+                _ => {}
+            }
+        }
+        inputs
+    }
+
+    /// Each number replaced by the simplest within a relative `tolerance`.
+    pub(super) fn round(&self, inputs: &Inputs<Exact>, tolerance: f64) -> Inputs<Exact> {
+        self.rewrite(inputs, |value| {
+            simplest(value.to_f64(), tolerance).map(|simple| value.constant(&simple))
+        })
+    }
+
+    /// Makes a valid case of `inputs`, which meets the assumptions if a small change can make it.
+    pub(super) fn complete(
+        &self,
+        mut inputs: Inputs<Exact>,
+        variant: usize,
+        work: &mut u64,
+    ) -> Option<Inputs<Exact>> {
+        let (program, given) = (&self.claim.program, &self.exact_given);
+        for (values, fixed) in
+            inputs.variables.iter_mut().zip(&given.variables).filter(|(_, fixed)| !fixed.is_empty())
+        {
+            values.clone_from(fixed);
+        }
+        if !given.probabilities.is_empty() {
+            inputs.probabilities.clone_from(&given.probabilities);
+        }
+        if self.given.binds_objective() {
+            inputs.objective.clone_from(&given.objective);
+            inputs.objective.linear.resize(inputs.dim, Exact::zero());
+        }
+        inputs.ell = if self.has_free_ell() {
+            inputs.ell.max(&inputs.objective.smoothness())
+        } else {
+            given.ell.clone()
+        };
+        inputs.mu =
+            if self.has_free_mu() { inputs.mu.min(&inputs.objective.convexity()) } else { given.mu.clone() };
+        let mut inputs = Some(inputs.settled(program)).filter(|inputs| is_valid(inputs, program))?;
+        let mut own_work = 2 * self.overhead(&inputs);
+        repair::meet(self, &mut Evaluator::new(program, None), &mut inputs, variant, &mut own_work);
+        *work += own_work * slowdown(EXACT_BITS) / 2;
+        Some(inputs)
+    }
+
+    /// The case that binds all that the claim reads. The inputs must be valid.
+    pub(super) fn case(&self, inputs: &Inputs<Exact>) -> Case {
+        let number = |value: &Exact| Datum::Number(value.as_rational().map_or(0.into(), Into::into));
+        let list = |values: &[Exact]| Datum::List(values.iter().map(number).collect());
+        let (program, objective, mut case) = (&self.claim.program, &inputs.objective, Case::default());
+        for (variable, values) in program.variables.iter().zip(&inputs.variables) {
+            let outcome = |(values, probability)| Datum::List(vec![number(probability), list(values)]);
+            let datum = match variable.kind {
+                Kind::Positive => number(&values[0]),
+                Kind::Noise => {
+                    Datum::List(values.chunks(inputs.dim).zip(&inputs.probabilities).map(outcome).collect())
+                }
+                Kind::Point | Kind::Vector => list(values),
+            };
+            case.insert(&variable.name, datum);
+        }
+        if program.uses(Op::uses_objective) {
+            case.insert("b", list(&objective.linear));
+            if !objective.matrix.iter().all(Exact::is_zero) {
+                case.insert("A", Datum::List(objective.matrix.chunks(inputs.dim).map(list).collect()));
+            }
+            if !objective.omega_weight.is_zero() {
+                case.insert("c", number(&objective.omega_weight));
+            }
+            if let Some(hinge) = objective.hinge.as_ref().filter(|hinge| !hinge.weight.is_zero()) {
+                case.insert(
+                    "hinge",
+                    Datum::List(vec![number(&hinge.weight), list(&hinge.normal), number(&hinge.offset)]),
+                );
+            }
+        } else if program.uses(|op| op == Op::Dimension)
+            && program.variables.iter().all(|variable| variable.kind.shape() == Shape::Scalar)
+        {
+            case.insert("d", number(&Exact::from_f64(inputs.dim as f64)));
+        }
+        if program.uses_ell() {
+            case.insert("ell", number(&inputs.ell));
+        }
+        if program.uses(|op| op == Op::Mu) {
+            case.insert("mu", number(&inputs.mu));
+        }
+        case
+    }
+}
+
+/// Makes the weights sum to one by changing the largest, if that leaves it positive.
+fn balance(weights: &mut [Exact]) {
+    let excess = vector::sum(weights.iter().cloned()) - 1.0;
+    if let Some(largest) = weights.iter_mut().max_by(|a, b| a.as_rational().cmp(&b.as_rational())) {
+        *largest =
+            Some(largest.clone() - excess).filter(Exact::is_positive).unwrap_or_else(|| largest.clone());
+    }
+}

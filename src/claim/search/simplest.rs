@@ -1,0 +1,53 @@
+//! Simple rationals near a float.
+
+use num_rational::BigRational;
+
+use crate::number::Constant;
+
+/// The decimal or fraction that is shortest to write among those within a relative `tolerance` of `value`;
+/// `None` unless `value` is finite.
+pub(super) fn simplest(value: f64, tolerance: f64) -> Option<Constant> {
+    let is_near = |other: f64| (other - value).abs() <= tolerance * value.abs();
+    let decimal =
+        (0..17).map(|digits| format!("{value:.digits$e}")).find(|text| text.parse().is_ok_and(is_near))?;
+    let digits = decimal.find('e')? - usize::from(value < 0.0);
+    let is_shorter = |&(p, q): &(i64, i64)| format!("{p}{q}").len() <= digits;
+    match convergents(value.abs())
+        .find(|&(p, q)| is_near((p as f64 / q as f64).copysign(value)))
+        .filter(is_shorter)
+    {
+        Some((p, q)) => Some(BigRational::new((p * value.signum() as i64).into(), q.into()).into()),
+        None => decimal.parse().ok(),
+    }
+}
+
+/// The best fractions p/q for a value that is not negative, while they are of a readable size.
+fn convergents(value: f64) -> impl Iterator<Item = (i64, i64)> {
+    let (mut rest, mut previous, mut last) = (value, (0.0, 1.0), (1.0, 0.0));
+    std::iter::from_fn(move || {
+        let whole = rest.floor();
+        (previous, last) = (last, (whole * last.0 + previous.0, whole * last.1 + previous.1));
+        rest = (rest - whole).recip();
+        (last.0 < 1e9 && last.1 < 1e9).then_some((last.0 as i64, last.1 as i64))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shorter_form_wins() {
+        for (value, tolerance, expected) in [
+            (0.333_333_3, 1e-6, "1/3"),
+            (-2.333_34, 1e-4, "-7/3"),
+            (0.1 + 0.2, 1e-9, "0.3"),
+            (1.04e-60, 0.1, "1e-60"),
+            (143.2, 0.01, "143"),
+            (0.0, 0.5, "0"),
+        ] {
+            assert_eq!(simplest(value, tolerance).unwrap().to_string(), expected);
+        }
+        assert_eq!(simplest(f64::NAN, 0.5), None);
+    }
+}
