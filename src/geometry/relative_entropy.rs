@@ -15,7 +15,7 @@
 //! division adds u, and the compensated sum of non-negative terms one more.
 
 use super::Level;
-use crate::simd::{LN_2, Lanes, Simd, Wide, atanh_remainder, blocks, dispatch, two_to};
+use crate::simd::{LN_2, Lanes, Simd, Wide, atanh_remainder, blocks, dispatch, two_to, unscaled};
 
 /// Between these bounds no step of a term overflows, and a term is zero or far from underflow.
 const ORDINARY: (f64, f64) = (two_to(-800), two_to(1000));
@@ -52,10 +52,7 @@ fn rescaled_sum<const PER_UNIT: bool>(level: Level, a: &[f64], b: &[f64], shift:
         }
         Some(total.reduce_sum())
     })?;
-    let total = if total.hi < two_to(1000) { total.value() } else { f64::INFINITY };
-    // Within its error of the greatest number, the sum may or may not overflow.
-    let half = total * two_to(-shift - 1);
-    ((half / two_to(1023) - 1.0).abs() > 8.0 * f64::EPSILON).then(|| total * two_to(-shift))
+    unscaled(if total.hi < two_to(1000) { total.value() } else { f64::INFINITY }, two_to(-shift))
 }
 
 /// a·ln(a/b) − a + b for [`ORDINARY`] numbers.

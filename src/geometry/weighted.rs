@@ -1,7 +1,5 @@
 //! A gradient seen through non-negative weights, as the kernels of entropy and of Burg both need it.
 
-use std::ops::RangeInclusive;
-
 use super::Domain;
 use crate::simd::{Lanes, Mask, Simd, Tile, Wide, two_to};
 
@@ -65,27 +63,58 @@ pub(super) fn is_unit<S: Simd>(mass: Lanes<S>) -> bool {
     (mass - 1.0).abs().le(Domain::ROUNDING_SLACK).all()
 }
 
-/// The step sizes that a [`Descent`] takes: each has a full double-double, and makes of a difference that
-/// overflows a number too large to matter.
-const RATES: RangeInclusive<f64> = two_to(-960)..=f64::MAX;
+/// η or 1/ρ, as `factor`·`unit`.
+///
+/// The gradient is multiplied by the unit, a power of two, before anything else. So the factor is a full
+/// double-double, and a difference overflows only if its product with the rate does.
+#[derive(Clone, Copy)]
+pub(super) struct Rate {
+    factor: Wide<f64>,
+    unit: f64,
+}
+
+impl Rate {
+    #[inline(always)]
+    pub(super) fn new(eta: f64) -> Self {
+        let (unit, per_unit) = if eta < two_to(-100) { (two_to(-128), two_to(128)) } else { (1.0, 1.0) };
+        Self { factor: Wide::new(eta * per_unit), unit }
+    }
+
+    /// `None` if 1/ρ overflows.
+    #[inline(always)]
+    pub(super) fn reciprocal(rho: f64) -> Option<Self> {
+        let unit = if rho > two_to(100) { two_to(-128) } else { 1.0 };
+        let factor = Wide::new(rho * unit).recip();
+        factor.hi.is_finite().then_some(Self { factor, unit })
+    }
+
+    /// The rate, rounded.
+    #[inline(always)]
+    pub(super) fn value(self) -> f64 {
+        self.factor.hi * self.unit
+    }
+
+    /// The rate times `value`.
+    #[inline(always)]
+    pub(super) fn times<S: Simd>(self, value: Wide<Lanes<S>>) -> Wide<Lanes<S>> {
+        self.factor.splat(value.hi.simd()) * Wide { hi: value.hi * self.unit, lo: value.lo * self.unit }
+    }
+}
 
 /// The map g ↦ rate·(origin − g) − mean, in double-double. The difference is exact, so a common offset in
 /// the gradient costs no accuracy.
 #[derive(Clone, Copy)]
 pub(super) struct Descent<S: Simd> {
-    rate: Wide<Lanes<S>>,
+    rate: Rate,
     pub(super) origin: Lanes<S>,
     mean: Option<Wide<Lanes<S>>>,
 }
 
 impl<S: Simd> Descent<S> {
-    /// The map without a mean. `None` if the rate is out of range.
+    /// The map without a mean.
     #[inline(always)]
-    pub(super) fn new(origin: Lanes<S>, rate: Wide<f64>) -> Option<Self> {
-        if !RATES.contains(&rate.hi) {
-            return None;
-        }
-        Some(Self { rate: rate.splat(origin.simd()), origin, mean: None })
+    pub(super) fn new(origin: Lanes<S>, rate: Rate) -> Self {
+        Self { rate, origin, mean: None }
     }
 
     /// The map whose weighted mean over each row is zero; its values are NaN if that overflows.
@@ -93,25 +122,20 @@ impl<S: Simd> Descent<S> {
     /// The origin has the greatest weight, so it lies within √d standard deviations of the mean, however
     /// small they are. The error of the mean is therefore a small multiple of u² of one.
     #[inline(always)]
-    pub(super) fn centred(
-        tile: Tile<S>,
-        survey: Survey<S>,
-        weights: &[f64],
-        g: &[f64],
-        rate: Wide<f64>,
-    ) -> Option<Self> {
-        let descent = Self::new(survey.pivot, rate)?;
+    pub(super) fn centred(tile: Tile<S>, survey: Survey<S>, weights: &[f64], g: &[f64], rate: Rate) -> Self {
+        let descent = Self::new(survey.pivot, rate);
         let mut moment = Wide::zero(tile.simd);
         for at in tile.blocks() {
             let weight = at.load(weights, 0.0);
             moment += descent.on_support(weight, at.load(g, 0.0)) * weight;
         }
-        Some(Self { mean: Some(tile.sum(moment) * survey.mass.recip()), ..descent })
+        Self { mean: Some(tile.sum(moment) * survey.mass.recip()), ..descent }
     }
 
     #[inline(always)]
     pub(super) fn at(self, g: Lanes<S>) -> Wide<Lanes<S>> {
-        let value = self.rate * Wide::sum(self.origin, -g);
+        let Rate { factor, unit } = self.rate;
+        let value = factor.splat(g.simd()) * Wide::sum(self.origin * unit, g * -unit);
         match self.mean {
             Some(mean) => (value - mean).normalised(),
             None => value,

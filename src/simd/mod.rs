@@ -28,7 +28,15 @@ pub(crate) use linear::{axpy, dot};
 pub(crate) use power::{BINOMIAL_RANGE, binomial_tail};
 pub(crate) use threefold::Threefold;
 pub(crate) use tiles::{Tile, tiles};
-pub(crate) use wide::{Float, Wide};
+pub(crate) use wide::{BlockedSum, Float, Wide};
+
+/// `value`·`factor`, for a power of two that undoes a scaling. `None` if the product is so near the greatest
+/// number that an error of 128u in `value` leaves it open whether it overflows.
+#[inline(always)]
+pub(crate) fn unscaled(value: f64, factor: f64) -> Option<f64> {
+    let half = value * (0.5 * factor);
+    ((half - two_to(1023)).abs() > two_to(1023 - 46)).then_some(value * factor)
+}
 
 /// 2ⁿ, for −1022 ≤ n ≤ 1023.
 pub(crate) const fn two_to(n: i32) -> f64 {

@@ -243,3 +243,37 @@ impl<T: Float> Mul<T> for Wide<T> {
         Self { hi: product.hi, lo: self.lo.fused(other, product.lo) }
     }
 }
+
+/// A sum that is compensated once in eight terms. It costs little more than a plain sum, and errs by at most
+/// 7u of the sum of the magnitudes, however many there are.
+#[derive(Clone, Copy)]
+pub(crate) struct BlockedSum<S: Simd> {
+    earlier: Wide<Lanes<S>>,
+    recent: Lanes<S>,
+    count: usize,
+}
+
+impl<S: Simd> BlockedSum<S> {
+    #[inline(always)]
+    pub(crate) fn zero(simd: S) -> Self {
+        Self { earlier: Wide::zero(simd), recent: Lanes::splat(simd, 0.0), count: 0 }
+    }
+
+    /// The sum in each lane.
+    #[inline(always)]
+    pub(crate) fn value(self) -> Lanes<S> {
+        self.earlier.hi + (self.earlier.lo + self.recent)
+    }
+}
+
+impl<S: Simd> AddAssign<Lanes<S>> for BlockedSum<S> {
+    #[inline(always)]
+    fn add_assign(&mut self, term: Lanes<S>) {
+        self.count += 1;
+        if self.count.is_multiple_of(8) {
+            self.earlier += std::mem::replace(&mut self.recent, term);
+        } else {
+            self.recent += term;
+        }
+    }
+}

@@ -6,7 +6,7 @@
 
 use crate::geometry::relative_entropy;
 use crate::geometry::weighted::Measure;
-use crate::simd::{Block, Lanes, Simd, Wide, blocks, two_to};
+use crate::simd::{Block, Lanes, Simd, Wide, blocks, two_to, unscaled};
 
 /// The measure, from ρ(r − 1) and r at each block. r must lie within 2^±800, or be NaN to decline.
 #[inline(always)]
@@ -16,16 +16,19 @@ pub(super) fn sum<S: Simd>(
     len: usize,
     change_and_ratio: impl Fn(Block<S>) -> (Lanes<S>, Lanes<S>),
 ) -> Option<f64> {
-    // The terms are taken too large, against underflow, unless they then overflow.
-    for scale in [two_to(250), 1.0] {
+    // The terms are taken too large, against underflow, or else too small, against overflow.
+    for scale in [two_to(250), two_to(-32)] {
         let mut total = Wide::zero(simd);
         for at in blocks(simd, len) {
             let (change, ratio) = change_and_ratio(at);
             total += term(measure, change * scale, ratio);
         }
-        let total = total.reduce_sum().value();
-        if total.is_finite() {
-            return Some(total / (scale * scale));
+        let total = total.reduce_sum();
+        if total.hi.is_finite() {
+            return unscaled(total.value(), (scale * scale).recip());
+        }
+        if total.hi == f64::INFINITY && scale < 1.0 {
+            return Some(f64::INFINITY);
         }
     }
     None

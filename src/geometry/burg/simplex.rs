@@ -9,7 +9,7 @@
 
 use super::measures;
 use crate::geometry::Level;
-use crate::geometry::weighted::{Descent, Measure, Survey};
+use crate::geometry::weighted::{Descent, Measure, Rate, Survey};
 use crate::simd::{Block, Lanes, Simd, Tile, Wide, blocks, dispatch, two_to, workspace};
 
 /// 1/p and η(g − min g) are capped here, far above any min a that is accepted.
@@ -21,7 +21,7 @@ const NEWTON_STEPS: usize = 100;
 /// Overwrites `x` with its step.
 pub(super) fn step(level: Level, x: &mut [f64], g: &[f64], eta: f64, scratch: &mut Vec<f64>) -> Option<()> {
     dispatch!(level, simd => {
-        let duals = Duals::solve(simd, x, g, Wide::new(eta), workspace(scratch, 2 * x.len()))?;
+        let duals = Duals::solve(simd, x, g, Rate::new(eta), workspace(scratch, 2 * x.len()))?;
         for at in blocks(simd, x.len()) {
             // A weight that met the cap keeps its proportion to it.
             let share = (at.load(x, 1.0) * CAP).min(1.0);
@@ -48,12 +48,12 @@ pub(super) fn measure(
 ) -> Option<f64> {
     dispatch!(level, simd => {
         let (weights, space) = workspace(scratch, 3 * x.len()).split_at_mut(x.len());
-        let duals = Duals::solve(simd, x, g, Wide::new(rho).recip(), space)?;
+        let duals = Duals::solve(simd, x, g, Rate::reciprocal(rho)?, space)?;
         for at in blocks(simd, x.len()) {
             at.store(weights, at.load(x, 0.0) / duals.at(at).value());
         }
         let tile = Tile::row(simd, x.len());
-        let deviation = Descent::centred(tile, Survey::of(tile, weights, g)?, weights, g, Wide::new(1.0))?;
+        let deviation = Descent::centred(tile, Survey::of(tile, weights, g)?, weights, g, Rate::new(1.0));
         let inverse_mass = duals.mass.recip();
         measures::sum(simd, measure, x.len(), #[inline(always)] |at| {
             let (x, deviation) = (at.load(x, 0.0), deviation.at(at.load(g, deviation.origin)).hi);
@@ -76,7 +76,7 @@ struct Duals<'a, S: Simd> {
 impl<'a, S: Simd> Duals<'a, S> {
     /// `space` is twice as long as `x`.
     #[inline(always)]
-    fn solve(simd: S, x: &[f64], g: &[f64], eta: Wide<f64>, space: &'a mut [f64]) -> Option<Self> {
+    fn solve(simd: S, x: &[f64], g: &[f64], eta: Rate, space: &'a mut [f64]) -> Option<Self> {
         let survey = Survey::on_simplex(Tile::row(simd, x.len()), x, g)?;
         let (hi, lo) = space.split_at_mut(x.len());
         let mut duals =
@@ -98,9 +98,9 @@ impl<'a, S: Simd> Duals<'a, S> {
 
     /// Stores the aᵢ. Returns the least, and the λ − min a of the step linearised at p, which is below the root.
     #[inline(always)]
-    fn fill(&mut self, survey: Survey<S>, x: &[f64], g: &[f64], eta: Wide<f64>) -> Option<(Wide<f64>, f64)> {
+    fn fill(&mut self, survey: Survey<S>, x: &[f64], g: &[f64], eta: Rate) -> Option<(Wide<f64>, f64)> {
         let simd = survey.least.simd();
-        let descent = Descent::new(survey.least, eta)?;
+        let descent = Descent::new(survey.least, eta);
         let mut least = Wide::new(Lanes::splat(simd, f64::INFINITY));
         let [mut moment, mut squares] = [Lanes::splat(simd, 0.0); 2];
         for at in blocks(simd, x.len()) {

@@ -8,16 +8,21 @@
 //! | a row of a simplex | ⟨x, g⟩ | 2ρ² ln(1 + Q) | ρ²R/(1 + Q) |
 //!
 //! **Error.** t is a double-double, so its size costs nothing. A term of Q errs by 8u where a series gives
-//! it, and by 35u at worst just beyond, where |t| = ½ ln 2 and exp t is 21 times the term. A term of R errs
-//! by 8u. What follows adds under 8u, and neither quotient nor logarithm magnifies an error.
+//! it, and by 24u at worst just beyond, where |t| = ½ ln 2 and exp t is 21 times the term. A term of R errs
+//! by 8u. The sums add 11u and all that follows 20u: neither quotient nor logarithm magnifies an error.
 
 use super::step::Tilt;
 use crate::geometry::Level;
-use crate::geometry::weighted::{Descent, Measure, Survey};
-use crate::simd::{Exponential, LN_2, Lanes, Simd, Tile, Wide, dispatch, tiles, two_to};
+use crate::geometry::weighted::{Descent, Measure, Rate, Survey, is_unit};
+use crate::simd::{
+    BlockedSum, Exponential, LN_2, Lanes, Mask, Simd, Tile, Wide, dispatch, tiles, two_to, unscaled,
+};
 
 /// The sums are held 2⁵⁰⁰ times too large, which keeps the terms of the least weights from underflow.
 const HEADROOM: i32 = 500;
+
+/// Up to this |t|, a weight of any real run is multiplied by exp t with no care for the range.
+const MODERATE: f64 = 300.0;
 
 /// e to this power overflows even the least weight, with its headroom.
 const STEEPEST: f64 = 1120.0;
@@ -34,29 +39,22 @@ pub(super) fn on_simplices(
     g: &[f64],
     rho: f64,
 ) -> Option<f64> {
-    let (rate, scale) = (Wide::new(rho).recip(), two_to(HEADROOM));
+    let (g, row_length) = (&g[..x.len()], x.len() / rows);
     dispatch!(level, simd => {
+        let rate = Rate::reciprocal(rho)?;
         let (mut gentle, mut steep) = (Wide::zero(simd), Wide::zero(simd));
-        for tile in tiles(simd, rows, x.len() / rows) {
-            let survey = Survey::on_simplex(tile, x, g)?;
-            let sums = Sums::of(tile, Descent::centred(tile, survey, x, g, rate)?, x, g, scale);
-            let (q, mass) = (sums.q, survey.mass.hi);
-            // Below 2⁻⁶⁰, Q is nothing beside one, and without its headroom it might underflow.
-            let (is_tiny, plain_q) = (q.lt(scale * two_to(-60)), q.max(scale * two_to(-60)) * (1.0 / scale));
-            let value = match measure {
-                Measure::Envelope => is_tiny.select(q / mass, (plain_q / mass).ln_1p() * scale),
-                Measure::GradientMapping => sums.r / (mass + plain_q),
-            };
-            let is_gentle = (q + sums.r).is_finite();
-            gentle += tile.once(is_gentle.select(value, 0.0));
-            if !is_gentle.all() {
-                let value = steep_rows(tile, measure, survey, x, g, rho)?;
-                steep += tile.once(is_gentle.select(0.0, value));
+        for tile in tiles(simd, rows, row_length) {
+            let (mass, mean) = rough_mean(tile, x, g)?;
+            let sums = Sums::of(tile, Descent::new(mean, rate), x, g, HEADROOM);
+            if sums.is_centred().all() {
+                gentle += tile.once(sums.of_simplex(measure, mass));
+            } else {
+                let (gentle_part, steep_part) = careful_rows(tile, measure, x, g, rho)?;
+                gentle += tile.once(gentle_part);
+                steep += tile.once(steep_part);
             }
         }
-        let (gentle, steep) = (gentle.reduce_sum().value(), steep.reduce_sum().value());
-        let gentle = if steep > 0.0 && gentle == 0.0 { 0.0 } else { finish(simd, measure, gentle, HEADROOM, rho)? };
-        Some(gentle + measure.factor() * steep * rho).filter(|total| total.is_finite())
+        finish(measure, gentle.reduce_sum().value(), HEADROOM, steep.reduce_sum().value(), rho)
     })
 }
 
@@ -71,107 +69,176 @@ pub(super) fn on_orthant(
 ) -> Option<f64> {
     dispatch!(level, simd => {
         let tile = Tile::row(simd, x.len());
-        Survey::of(tile, x, g)?;
-        let descent = Descent::new(Lanes::splat(simd, -l1), Wide::new(rho).recip())?;
+        let least = Survey::of(tile, x, g)?.least;
+        let descent = Descent::new(Lanes::splat(simd, -l1), Rate::reciprocal(rho)?);
+        match descent.at(least.min(descent.origin)).hi.lane(0) {
+            HOPELESS.. => return Some(f64::INFINITY),
+            STEEPEST.. => return None,
+            _ => {}
+        }
         for headroom in [HEADROOM, 0] {
-            let sums = Sums::of(tile, descent, x, g, two_to(headroom));
+            let sums = Sums::of(tile, descent, x, g, headroom);
             let sum = if measure == Measure::Envelope { sums.q } else { sums.r }.lane(0);
-            match sums.steepest.lane(0) {
-                HOPELESS.. => return Some(f64::INFINITY),
-                STEEPEST.. => break,
-                _ if sum.is_finite() => return finish(simd, measure, sum, headroom, rho).filter(|total| total.is_finite()),
-                _ => {}
+            if sum.is_finite() {
+                return finish(measure, sum, headroom, 0.0, rho);
             }
         }
         None
     })
 }
 
-/// Q and R for each row, which are not finite if they overflow, and the greatest t that has a weight.
+/// Each row's Σx and, roughly, ⟨x, g⟩/Σx, which is not finite if g is not. `None` off the simplex.
+#[inline(always)]
+fn rough_mean<S: Simd>(tile: Tile<S>, x: &[f64], g: &[f64]) -> Option<(Lanes<S>, Lanes<S>)> {
+    let (mut mass, mut moment) = (Wide::zero(tile.simd), Lanes::splat(tile.simd, 0.0));
+    let mut is_valid = Mask::splat(tile.simd, true);
+    for at in tile.blocks() {
+        let x = at.load(x, 0.0);
+        is_valid &= x.ge(0.0);
+        mass += x;
+        moment += x * at.load(g, 0.0);
+    }
+    let mass = tile.rough_sum(mass.value());
+    if is_valid.all() && is_unit(mass) { Some((mass, tile.rough_sum(moment) / mass)) } else { None }
+}
+
+/// Q, R and the drift μ = Σ xᵢtᵢ of each row, too large by a headroom. An overflow leaves them not finite.
+#[derive(Clone, Copy)]
 struct Sums<S: Simd> {
     q: Lanes<S>,
     r: Lanes<S>,
-    steepest: Lanes<S>,
+    drift: Lanes<S>,
 }
 
 impl<S: Simd> Sums<S> {
-    /// With the weights multiplied by `scale`.
     #[inline(always)]
-    fn of(tile: Tile<S>, descent: Descent<S>, x: &[f64], g: &[f64], scale: f64) -> Self {
-        let (mut q, mut r) = (Wide::zero(tile.simd), Wide::zero(tile.simd));
-        let mut steepest = Lanes::splat(tile.simd, 0.0);
+    fn of(tile: Tile<S>, descent: Descent<S>, x: &[f64], g: &[f64], headroom: i32) -> Self {
+        let [mut q, mut r, mut drift] = [BlockedSum::zero(tile.simd); 3];
         for at in tile.blocks() {
-            let weight = at.load(x, 0.0) * scale;
-            let t = descent.on_support(weight, at.load(g, 0.0));
-            // exp(−60) is nothing beside one.
-            let (factor, t) = (Exponential::of(t.clamp(-60.0, STEEPEST)), t.hi);
-            let (lifted, excess) = (weight.scaled(factor.exponent), factor.excess());
-            let series = weight * t * t * factor.remainder();
+            let (weight, g) = (at.load(x, 0.0) * two_to(headroom), at.load(g, descent.origin));
+            let t = descent.at(g);
+            let (t, factor, lifted) = if t.hi.abs().le(MODERATE).all() {
+                let factor = Exponential::of(t);
+                (t.hi, factor, weight * factor.exponent.power_of_two())
+            } else {
+                let t = descent.on_support(weight, g);
+                let factor = Exponential::of(t.clamp(-MODERATE, STEEPEST));
+                (t.hi, factor, weight.scaled(factor.exponent))
+            };
+            let (linear, excess) = (weight * t, factor.excess());
             let direct = lifted.mul_add(excess, weight.mul_add(-t, lifted - weight));
-            q += factor.exponent.eq(0.0).select(series, direct);
+            q += factor.exponent.eq(0.0).select(linear * t * factor.remainder(), direct);
             r += t * lifted.mul_add(excess, lifted - weight);
-            steepest = steepest.max(t);
+            drift += linear;
         }
-        Self { q: tile.sum(q).value(), r: tile.sum(r).value(), steepest: tile.max(steepest) }
+        Self {
+            q: tile.rough_sum(q.value()),
+            r: tile.rough_sum(r.value()),
+            drift: tile.rough_sum(drift.value()),
+        }
+    }
+
+    #[inline(always)]
+    fn is_finite(self) -> Mask<S> {
+        (self.q + self.r).is_finite()
+    }
+
+    /// Whether c was so near ⟨x, g⟩ that the drift is a small correction: |μ| ≤ 2⁻²⁶ and μ² ≤ Q/16.
+    #[inline(always)]
+    fn is_centred(self) -> Mask<S> {
+        let square = self.drift * (self.drift * two_to(-HEADROOM));
+        self.is_finite() & square.le((self.q * 0.0625).min(two_to(HEADROOM - 52)))
+    }
+
+    /// ln(1 + μ + Q) − μ or (R + μ)/(1 + μ + Q) − μ, with the headroom: the table's, for any c.
+    #[inline(always)]
+    fn of_simplex(self, measure: Measure, mass: Lanes<S>) -> Lanes<S> {
+        let (scale, inverse) = (two_to(HEADROOM), 1.0 / mass);
+        let (q, drift) = (self.q * inverse, self.drift * inverse);
+        let mu = drift * two_to(-HEADROOM);
+        // Below this, Q is nothing beside one, and without its headroom it might underflow.
+        let tiny = two_to(HEADROOM - 60);
+        match measure {
+            Measure::Envelope => {
+                let q = q * mu.mul_add(mu - 1.0, 1.0);
+                let logarithm = q.lt(tiny).select(q, (q.max(tiny) / scale).ln_1p() * scale);
+                logarithm - drift * mu * mu.mul_add(-1.0 / 3.0, 0.5)
+            }
+            Measure::GradientMapping => {
+                (self.r * inverse - mu * (q + drift)) / (q.max(tiny) / scale + mu + 1.0)
+            }
+        }
     }
 }
 
-/// The measure from a sum that is 2^`headroom` too large, unless underflow in its terms may have mattered.
-#[inline(always)]
-fn finish<S: Simd>(simd: S, measure: Measure, sum: f64, headroom: i32, rho: f64) -> Option<f64> {
-    if sum < two_to(-950) && rho > two_to(headroom / 2 - 20) {
-        return None;
-    }
-    if sum == 0.0 {
-        return Some(0.0);
-    }
-    let ((sum, sum_exponent), (rho, rho_exponent)) =
-        (Lanes::splat(simd, sum).split(), Lanes::splat(simd, rho).split());
-    let exponent = sum_exponent + 2.0 * rho_exponent - f64::from(headroom);
-    Some((sum * rho * rho * measure.factor()).scaled(exponent).lane(0))
-}
-
-/// ρ·ln(1 + Q) or ρR/(1 + Q) by log-sum-exp, for rows in which Q overflows. In other rows it may be NaN.
-///
-/// Each is ⟨x, g⟩ − min g, less at most 760ρ. Once it is above 300ρ that cancels by under a factor of four.
+/// For rows whose gradient is nearly constant or very steep: the value of [`Sums::of_simplex`] where Q is
+/// finite, and that of [`steep_rows`] where it is not. The other is zero.
 #[inline(never)]
-fn steep_rows<S: Simd>(
+fn careful_rows<S: Simd>(
     tile: Tile<S>,
     measure: Measure,
-    survey: Survey<S>,
     x: &[f64],
     g: &[f64],
     rho: f64,
-) -> Option<Lanes<S>> {
+) -> Option<(Lanes<S>, Lanes<S>)> {
     tile.simd.vectorize(
         #[inline(always)]
         || {
-            let tilt = Tilt::new(tile, survey, x, g, Wide::new(rho).recip())?;
-            let [mut gap, mut total, mut moment] = [Wide::zero(tile.simd); 3];
-            for at in tile.blocks() {
-                let (x, g) = (at.load(x, 0.0), at.load(g, 0.0));
-                let (weight, t) = tilt.weight(x, g);
-                gap += x * x.gt(0.0).select(g - survey.least, 0.0);
-                total += weight;
-                moment += weight * t;
+            let (survey, rate) = (Survey::of(tile, x, g)?, Rate::reciprocal(rho)?);
+            let sums = Sums::of(tile, Descent::centred(tile, survey, x, g, rate), x, g, HEADROOM);
+            let is_gentle = sums.is_finite();
+            let gentle = is_gentle.select(sums.of_simplex(measure, survey.mass.hi), 0.0);
+            if is_gentle.all() {
+                return Some((gentle, Lanes::splat(tile.simd, 0.0)));
             }
-            let total = tile.sum(total).value();
-            let deficit = match measure {
-                Measure::Envelope => {
-                    let (significand, exponent) = (total / survey.mass.hi).split();
-                    (exponent + tilt.scale).mul_add(LN_2.value(), significand.ln())
-                }
-                Measure::GradientMapping => tile.sum(moment).value() / total,
-            };
-            let value = deficit.mul_add(rho, tile.sum(gap).value() / survey.mass.hi);
-            Some((value.gt(300.0 * rho) & value.gt(two_to(-1000))).select(value, f64::NAN))
+            let steep = steep_rows(tile, measure, survey, Tilt::new(tile, survey, x, g, rate), x, g, rho);
+            Some((gentle, is_gentle.select(0.0, steep)))
         },
     )
 }
 
-impl Measure {
-    /// The constant before ρ².
-    fn factor(self) -> f64 {
-        if self == Self::Envelope { 2.0 } else { 1.0 }
+/// ρ·ln(1 + Q) or ρR/(1 + Q) by log-sum-exp, where that is above 300ρ as it is once Q overflows; else NaN.
+///
+/// Each is ⟨x, g⟩ − min g, less at most 760ρ, so it cancels by under a factor of four.
+#[inline(always)]
+fn steep_rows<S: Simd>(
+    tile: Tile<S>,
+    measure: Measure,
+    survey: Survey<S>,
+    tilt: Tilt<S>,
+    x: &[f64],
+    g: &[f64],
+    rho: f64,
+) -> Lanes<S> {
+    let [mut gap, mut total, mut moment] = [Wide::zero(tile.simd); 3];
+    for at in tile.blocks() {
+        let (x, g) = (at.load(x, 0.0), at.load(g, 0.0));
+        let (weight, t) = tilt.weight(x, g);
+        gap += x * x.gt(0.0).select(g - survey.least, 0.0);
+        total += weight;
+        moment += weight * t;
     }
+    let total = tile.sum(total).value();
+    let deficit = match measure {
+        Measure::Envelope => {
+            let (significand, exponent) = (total / survey.mass.hi).split();
+            (exponent + tilt.scale).mul_add(LN_2.value(), significand.ln())
+        }
+        Measure::GradientMapping => tile.sum(moment).value() / total,
+    };
+    let value = deficit.mul_add(rho, tile.sum(gap).value() / survey.mass.hi);
+    value.gt((300.0 * rho).max(two_to(-1000))).select(value, f64::NAN)
+}
+
+/// ρ²·`gentle`/2^`headroom` + ρ·`steep`, doubled for the envelope, unless underflow may have mattered.
+#[inline(always)]
+fn finish(measure: Measure, gentle: f64, headroom: i32, steep: f64, rho: f64) -> Option<f64> {
+    let root = rho * two_to(-headroom / 2);
+    let may_have_underflowed = gentle < two_to(-950) && steep == 0.0 && root > two_to(-20);
+    if may_have_underflowed || !(gentle + steep).is_finite() {
+        return None;
+    }
+    let total = |factor: f64| gentle * root * (root * factor) + steep * (rho * factor);
+    let factor = if measure == Measure::Envelope { 2.0 } else { 1.0 };
+    if total(factor) < two_to(1023) { Some(total(factor)) } else { unscaled(total(0.25 * factor), 4.0) }
 }

@@ -5,7 +5,7 @@
 //! rounding: 5.6u in each entry. Weights are held 2⁵³⁰ times too large, so only that last one can underflow.
 
 use crate::geometry::Level;
-use crate::geometry::weighted::{Descent, Survey, is_unit};
+use crate::geometry::weighted::{Descent, Rate, Survey, is_unit};
 use crate::simd::{Exponential, Lanes, Simd, Tile, Wide, blocks, dispatch, tiles, workspace};
 
 /// The binary exponent by which weights are held too large.
@@ -100,7 +100,7 @@ fn reweigh_steep<S: Simd>(
     tile.simd.vectorize(
         #[inline(always)]
         || {
-            let tilt = Tilt::new(tile, Survey::on_simplex(tile, x, g)?, x, g, Wide::new(eta))?;
+            let tilt = Tilt::new(tile, Survey::on_simplex(tile, x, g)?, x, g, Rate::new(eta));
             let mut total = Wide::zero(tile.simd);
             for (at, slot) in tile.blocks().zip(weights.chunks_exact_mut(Lanes::<S>::LEN)) {
                 let (weight, _) = tilt.weight(at.load(x, 0.0), at.load(g, 0.0));
@@ -131,20 +131,14 @@ pub(super) struct Tilt<S: Simd> {
 
 impl<S: Simd> Tilt<S> {
     #[inline(always)]
-    pub(super) fn new(
-        tile: Tile<S>,
-        survey: Survey<S>,
-        x: &[f64],
-        g: &[f64],
-        eta: Wide<f64>,
-    ) -> Option<Self> {
-        let descent = Descent::new(survey.least, eta)?;
+    pub(super) fn new(tile: Tile<S>, survey: Survey<S>, x: &[f64], g: &[f64], eta: Rate) -> Self {
+        let descent = Descent::new(survey.least, eta);
         let mut top = Lanes::splat(tile.simd, f64::NEG_INFINITY);
         for at in tile.blocks() {
             let factor = Exponential::of(descent.at(at.load(g, 0.0)).clamp(-DECISIVE, 0.0));
             top = top.max(at.load(x, 0.0).split().1 + factor.exponent);
         }
-        Some(Self { descent, scale: tile.max(top) - HEADROOM })
+        Self { descent, scale: tile.max(top) - HEADROOM }
     }
 
     /// The weight and t. Either stops falling where the weight's share is far below the least number.
@@ -168,7 +162,7 @@ pub(super) fn on_orthant(
 ) -> Option<()> {
     dispatch!(level, simd => {
         Survey::of(Tile::row(simd, x.len()), x, g)?;
-        let descent = Descent::new(Lanes::splat(simd, -l1), Wide::new(eta))?;
+        let descent = Descent::new(Lanes::splat(simd, -l1), Rate::new(eta));
         for at in blocks(simd, x.len()) {
             let factor = Exponential::of(descent.at(at.load(g, 0.0)).clamp(-DECISIVE, DECISIVE));
             let point = at.load(x, 0.0);
