@@ -21,6 +21,7 @@ pub(super) fn divergence(setting: &Setting, x: &[f64], anchor: &[f64]) -> Result
     if x == anchor {
         return Ok(0.0);
     }
+    check_omega_is_finite(setting, x)?;
     resolve("divergence", |bits| {
         rounded(&setting.divergence(&lift(x, bits), &lift(anchor, bits)).positive_part())
     })
@@ -58,10 +59,25 @@ fn at_settled_point<T>(
 ) -> Result<T, Error> {
     setting.domain().check(x)?;
     check_finite("gradient", g)?;
+    check_omega_is_finite(setting, x)?;
     resolve(name, |bits| {
         let scalar = BigInterval::from_f64(scalar).with_precision(bits);
         attempt(&setting.domain().settle(&lift(x, bits)), &lift(g, bits), &scalar)
     })
+}
+
+/// Refuses a zero entry where ω is a barrier, which no precision would resolve.
+fn check_omega_is_finite(setting: &Setting, x: &[f64]) -> Result<(), Error> {
+    match x.iter().position(|&entry| entry == 0.0) {
+        Some(index) if !setting.omega(&[BigInterval::zero()]).is_known() => Err(Error::Outside {
+            domain: setting.domain().to_string(),
+            reason: format!(
+                "entry {index} is zero, where the geometry {} is infinite",
+                setting.geometry().name()
+            ),
+        }),
+        _ => Ok(()),
+    }
 }
 
 fn resolve<T>(name: &'static str, attempt: impl Fn(u32) -> Option<T>) -> Result<T, Error> {
