@@ -17,13 +17,6 @@ pub(super) fn weights(regulariser: &Regulariser) -> Option<(f64, f64)> {
     (is_usable(l1) && is_usable(l2)).then_some((l1, l2))
 }
 
-/// One of the two measures of stationarity.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Measure {
-    Envelope,
-    GradientMapping,
-}
-
 /// A value that is not negative.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Estimate {

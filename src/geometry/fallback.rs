@@ -1,11 +1,8 @@
 //! What every kernel does when it declines: the textbook definition on big floats, at rising precision.
 
 use super::domain::check_finite;
-use super::{Domain, Error, Setting};
+use super::{Domain, Error, Measure, Setting};
 use crate::number::{BigInterval, Enclosure, Real, precisions};
-
-/// `bfbe` or `bgm`.
-type Measure = fn(&Setting, &[BigInterval], &[BigInterval], &BigInterval) -> BigInterval;
 
 #[cold]
 pub(super) fn divergence(setting: &Setting, x: &[f64], anchor: &[f64]) -> Result<f64, Error> {
@@ -45,7 +42,11 @@ pub(super) fn measure(
     rho: f64,
 ) -> Result<f64, Error> {
     at_settled_point("measure", setting, x, g, rho, |x, g, rho| {
-        rounded(&measure(setting, x, g, rho).positive_part())
+        let value = match measure {
+            Measure::Envelope => setting.envelope(x, g, rho),
+            Measure::GradientMapping => setting.gradient_mapping(x, g, rho),
+        };
+        rounded(&value.positive_part())
     })
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use ndarray::{ArrayView1, ArrayViewMut1};
 
-use super::{Error, Level, Setting, fallback};
+use super::{Error, Level, Measure, Setting, fallback};
 
 /// A setting's `f64` kernels, with the memory that they reuse. Make one for each thread.
 ///
@@ -86,11 +86,7 @@ impl Kernels {
     /// `bfbe` at `x`, whose gradient is `g`: see [`Setting::envelope`].
     #[inline]
     pub fn envelope(&mut self, x: ArrayView1<f64>, g: ArrayView1<f64>, rho: f64) -> Result<f64, Error> {
-        self.check_lengths(x.len(), g.len())?;
-        check_positive("parameter rho", rho)?;
-        let (x, g) = (contiguous(x), contiguous(g));
-        let tuned = self.setting.geometry().tuned_envelope(self.level, &x, &g, rho, &mut self.scratch);
-        self.or_fall_back(tuned, |setting| fallback::measure(setting, Setting::envelope, &x, &g, rho))
+        self.measure(Measure::Envelope, x, g, rho)
     }
 
     /// `bgm` at `x`, whose gradient is `g`: see [`Setting::gradient_mapping`].
@@ -101,12 +97,23 @@ impl Kernels {
         g: ArrayView1<f64>,
         rho: f64,
     ) -> Result<f64, Error> {
+        self.measure(Measure::GradientMapping, x, g, rho)
+    }
+
+    #[inline]
+    fn measure(
+        &mut self,
+        measure: Measure,
+        x: ArrayView1<f64>,
+        g: ArrayView1<f64>,
+        rho: f64,
+    ) -> Result<f64, Error> {
         self.check_lengths(x.len(), g.len())?;
         check_positive("parameter rho", rho)?;
         let (x, g) = (contiguous(x), contiguous(g));
         let tuned =
-            self.setting.geometry().tuned_gradient_mapping(self.level, &x, &g, rho, &mut self.scratch);
-        self.or_fall_back(tuned, |setting| fallback::measure(setting, Setting::gradient_mapping, &x, &g, rho))
+            self.setting.geometry().tuned_measure(self.level, measure, &x, &g, rho, &mut self.scratch);
+        self.or_fall_back(tuned, |setting| fallback::measure(setting, measure, &x, &g, rho))
     }
 
     #[inline]

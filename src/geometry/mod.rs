@@ -42,7 +42,7 @@ pub use norm::Norm;
 pub use registry::{Reading, Selection};
 pub use regulariser::Regulariser;
 pub use setting::Setting;
-pub use traits::{Definition, Geometry, Number, Space, Tuned};
+pub use traits::{Definition, Geometry, Measure, Number, Space, Tuned};
 
 /// Every built-in geometry. Claims, kernel tests and benchmarks all range over this list.
 const FAMILIES: &[registry::Family] =

@@ -82,6 +82,15 @@ pub trait Definition<R: Elementary> {
     }
 }
 
+/// One of the two measures of stationarity, which share most of their work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// `bfbe`: see [`Setting::envelope`](super::Setting::envelope).
+    Envelope,
+    /// `bgm`: see [`Setting::gradient_mapping`](super::Setting::gradient_mapping).
+    GradientMapping,
+}
+
 /// The tuned `f64` kernels of a geometry.
 ///
 /// A kernel answers within its error budget or declines with `None`, as it must for any input that is
@@ -119,22 +128,11 @@ pub trait Tuned {
         None
     }
 
-    /// `bfbe` at `x`, whose gradient is `g`.
-    fn tuned_envelope(
+    /// `bfbe` or `bgm` at `x`, whose gradient is `g`.
+    fn tuned_measure(
         &self,
         level: Level,
-        x: &[f64],
-        g: &[f64],
-        rho: f64,
-        scratch: &mut Vec<f64>,
-    ) -> Option<f64> {
-        None
-    }
-
-    /// `bgm` at `x`, whose gradient is `g`.
-    fn tuned_gradient_mapping(
-        &self,
-        level: Level,
+        measure: Measure,
         x: &[f64],
         g: &[f64],
         rho: f64,

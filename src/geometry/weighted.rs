@@ -3,13 +3,6 @@
 use super::Domain;
 use crate::simd::{Lanes, Mask, Simd, Tile, Wide, two_to};
 
-/// Which of the two measures of stationarity a kernel is to compute.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Measure {
-    Envelope,
-    GradientMapping,
-}
-
 /// What one pass learns about each row of weights and its gradient. The compiler drops what goes unused.
 #[derive(Clone, Copy)]
 pub(super) struct Survey<S: Simd> {

@@ -48,8 +48,6 @@ pub(crate) fn atanh_remainder<S: Simd>(square: Lanes<S>) -> Lanes<S> {
 /// eᵗ as 2ⁿ·eʳ with |r| ≤ ½ ln 2, for |t| ≤ 5000. The error of r is at most u/2, however large t is.
 #[derive(Clone, Copy)]
 pub(crate) struct Exponential<S: Simd> {
-    /// n + `ROUNDER`.
-    rounded: Lanes<S>,
     /// n.
     pub(crate) exponent: Lanes<S>,
     /// r.
@@ -60,24 +58,16 @@ impl<S: Simd> Exponential<S> {
     /// With t = a·b, which is never rounded.
     #[inline(always)]
     pub(crate) fn of_product(a: Lanes<S>, b: f64) -> Self {
-        let rounded = a.mul_add(b * LOG2_E, ROUNDER);
-        let exponent = rounded - ROUNDER;
-        Self { rounded, exponent, reduced: exponent.mul_add(-LN_2.lo, a.mul_add(b, exponent * -LN_2.hi)) }
+        let exponent = a.mul_add(b * LOG2_E, ROUNDER) - ROUNDER;
+        Self { exponent, reduced: exponent.mul_add(-LN_2.lo, a.mul_add(b, exponent * -LN_2.hi)) }
     }
 
     /// With t in double-double.
     #[inline(always)]
     pub(crate) fn of(t: Wide<Lanes<S>>) -> Self {
-        let rounded = t.hi.mul_add(LOG2_E, ROUNDER);
-        let exponent = rounded - ROUNDER;
+        let exponent = t.hi.mul_add(LOG2_E, ROUNDER) - ROUNDER;
         let reduced = exponent.mul_add(-LN_2.hi, t.hi) + exponent.mul_add(-LN_2.lo, t.lo);
-        Self { rounded, exponent, reduced }
-    }
-
-    /// 2ⁿ, if that is a normal number.
-    #[inline(always)]
-    pub(crate) fn power(self) -> Lanes<S> {
-        Lanes::from_bits(self.rounded.to_bits() << 52)
+        Self { exponent, reduced }
     }
 
     /// (eʳ − 1 − r)/r², within 4u of itself.

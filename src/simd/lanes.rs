@@ -115,11 +115,6 @@ impl<S: Simd> Lanes<S> {
         Self(self.0.abs())
     }
 
-    #[inline(always)]
-    pub(crate) fn sqrt(self) -> Self {
-        Self(self.0.sqrt())
-    }
-
     binary! {
         /// The lesser; either operand if one is NaN.
         min = min -> Lanes;

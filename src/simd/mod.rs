@@ -6,8 +6,6 @@
 //!
 //! Error bounds are stated in u = 2⁻⁵³. A relative error of k·u is at most k ULP.
 
-#![allow(dead_code, unused_imports, reason = "the kernels that use these pieces are being added")]
-
 mod blocks;
 mod elementary;
 mod lanes;

@@ -1,8 +1,7 @@
 //! The tuned `f64` kernels.
 
 use super::{Burg, orthant, simplex};
-use crate::geometry::weighted::Measure;
-use crate::geometry::{Domain, Level, Tuned, relative_entropy};
+use crate::geometry::{Domain, Level, Measure, Tuned, relative_entropy};
 
 impl Tuned for Burg {
     /// x/y − 1 − ln(x/y) is (y·ln(y/x) − y + x)/y.
@@ -24,31 +23,7 @@ impl Tuned for Burg {
         }
     }
 
-    fn tuned_envelope(
-        &self,
-        level: Level,
-        x: &[f64],
-        g: &[f64],
-        rho: f64,
-        scratch: &mut Vec<f64>,
-    ) -> Option<f64> {
-        self.measure(level, Measure::Envelope, x, g, rho, scratch)
-    }
-
-    fn tuned_gradient_mapping(
-        &self,
-        level: Level,
-        x: &[f64],
-        g: &[f64],
-        rho: f64,
-        scratch: &mut Vec<f64>,
-    ) -> Option<f64> {
-        self.measure(level, Measure::GradientMapping, x, g, rho, scratch)
-    }
-}
-
-impl Burg {
-    fn measure(
+    fn tuned_measure(
         &self,
         level: Level,
         measure: Measure,

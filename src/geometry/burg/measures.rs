@@ -4,8 +4,7 @@
 //! that times a function of r that varies no faster than r does, so it errs by twice the error of the one,
 //! the error of the other, and 12u.
 
-use crate::geometry::relative_entropy;
-use crate::geometry::weighted::Measure;
+use crate::geometry::{Measure, relative_entropy};
 use crate::simd::{Block, Lanes, Simd, Wide, blocks, two_to, unscaled};
 
 /// The measure, from ρ(r − 1) and r at each block. r must lie within 2^±800, or be NaN to decline.

@@ -3,8 +3,8 @@
 //! **Error.** ηgx is a double-double, so an r above 2⁻⁴⁸ errs by 2u, and the step by 3u.
 
 use super::measures;
-use crate::geometry::Level;
-use crate::geometry::weighted::{Measure, Rate};
+use crate::geometry::weighted::Rate;
+use crate::geometry::{Level, Measure};
 use crate::simd::{Block, Lanes, Simd, Wide, blocks, dispatch, two_to, workspace};
 
 /// Overwrites `x` with its step.

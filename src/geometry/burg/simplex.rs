@@ -8,8 +8,8 @@
 //! double-double too, since one yᵢ can take up the rounding errors of all the others. So each yᵢ errs by 2u.
 
 use super::measures;
-use crate::geometry::Level;
-use crate::geometry::weighted::{Descent, Measure, Rate, Survey};
+use crate::geometry::weighted::{Descent, Rate, Survey};
+use crate::geometry::{Level, Measure};
 use crate::simd::{Block, Lanes, Simd, Tile, Wide, blocks, dispatch, two_to, workspace};
 
 /// 1/p and η(g − min g) are capped here, far above any min a that is accepted.
@@ -111,8 +111,7 @@ impl<'a, S: Simd> Duals<'a, S> {
             let t = descent.at(at.load(g, survey.least)).clamp(-CAP, 0.0);
             let a = (survey.mass * Wide::new(x.max(1.0 / CAP)).recip() - t).normalised();
             self.store(at, a);
-            let is_less = a.hi.lt(least.hi) | (a.hi.eq(least.hi) & a.lo.lt(least.lo));
-            least = Wide { hi: a.hi.min(least.hi), lo: is_less.select(a.lo, least.lo) };
+            least = least.min(a);
             moment = safe_square(x).mul_add(t.hi, moment);
             squares += safe_square(x);
         }

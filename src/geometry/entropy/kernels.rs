@@ -1,8 +1,9 @@
 //! The tuned `f64` kernels.
+//!
+//! On a simplex the ℓ₁ regulariser is constant, and on the orthant it is linear: a shift of the gradient.
 
 use super::{Entropy, measures, step};
-use crate::geometry::weighted::Measure;
-use crate::geometry::{Domain, Kernels, Level, Tuned, relative_entropy};
+use crate::geometry::{Domain, Kernels, Level, Measure, Tuned, relative_entropy};
 
 impl Tuned for Entropy {
     fn tuned_divergence(&self, level: Level, x: &[f64], anchor: &[f64]) -> Option<f64> {
@@ -31,23 +32,22 @@ impl Tuned for Entropy {
         self.floored_step(level, x, g, eta, Kernels::WEIGHT_FLOOR, scratch)
     }
 
-    fn tuned_envelope(&self, level: Level, x: &[f64], g: &[f64], rho: f64, _: &mut Vec<f64>) -> Option<f64> {
-        self.measure(level, Measure::Envelope, x, g, rho)
-    }
-
-    fn tuned_gradient_mapping(
+    fn tuned_measure(
         &self,
         level: Level,
+        measure: Measure,
         x: &[f64],
         g: &[f64],
         rho: f64,
         _: &mut Vec<f64>,
     ) -> Option<f64> {
-        self.measure(level, Measure::GradientMapping, x, g, rho)
+        match self.space.domain {
+            Domain::Simplices(rows) => measures::on_simplices(level, measure, rows, x, g, rho),
+            _ => measures::on_orthant(level, measure, self.space.regulariser.l1().as_f64()?, x, g, rho),
+        }
     }
 }
 
-// On a simplex the ℓ₁ regulariser is constant, and on the orthant it is linear: a shift of the gradient.
 impl Entropy {
     #[inline]
     fn floored_step(
@@ -62,13 +62,6 @@ impl Entropy {
         match self.space.domain {
             Domain::Simplices(rows) => step::on_simplices(level, rows, x, g, eta, floor, scratch),
             _ => step::on_orthant(level, self.space.regulariser.l1().as_f64()?, x, g, eta, floor),
-        }
-    }
-
-    fn measure(&self, level: Level, measure: Measure, x: &[f64], g: &[f64], rho: f64) -> Option<f64> {
-        match self.space.domain {
-            Domain::Simplices(rows) => measures::on_simplices(level, measure, rows, x, g, rho),
-            _ => measures::on_orthant(level, measure, self.space.regulariser.l1().as_f64()?, x, g, rho),
         }
     }
 }

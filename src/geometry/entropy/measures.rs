@@ -12,8 +12,8 @@
 //! by 8u. The sums add 11u and all that follows 20u: neither quotient nor logarithm magnifies an error.
 
 use super::step::Tilt;
-use crate::geometry::Level;
-use crate::geometry::weighted::{Descent, Measure, Rate, Survey, is_unit};
+use crate::geometry::weighted::{Descent, Rate, Survey, is_unit};
+use crate::geometry::{Level, Measure};
 use crate::simd::{
     BlockedSum, Exponential, LN_2, Lanes, Mask, Simd, Tile, Wide, dispatch, tiles, two_to, unscaled,
 };

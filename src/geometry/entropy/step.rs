@@ -29,6 +29,7 @@ pub(super) fn on_simplices(
     scratch: &mut Vec<f64>,
 ) -> Option<()> {
     let g = &g[..x.len()];
+    // Skipping the bookkeeping of many rows saves a short vector much of its time.
     if rows == 1 {
         return dispatch!(level, simd => {
             let tile = Tile::row(simd, x.len());
@@ -38,31 +39,37 @@ pub(super) fn on_simplices(
             Some(())
         });
     }
-    dispatch!(level, simd => {
-        // No row is written until all have been accepted. Each tile keeps its weights, then their sum.
-        let (row_length, width) = (x.len() / rows, lanes_of(simd));
-        let room = tiles(simd, rows, row_length).map(|tile| tile.padded_len() + 2 * width).sum();
-        let space = workspace(scratch, room);
-        let mut rest = &mut *space;
-        for tile in tiles(simd, rows, row_length) {
-            let total = reweigh(tile, x, g, eta, rest.split_off_mut(..tile.padded_len())?)?;
-            total.hi.write(rest.split_off_mut(..width)?);
-            total.lo.write(rest.split_off_mut(..width)?);
-        }
-        let mut rest = &*space;
-        for tile in tiles(simd, rows, row_length) {
-            let weights = rest.split_off(..tile.padded_len())?;
-            let hi = Lanes::read(simd, rest.split_off(..width)?);
-            let lo = Lanes::read(simd, rest.split_off(..width)?);
-            normalise(tile, weights, Wide { hi, lo }, floor, x);
-        }
-        Some(())
-    })
+    dispatch!(level, simd => on_rows(simd, rows, x, g, eta, floor, scratch))
 }
 
+/// No row is written until all are accepted, so each tile keeps its weights, and then their sum.
 #[inline(always)]
-fn lanes_of<S: Simd>(_: S) -> usize {
-    Lanes::<S>::LEN
+fn on_rows<S: Simd>(
+    simd: S,
+    rows: usize,
+    x: &mut [f64],
+    g: &[f64],
+    eta: f64,
+    floor: f64,
+    scratch: &mut Vec<f64>,
+) -> Option<()> {
+    let (row_length, width) = (x.len() / rows, Lanes::<S>::LEN);
+    let room = tiles(simd, rows, row_length).map(|tile| tile.padded_len() + 2 * width).sum();
+    let space = workspace(scratch, room);
+    let mut rest = &mut *space;
+    for tile in tiles(simd, rows, row_length) {
+        let total = reweigh(tile, x, g, eta, rest.split_off_mut(..tile.padded_len())?)?;
+        total.hi.write(rest.split_off_mut(..width)?);
+        total.lo.write(rest.split_off_mut(..width)?);
+    }
+    let mut rest = &*space;
+    for tile in tiles(simd, rows, row_length) {
+        let weights = rest.split_off(..tile.padded_len())?;
+        let hi = Lanes::read(simd, rest.split_off(..width)?);
+        let lo = Lanes::read(simd, rest.split_off(..width)?);
+        normalise(tile, weights, Wide { hi, lo }, floor, x);
+    }
+    Some(())
 }
 
 /// Fills `weights`, block after block, with a multiple of the step, and returns each row's sum.

@@ -1,8 +1,8 @@
 //! The tuned `f64` kernels: the divergence, and the way in to the step and the measures.
 
 use super::{Euclidean, measure, step};
-use crate::geometry::additive::{Measure, lifted, moderate};
-use crate::geometry::{Level, Tuned};
+use crate::geometry::additive::{lifted, moderate};
+use crate::geometry::{Level, Measure, Tuned};
 use crate::simd::{Simd, Wide, blocks, dispatch};
 
 impl Tuned for Euclidean {
@@ -21,27 +21,16 @@ impl Tuned for Euclidean {
         step::step(level, self.region.as_ref()?, x, g, eta, scratch)
     }
 
-    fn tuned_envelope(
+    fn tuned_measure(
         &self,
         level: Level,
+        measure: Measure,
         x: &[f64],
         g: &[f64],
         rho: f64,
         scratch: &mut Vec<f64>,
     ) -> Option<f64> {
-        measure::measure(level, self.region.as_ref()?, Measure::Envelope, x, g, moderate(rho)?, scratch)
-    }
-
-    fn tuned_gradient_mapping(
-        &self,
-        level: Level,
-        x: &[f64],
-        g: &[f64],
-        rho: f64,
-        scratch: &mut Vec<f64>,
-    ) -> Option<f64> {
-        let region = self.region.as_ref()?;
-        measure::measure(level, region, Measure::GradientMapping, x, g, moderate(rho)?, scratch)
+        measure::measure(level, self.region.as_ref()?, measure, x, g, moderate(rho)?, scratch)
     }
 }
 

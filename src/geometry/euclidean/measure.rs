@@ -15,8 +15,8 @@
 use super::lagrangian::{Lagrangian, Range};
 use super::region::{HUGE, Region, Row, Settled, Shape, steepest};
 use super::threshold::{Heights, pool};
-use crate::geometry::Level;
-use crate::geometry::additive::{Estimate, Measure, lifted};
+use crate::geometry::additive::{Estimate, lifted};
+use crate::geometry::{Level, Measure};
 use crate::simd::{Lanes, Simd, Wide, blocks, dispatch, two_to};
 
 const UNIT: f64 = f64::EPSILON / 2.0;

@@ -7,8 +7,8 @@
 
 use super::PNorm;
 use super::powers::{Divergence, Entries, Powers};
-use crate::geometry::additive::{DualMove, Measure, moderate, weights};
-use crate::geometry::{Level, Tuned};
+use crate::geometry::additive::{DualMove, moderate, weights};
+use crate::geometry::{Level, Measure, Tuned};
 use crate::simd::{Block, Lanes, Mask, Simd, Wide, blocks, dispatch, two_to, workspace};
 
 /// A divergence below this may have lost digits to underflow.
@@ -33,28 +33,17 @@ impl Tuned for PNorm {
         Some(())
     }
 
-    fn tuned_envelope(
+    fn tuned_measure(
         &self,
         level: Level,
+        measure: Measure,
         x: &[f64],
         g: &[f64],
         rho: f64,
         scratch: &mut Vec<f64>,
     ) -> Option<f64> {
         let step = self.dual_step(level, x, g, Wide::new(moderate(rho)?), scratch)?;
-        step.measure(level, Measure::Envelope, x, rho)
-    }
-
-    fn tuned_gradient_mapping(
-        &self,
-        level: Level,
-        x: &[f64],
-        g: &[f64],
-        rho: f64,
-        scratch: &mut Vec<f64>,
-    ) -> Option<f64> {
-        let step = self.dual_step(level, x, g, Wide::new(moderate(rho)?), scratch)?;
-        step.measure(level, Measure::GradientMapping, x, rho)
+        step.measure(level, measure, x, rho)
     }
 }
 

@@ -7,8 +7,8 @@
 
 use super::Polynomial;
 use super::radial::{Radial, Shell};
-use crate::geometry::additive::{DualMove, Measure, lifted, moderate, soft_threshold, weights};
-use crate::geometry::{Level, Tuned};
+use crate::geometry::additive::{DualMove, lifted, moderate, soft_threshold, weights};
+use crate::geometry::{Level, Measure, Tuned};
 use crate::simd::{Lanes, Simd, Wide, blocks, dispatch, two_to};
 
 impl Tuned for Polynomial {
@@ -30,19 +30,16 @@ impl Tuned for Polynomial {
         plain.or_else(|| dispatch!(level, simd => step::<_, true>(simd, model, x, g, eta)))
     }
 
-    fn tuned_envelope(&self, level: Level, x: &[f64], g: &[f64], rho: f64, _: &mut Vec<f64>) -> Option<f64> {
-        self.measure(level, Measure::Envelope, x, g, rho)
-    }
-
-    fn tuned_gradient_mapping(
+    fn tuned_measure(
         &self,
         level: Level,
+        measure: Measure,
         x: &[f64],
         g: &[f64],
         rho: f64,
         _: &mut Vec<f64>,
     ) -> Option<f64> {
-        self.measure(level, Measure::GradientMapping, x, g, rho)
+        self.measure(level, measure, x, g, rho)
     }
 }
 
