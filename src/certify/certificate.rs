@@ -108,6 +108,11 @@ impl Certificate {
         self.statements.iter().map(|statement| statement.outcome).fold(Outcome::Held, Outcome::max)
     }
 
+    /// [`gap`](Self::gap) to two digits, rounded up.
+    pub fn gap_text(&self) -> Option<String> {
+        self.gap.map(upward)
+    }
+
     /// What was certified, for people.
     pub fn statements(&self) -> Vec<Statement> {
         self.statements.clone()

@@ -93,11 +93,13 @@ impl Face {
         clamp(x, 1.0);
         let factor = match domain {
             Domain::Simplices(_) => vector::absolute_sum(x).recip(),
-            Domain::L1Ball(radius) => (radius.nearest() / vector::absolute_sum(x)).min(1.0),
-            Domain::Ball(radius) => (radius.nearest() / vector::squared_length(x).sqrt()).min(1.0),
+            Domain::L1Ball(radius) => radius.nearest() / vector::absolute_sum(x),
+            Domain::Ball(radius) => radius.nearest() / vector::squared_length(x).sqrt(),
             _ => return,
         };
-        clamp(x, factor);
+        if factor < 1.0 || !self.normal.is_empty() {
+            clamp(x, factor);
+        }
     }
 }
 

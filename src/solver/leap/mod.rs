@@ -37,6 +37,8 @@ pub(super) struct Leaper {
     face: Face,
     memory: Memory,
     units: Vec<f64>,
+    /// The move of each coordinate whose unit is zero.
+    pinned: Vec<f64>,
     direction: Vec<f64>,
     trial: Point,
     best: Point,
@@ -51,6 +53,7 @@ impl Leaper {
             face: Face::default(),
             memory: Memory::new(start.x.len()),
             units: Vec::new(),
+            pinned: vec![0.0; start.x.len()],
             direction: Vec::new(),
             trial: start.clone(),
             best: start.clone(),
@@ -95,7 +98,13 @@ impl Leaper {
             }
         };
         refill(&mut self.units, (0..here.x.len()).map(unit));
-        if self.memory.is_empty() {
+        self.pinned.fill(0.0);
+        if !self.memory.is_empty() {
+            // A coordinate that the diagonal estimate alone would take to its bound needs no better one.
+            let slopes = self.face.slope.iter().zip(&self.units);
+            refill(&mut self.direction, slopes.map(|(slope, unit)| -slope * unit * unit * self.memory.scale));
+            self.pin_blocked(here, 1.0);
+        } else {
             // With no curvature to go by, aim to lower Φ by a hundredth.
             let steepness: f64 =
                 face.slope.iter().zip(&self.units).map(|(slope, unit)| (slope * unit).powi(2)).sum();
@@ -105,17 +114,24 @@ impl Leaper {
 
     /// The quasi-Newton move of the free coordinates.
     fn aim(&mut self) {
-        let metric = Metric { units: &self.units, normal: &self.face.normal };
+        // A first move goes straight downhill, which stays downhill however the bounds cut it short.
+        let normal = if self.memory.is_empty() { &[] } else { self.face.normal.as_slice() };
+        let metric = Metric { units: &self.units, normal };
         refill(&mut self.direction, self.face.slope.iter().map(|slope| -slope));
         self.memory.apply(metric, &mut self.direction);
+        self.direction.iter_mut().zip(&self.pinned).for_each(|(heading, pinned)| *heading += pinned);
         metric.project(&mut self.direction);
     }
 
-    /// Fixes the coordinates that meet a bound within `length` times the direction; false if there are none.
-    fn fix_blocked(&mut self, here: &Point, length: f64) -> bool {
+    /// Pins the coordinates that meet a bound within `length` times the direction: to that bound if it lies
+    /// downhill, and else where they are. False if there are none.
+    fn pin_blocked(&mut self, here: &Point, length: f64) -> bool {
         let mut any = false;
         for (j, &heading) in self.direction.iter().enumerate() {
-            if self.face.room(j, here.x[j], heading) < length * heading.abs() {
+            let room = self.face.room(j, here.x[j], heading);
+            if self.units[j] > 0.0 && room < length * heading.abs() {
+                self.pinned[j] =
+                    if heading * self.face.slope[j] < 0.0 { room.copysign(heading) } else { 0.0 };
                 (self.units[j], any) = (0.0, true);
             }
         }
@@ -156,7 +172,8 @@ impl Leaper {
             if is_found || self.trial.x == here.x {
                 break;
             }
-            if redirections < REDIRECTIONS && self.fix_blocked(here, 0.01 * length) {
+            if redirections < REDIRECTIONS && !self.memory.is_empty() && self.pin_blocked(here, 0.01 * length)
+            {
                 redirections += 1;
                 self.aim();
             } else {
