@@ -1,13 +1,15 @@
 //! The linear autoencoder, whose gradient is not Lipschitz.
 
 use std::num::NonZeroUsize;
+use std::sync::OnceLock;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{ArrayView2, Axis};
 use rand::RngExt;
 
-use super::linear::{Enclosed, Loss, Moments, Pass, Records, gram_is_cheap, second_moment};
-use super::{Error, Evaluation, Model, Objective, Random};
-use crate::data::Matrix;
+use super::inverse::Inverse;
+use super::linear::{Enclosed, Loss, Moments, Pass, Records};
+use super::{Error, Evaluation, Model, Objective, Preconditioner, Random};
+use crate::data::{Layout, Matrix};
 use crate::geometry::{Domain, Norm, Setting};
 use crate::number::{Constant, Enclosure, Interval64, Real, vector};
 
@@ -19,8 +21,8 @@ pub struct Autoencoder {
     matrix: Matrix,
     rank: usize,
     moments: Moments,
-    /// S, the mean of aᵢaᵢᵀ, if it is smaller than the data. F depends on the data through S alone.
-    second_moment: Option<Array2<f64>>,
+    /// The inverse of S, the mean of aᵢaᵢᵀ, through which alone F depends on the data.
+    inverse: OnceLock<Option<Inverse>>,
     trace: f64,
 }
 
@@ -31,18 +33,16 @@ impl Autoencoder {
         if !(1..=columns).contains(&rank) {
             return Err(Error::Rank { rank, columns });
         }
-        let moments = Moments::new(&matrix)?;
-        let is_small = 2 * columns.pow(2) <= matrix.values().len() && gram_is_cheap(&matrix, 1000);
-        let second_moment = is_small.then(|| second_moment(&matrix));
+        let moments = Moments::new(&matrix, 1000)?;
         let trace = Interval64::pass(records(&matrix), Pass::Trace, &[])[0].to_f64();
-        Ok(Self { matrix, rank, moments, second_moment, trace })
+        Ok(Self { matrix, rank, moments, inverse: OnceLock::new(), trace })
     }
 
     /// S times each row of `x`.
     fn images(&self, x: &[f64]) -> Vec<f64> {
         let columns = self.matrix.columns();
-        if let Some(moment) = &self.second_moment
-            && let Ok(rows) = ArrayView2::from_shape((2 * self.rank, columns), x)
+        if let Some(moment) = self.moments.second(&self.matrix)
+            && let Ok(rows) = ArrayView2::from_shape((x.len() / columns, columns), x)
         {
             return rows.dot(moment).into_iter().collect();
         }
@@ -126,8 +126,18 @@ impl<R: Real> Expansion<'_, R> {
 }
 
 impl Objective for Autoencoder {
+    /// On dense data, from the residuals: the expansion cancels, and loses digits of a value far below tr S.
     fn value(&self, x: &[f64]) -> f64 {
-        self.evaluate(x, &mut []).value
+        let (columns, Layout::Dense(values)) = (self.matrix.columns(), self.matrix.layout()) else {
+            return self.evaluate(x, &mut []).value;
+        };
+        let Ok(weights) = ArrayView2::from_shape((2 * self.rank, columns), x) else { return f64::NAN };
+        let (encoder, decoder) = weights.split_at(Axis(0), self.rank);
+        let blocks = values
+            .chunks(256 * columns)
+            .flat_map(|block| ArrayView2::from_shape((block.len() / columns, columns), block));
+        let squares = blocks.map(|block| (block.dot(&encoder.t()).dot(&decoder) - block).pow2().sum());
+        squares.sum::<f64>() / (2 * self.matrix.rows()) as f64
     }
 
     fn gradient(&self, x: &[f64], gradient: &mut [f64]) {
@@ -215,5 +225,36 @@ impl Model for Autoencoder {
 
     fn lower_bound(&self) -> Option<f64> {
         Some(0.0)
+    }
+
+    /// With the decoder fixed, F is quadratic in the encoder with the Hessian W₂ᵀW₂ ⊗ S; the other way round it is
+    /// W₁SW₁ᵀ ⊗ I. This inverts the two, with the diagonal of S where S itself is too large.
+    fn preconditioner(&self, x: &[f64], _free: &[usize], _stiffness: f64) -> Option<Preconditioner<'_>> {
+        let (rank, columns, scales) = (self.rank, self.matrix.columns(), &self.moments.scales);
+        let images = self.images(&x[..x.len() / 2]);
+        let Expansion { overlaps, covariance, .. } = self.expand(x, &images);
+        let across_units = [overlaps, covariance].map(|matrix| {
+            Inverse::new(matrix.iter().step_by(rank + 1).map(|entry| entry.sqrt()), |i, j| {
+                matrix[i * rank + j]
+            })
+        });
+        let across_columns = self.inverse.get_or_init(|| {
+            let second = self.moments.second(&self.matrix)?;
+            Some(Inverse::new(scales.iter().copied(), |i, j| second[(i, j)]))
+        });
+        Some(Box::new(move |v| {
+            for (half, inverse) in v.chunks_mut(rank * columns).zip(&across_units) {
+                (0..columns).for_each(|column| inverse.apply(half, (column..).step_by(columns)));
+            }
+            for row in v.chunks_mut(columns).take(rank) {
+                match across_columns {
+                    Some(inverse) => inverse.apply(row, 0..columns),
+                    None => row
+                        .iter_mut()
+                        .zip(scales)
+                        .for_each(|(entry, scale)| *entry /= (scale * scale).max(f64::MIN_POSITIVE)),
+                }
+            }
+        }))
     }
 }

@@ -3,6 +3,7 @@
 mod autoencoder;
 mod error;
 mod gap;
+mod inverse;
 mod linear;
 mod mdp;
 mod model;
@@ -18,7 +19,7 @@ pub(crate) use linear::Loss;
 pub use mdp::{Mdp, MdpError};
 #[cfg(feature = "exact")]
 pub use model::CertifiableModel;
-pub use model::{Declared, Evaluation, Model, Random};
+pub use model::{Declared, Evaluation, Model, Preconditioner, Random};
 #[cfg(feature = "exact")]
 pub use objective::Certifiable;
 pub use objective::Objective;

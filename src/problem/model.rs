@@ -13,6 +13,9 @@ use crate::number::Real;
 /// The generator behind every random choice of a run. A seed gives the same stream on every platform.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
 
+/// Multiplies a vector by an estimate of the inverse of F's Hessian, up to a positive factor.
+pub type Preconditioner<'a> = Box<dyn Fn(&mut [f64]) + 'a>;
+
 /// F(x) in floating point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Evaluation {
@@ -79,6 +82,12 @@ pub trait Model: Objective {
 
     /// For each variable, about the square root of F's curvature along it, up to a common factor.
     fn scales(&self) -> Option<&[f64]> {
+        None
+    }
+
+    /// Something better than [`scales`](Self::scales) at `x`, for the variables in `free`, and with `stiffness`
+    /// added to each one's curvature. Only leaps use either.
+    fn preconditioner(&self, x: &[f64], free: &[usize], stiffness: f64) -> Option<Preconditioner<'_>> {
         None
     }
 

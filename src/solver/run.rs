@@ -173,7 +173,7 @@ impl<'a> Run<'a> {
 
     fn backtrack(&mut self) -> Result<Stop, Error> {
         let mut search = Backtracking::new(self.ell, &self.point);
-        let mut rule = StopRule::new(self.options.tolerance, &self.point);
+        let mut rule = StopRule::new(self.options.tolerance, self.options.leaps, &self.point);
         let mut leaper = self.options.leaps.then(|| Leaper::new(self.setting, &self.point)).flatten();
         let mut is_slow = false;
         while self.descent.steps < self.limit() {
@@ -216,7 +216,7 @@ impl<'a> Run<'a> {
         let (model, batch, limit, epoch) = (self.model, self.options.batch, self.limit(), self.epoch());
         let work = batch.map_or(model.records(), NonZeroUsize::get).saturating_mul(model.dim());
         let stretch = (STRETCH_WORK / work.max(1)).max(1) as u64;
-        let mut rule = StopRule::new(self.options.tolerance, &self.point);
+        let mut rule = StopRule::new(self.options.tolerance, false, &self.point);
         let mut checkpoint = 0;
         loop {
             let index = self.descent.steps;
@@ -320,8 +320,8 @@ impl<'a> Run<'a> {
         }
         Ok(Solution {
             envelope: self.envelope(3.0 * self.ell)?,
+            objective: self.model.value(&self.point.x) + self.setting.regulariser().value(&self.point.x),
             x: self.point.x,
-            objective: self.point.objective,
             ell: self.ell,
             steps: self.descent.steps,
             stop,

@@ -3,6 +3,7 @@
 //! Every test compares two quantities in the units of Φ, so none depends on the scale of the data.
 
 use super::Stop;
+use super::leap::Leaper;
 use super::point::Point;
 use crate::geometry::{Domain, Setting};
 use crate::problem::{Model, tangent_gap};
@@ -22,6 +23,8 @@ const PATIENCE: u64 = 250;
 #[derive(Debug)]
 pub(super) struct StopRule {
     tolerance: f64,
+    /// Whether the run takes leaps.
+    has_leaps: bool,
     first: f64,
     /// Φ when it last fell by more than is negligible, and the step at which it did.
     best: f64,
@@ -29,12 +32,12 @@ pub(super) struct StopRule {
 }
 
 impl StopRule {
-    pub fn new(tolerance: f64, start: &Point) -> Self {
-        Self { tolerance, first: start.objective, best: start.objective, best_step: 0 }
+    pub fn new(tolerance: f64, has_leaps: bool, start: &Point) -> Self {
+        Self { tolerance, has_leaps, first: start.objective, best: start.objective, best_step: 0 }
     }
 
     /// A change in Φ that does not count.
-    pub fn negligible(&self, point: &Point) -> f64 {
+    fn negligible(&self, point: &Point) -> f64 {
         point.noise().max(self.tolerance * point.objective.abs())
     }
 
@@ -63,9 +66,20 @@ impl StopRule {
         if idle < window || promise() > negligible {
             None
         } else if gap.is_none_or(|gap| gap <= GAP * point.magnitude) {
-            Some(Stop::Converged)
+            // Mirror steps alone can crawl so slowly along a flat direction that they seem to have settled.
+            let is_crawling = !self.has_leaps && gain_by_leaps(model, setting, point) > 1e4 * negligible;
+            Some(if is_crawling { Stop::Stalled } else { Stop::Converged })
         } else {
             (idle > PATIENCE * window).then_some(Stop::Stalled)
         }
     }
+}
+
+/// By how much some leaps from a copy of `point` lower Φ.
+fn gain_by_leaps(model: &dyn Model, setting: &Setting, point: &Point) -> f64 {
+    let mut probe = point.clone();
+    if let Some(mut leaper) = Leaper::new(setting, point) {
+        (0..4 * WINDOW).for_each(|_| leaper.leap(model, setting, &mut probe));
+    }
+    point.objective - probe.objective
 }

@@ -12,9 +12,10 @@ use std::ops::Range;
 
 pub(super) use enclosed::{Enclosed, Pass};
 pub(crate) use loss::Loss;
-pub(super) use moments::{Moments, gram_is_cheap, second_moment};
+pub(super) use moments::Moments;
 
-use super::{Error, Evaluation, Model, Objective, Random};
+use super::inverse::Inverse;
+use super::{Error, Evaluation, Model, Objective, Preconditioner, Random};
 use crate::data::Matrix;
 use crate::geometry::Setting;
 use crate::simd::{Level, dispatch};
@@ -80,7 +81,14 @@ impl Linear {
         if let Some(row) = targets.iter().position(|&target| !is_valid(target)) {
             return Err(Error::Target { model: loss.model(), row, value: targets[row], requirement });
         }
-        Ok(Self { loss, moments: Some(Moments::new(&matrix)?), matrix, rows, targets, level: Level::best() })
+        Ok(Self {
+            loss,
+            moments: Some(Moments::new(&matrix, 25)?),
+            matrix,
+            rows,
+            targets,
+            level: Level::best(),
+        })
     }
 
     #[inline(always)]
@@ -162,6 +170,18 @@ impl Model for Linear {
 
     fn scales(&self) -> Option<&[f64]> {
         self.moments.as_ref().map(|moments| moments.scales.as_slice())
+    }
+
+    /// The inverse of S, while it costs no more than a few gradients.
+    fn preconditioner(&self, _x: &[f64], free: &[usize], stiffness: f64) -> Option<Preconditioner<'_>> {
+        let moments = self.moments.as_ref()?;
+        if free.len().saturating_pow(3) > (8 * self.matrix.values().len()).max(1 << 22) {
+            return None;
+        }
+        let (second, floor) = (moments.second(&self.matrix)?, (stiffness / self.loss.curvature()?).sqrt());
+        let scales = free.iter().map(|&j| moments.scales[j].hypot(floor));
+        let (inverse, free) = (Inverse::new(scales, |i, j| second[(free[i], free[j])]), free.to_vec());
+        Some(Box::new(move |v| inverse.apply(v, free.iter().copied())))
     }
 }
 

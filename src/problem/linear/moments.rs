@@ -1,6 +1,7 @@
 //! Upper bounds on the size of S, the mean of aᵢaᵢᵀ over the rows of the data.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 
@@ -16,14 +17,18 @@ const ROUNDING: f64 = 1.0 + 1.0 / (1 << 19) as f64;
 /// With its largest entry in this range, nothing in S overflows, and all that underflows is negligible.
 const SIZES: Range<f64> = 1e-130..1e130;
 
-/// The root mean square of each column.
+/// What is kept of S.
 #[derive(Clone, Debug)]
 pub(in crate::problem) struct Moments {
+    /// The root mean square of each column.
     pub scales: Vec<f64>,
+    /// What S may cost, in passes over the data.
+    passes: usize,
+    second: OnceLock<Option<Array2<f64>>>,
 }
 
 impl Moments {
-    pub fn new(matrix: &Matrix) -> Result<Self, Error> {
+    pub fn new(matrix: &Matrix, passes: usize) -> Result<Self, Error> {
         let mut peaks = vec![0.0; matrix.columns()];
         for_each_entry(matrix, &mut peaks, |peak, entry| *peak = entry.abs().max(*peak));
         let size = greatest(&peaks);
@@ -34,7 +39,41 @@ impl Moments {
         let mut sums: Vec<(f64, f64)> = peaks.iter().map(|peak| (peak.max(1e-300).recip(), 0.0)).collect();
         for_each_entry(matrix, &mut sums, |(factor, sum), entry| *sum += (entry * *factor).powi(2));
         let count = matrix.rows() as f64;
-        Ok(Self { scales: sums.iter().map(|(factor, sum)| (sum / count).sqrt() / factor).collect() })
+        let scales = sums.iter().map(|(factor, sum)| (sum / count).sqrt() / factor).collect();
+        Ok(Self { scales, passes, second: OnceLock::new() })
+    }
+
+    /// S itself, unless it takes too much time or memory.
+    pub fn second(&self, matrix: &Matrix) -> Option<&Array2<f64>> {
+        let is_worthwhile =
+            || self.affords(matrix, matrix.columns().pow(2)) && matrix.columns() <= matrix.rows();
+        self.second.get_or_init(|| is_worthwhile().then(|| second_moment(matrix))).as_ref()
+    }
+
+    /// Whether to form the Gram matrix of the shorter side, which takes room for this many `entries`.
+    fn affords(&self, matrix: &Matrix, entries: usize) -> bool {
+        let (rows, columns, stored) = (matrix.rows() as f64, matrix.columns() as f64, matrix.values().len());
+        // A product of matrices does about ten times the flops a second of a pass.
+        let budget = (10.0 * self.passes as f64 * stored as f64).max(2e8);
+        rows * columns * rows.min(columns) <= budget
+            && rows * columns < f64::from(u32::MAX / 2)
+            && entries <= (stored / 8).max(1 << 18)
+    }
+
+    /// λ_max(S) from above, up to rounding.
+    fn largest_eigenvalue(&self, matrix: &Matrix) -> f64 {
+        let (rows, columns) = (matrix.rows(), matrix.columns());
+        let is_dense = matches!(matrix.layout(), Layout::Dense(_));
+        let gram = if let Some(second) = self.second(matrix) {
+            second.clone()
+        } else if rows < columns && self.affords(matrix, rows * if is_dense { rows } else { columns }) {
+            let whole = dense(matrix, 0..rows);
+            whole.dot(&whole.t()) / rows as f64
+        } else {
+            return perron_bound(matrix) / rows as f64;
+        };
+        // In dimension m the excess is at most the 2^(squarings + 1)-th root of m: 0.06 %, or 11 %.
+        spectral_bound(gram, if rows.min(columns) <= 128 { 12 } else { 5 })
     }
 
     /// At least the trace of S.
@@ -50,8 +89,8 @@ impl Moments {
         };
         let bound = match *norm {
             Norm::RowSums(1) => by_rows(1),
-            Norm::RowSums(rows) => by_rows(rows).min(largest_eigenvalue(matrix)),
-            _ => largest_eigenvalue(matrix),
+            Norm::RowSums(rows) => by_rows(rows).min(self.largest_eigenvalue(matrix)),
+            _ => self.largest_eigenvalue(matrix),
         };
         if bound > 0.0 { bound * ROUNDING } else { 1.0 }
     }
@@ -75,16 +114,8 @@ fn greatest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
     values.into_iter().fold(0.0, |greatest, value| value.abs().max(greatest))
 }
 
-/// Whether the Gram matrix of the shorter side costs no more than `passes` over the data, or next to nothing.
-pub(in crate::problem) fn gram_is_cheap(matrix: &Matrix, passes: usize) -> bool {
-    let (rows, columns) = (matrix.rows() as f64, matrix.columns() as f64);
-    // A product of matrices does about ten times the flops a second of a pass.
-    let budget = (10.0 * passes as f64 * matrix.values().len() as f64).max(2e8);
-    rows * columns * rows.min(columns) <= budget && rows * columns < f64::from(u32::MAX / 2)
-}
-
 /// S.
-pub(in crate::problem) fn second_moment(matrix: &Matrix) -> Array2<f64> {
+fn second_moment(matrix: &Matrix) -> Array2<f64> {
     let part = |rows: Range<usize>| {
         let mut sum = Array2::zeros((matrix.columns(), matrix.columns()));
         for first in rows.clone().step_by(256) {
@@ -109,23 +140,6 @@ fn dense(matrix: &Matrix, rows: Range<usize>) -> CowArray<'_, f64, Ix2> {
         matrix.row(index).entries().for_each(|(column, entry)| block[(position, column)] = entry);
     }
     block.into()
-}
-
-/// λ_max(S) from above, up to rounding.
-fn largest_eigenvalue(matrix: &Matrix) -> f64 {
-    let (rows, columns) = (matrix.rows(), matrix.columns());
-    let is_wide_and_sparse = rows < columns && rows * columns > matrix.values().len().max(1 << 20);
-    if !gram_is_cheap(matrix, 25) || is_wide_and_sparse {
-        return perron_bound(matrix) / rows as f64;
-    }
-    let gram = if rows < columns {
-        let whole = dense(matrix, 0..rows);
-        whole.dot(&whole.t()) / rows as f64
-    } else {
-        second_moment(matrix)
-    };
-    // In dimension m the excess is at most the 2^(squarings + 1)-th root of m: 0.06 %, or 10 %.
-    spectral_bound(gram, if rows.min(columns) <= 128 { 12 } else { 5 })
 }
 
 /// ‖M‖₂ from above, by ‖M‖₂² = ‖MᵀM‖₂ and, at the end, ‖M‖₂ ≤ ‖M‖_F.

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::face::refill;
+use super::metric::Metric;
 use crate::simd::{Level, Simd, axpy, dispatch, dot};
 
 /// A move, and the change in the gradient that it made.
@@ -17,18 +18,9 @@ pub(super) struct Memory {
     /// The newest first.
     pairs: VecDeque<Pair>,
     capacity: usize,
-    /// The factor on the diagonal estimate that the pairs correct.
+    /// The factor on the metric, the estimate that the pairs correct.
     pub scale: f64,
     scratch: Vec<f64>,
-}
-
-/// The diagonal estimate, and the subspace to which it is confined.
-#[derive(Clone, Copy)]
-pub(super) struct Metric<'a> {
-    /// The square root of each entry; zero for a coordinate that stays where it is.
-    pub units: &'a [f64],
-    /// Every move is orthogonal to this, unless it is empty.
-    pub normal: &'a [f64],
 }
 
 impl Memory {
@@ -59,12 +51,12 @@ impl Memory {
     }
 
     /// Multiplies `v` by the estimate.
-    pub fn apply(&mut self, metric: Metric, v: &mut [f64]) {
+    pub fn apply(&mut self, metric: &Metric, v: &mut [f64]) {
         dispatch!(Level::best(), simd => self.two_loops(simd, metric, v));
     }
 
     #[inline(always)]
-    fn two_loops<S: Simd>(&mut self, simd: S, metric: Metric, v: &mut [f64]) {
+    fn two_loops<S: Simd>(&mut self, simd: S, metric: &Metric, v: &mut [f64]) {
         let mut weights = Vec::with_capacity(self.pairs.len());
         metric.confine(v);
         for pair in &self.pairs {
@@ -79,7 +71,9 @@ impl Memory {
             if weights.is_empty() {
                 metric.apply(&mut self.scratch);
                 let scale = curvature / dot(simd, &pair.change, &self.scratch);
-                self.scale = if scale > 0.0 && scale.is_finite() { scale } else { self.scale };
+                if scale > 0.0 && scale.is_finite() {
+                    self.scale = scale;
+                }
             }
             weights.push((pair, curvature, weight));
         }
@@ -88,31 +82,6 @@ impl Memory {
         for &(pair, curvature, weight) in weights.iter().rev() {
             axpy(simd, weight - dot(simd, &pair.change, v) / curvature, &pair.moved, v);
             metric.confine(v);
-        }
-    }
-}
-
-impl Metric<'_> {
-    #[inline(always)]
-    fn confine(self, v: &mut [f64]) {
-        for (entry, &unit) in v.iter_mut().zip(self.units) {
-            *entry = if unit == 0.0 { 0.0 } else { *entry };
-        }
-    }
-
-    #[inline(always)]
-    pub fn apply(self, v: &mut [f64]) {
-        v.iter_mut().zip(self.units).for_each(|(entry, unit)| *entry = *entry * unit * unit);
-        self.project(v);
-    }
-
-    /// Takes from the move `v` its part along the normal.
-    pub fn project(self, v: &mut [f64]) {
-        let lifted = || self.normal.iter().zip(self.units).map(|(normal, unit)| normal * unit * unit);
-        let length: f64 = lifted().zip(self.normal).map(|(lifted, normal)| lifted * normal).sum();
-        if length > 0.0 {
-            let share = v.iter().zip(self.normal).map(|(entry, normal)| entry * normal).sum::<f64>() / length;
-            v.iter_mut().zip(lifted()).for_each(|(entry, lifted)| *entry -= share * lifted);
         }
     }
 }

@@ -7,15 +7,18 @@
 
 mod face;
 mod memory;
+mod metric;
 
 use std::mem;
 
 use face::{Face, refill};
-use memory::{Memory, Metric};
+use memory::Memory;
+use metric::Metric;
 
 use super::backoff::Backoff;
 use super::point::Point;
 use crate::geometry::Setting;
+use crate::number::vector;
 use crate::problem::Model;
 
 /// The share of the decrease that the slope promises which a leap must deliver.
@@ -99,39 +102,53 @@ impl Leaper {
         };
         refill(&mut self.units, (0..here.x.len()).map(unit));
         self.pinned.fill(0.0);
-        if !self.memory.is_empty() {
-            // A coordinate that the diagonal estimate alone would take to its bound needs no better one.
-            let slopes = self.face.slope.iter().zip(&self.units);
-            refill(&mut self.direction, slopes.map(|(slope, unit)| -slope * unit * unit * self.memory.scale));
-            self.pin_blocked(here, 1.0);
-        } else {
-            // With no curvature to go by, aim to lower Φ by a hundredth.
-            let steepness: f64 =
-                face.slope.iter().zip(&self.units).map(|(slope, unit)| (slope * unit).powi(2)).sum();
-            self.memory.scale = 0.01 * here.magnitude / steepness;
+        if self.memory.is_empty() {
+            return;
+        }
+        // A coordinate that the diagonal estimate alone would take to its bound needs no better one.
+        for (j, (unit, &slope)) in self.units.iter_mut().zip(&face.slope).enumerate() {
+            let room = face.room(j, here.x[j], -slope);
+            if room < slope.abs() * *unit * self.memory.scale * *unit {
+                (self.pinned[j], *unit) = (room.copysign(-slope), 0.0);
+            }
         }
     }
 
-    /// The quasi-Newton move of the free coordinates.
-    fn aim(&mut self) {
-        // A first move goes straight downhill, which stays downhill however the bounds cut it short.
-        let normal = if self.memory.is_empty() { &[] } else { self.face.normal.as_slice() };
-        let metric = Metric { units: &self.units, normal };
-        refill(&mut self.direction, self.face.slope.iter().map(|slope| -slope));
-        self.memory.apply(metric, &mut self.direction);
+    /// Sets the direction: the quasi-Newton move of the free coordinates, and that of the pinned ones.
+    fn aim(&mut self, model: &dyn Model, here: &Point) {
+        let Face { slope, normal, stiffness, .. } = &self.face;
+        refill(&mut self.direction, slope.iter().map(|slope| -slope));
+        if self.memory.is_empty() {
+            // Straight downhill stays downhill however the bounds cut it short. Aim to lower Φ by a hundredth.
+            Metric::new(&self.units, None, &[]).apply(&mut self.direction);
+            let longest = vector::max(self.direction.iter().map(|heading| heading.abs()));
+            let descent: f64 =
+                slope.iter().zip(&self.direction).map(|(slope, heading)| heading / longest * -slope).sum();
+            self.memory.scale = 0.01 * here.magnitude / descent / longest;
+            return self.direction.iter_mut().for_each(|heading| *heading *= self.memory.scale);
+        }
+        let free: Vec<usize> = (0..here.x.len()).filter(|&j| self.units[j] > 0.0).collect();
+        let metric = Metric::new(&self.units, model.preconditioner(&here.x, &free, *stiffness), normal);
+        self.memory.apply(&metric, &mut self.direction);
         self.direction.iter_mut().zip(&self.pinned).for_each(|(heading, pinned)| *heading += pinned);
         metric.project(&mut self.direction);
     }
 
-    /// Pins the coordinates that meet a bound within `length` times the direction: to that bound if it lies
-    /// downhill, and else where they are. False if there are none.
-    fn pin_blocked(&mut self, here: &Point, length: f64) -> bool {
+    /// The multiple of the direction at which coordinate `j` meets a bound.
+    fn reach(&self, here: &Point, j: usize) -> f64 {
+        let heading = self.direction[j];
+        if self.units[j] == 0.0 || heading == 0.0 {
+            f64::INFINITY
+        } else {
+            self.face.room(j, here.x[j], heading) / heading.abs()
+        }
+    }
+
+    /// Holds the coordinates that the direction takes uphill into a bound within `length`; false for none.
+    fn hold_blocked(&mut self, here: &Point, length: f64) -> bool {
         let mut any = false;
-        for (j, &heading) in self.direction.iter().enumerate() {
-            let room = self.face.room(j, here.x[j], heading);
-            if self.units[j] > 0.0 && room < length * heading.abs() {
-                self.pinned[j] =
-                    if heading * self.face.slope[j] < 0.0 { room.copysign(heading) } else { 0.0 };
+        for j in 0..here.x.len() {
+            if self.direction[j] * self.face.slope[j] >= 0.0 && self.reach(here, j) < length {
                 (self.units[j], any) = (0.0, true);
             }
         }
@@ -140,7 +157,7 @@ impl Leaper {
 
     /// Looks along the direction for a point to put in `best`.
     fn search(&mut self, model: &dyn Model, setting: &Setting, here: &Point) -> bool {
-        self.aim();
+        self.aim(model, here);
         let (mut length, mut redirections, mut is_found, mut may_grow) = (1.0, 0, false, true);
         for _ in 0..TRIALS {
             refill(
@@ -156,8 +173,8 @@ impl Leaper {
                 let bending = self.bending(here);
                 let rise = self.trial.objective - if is_found { self.best.objective } else { here.objective };
                 // Near the optimum the values differ by rounding alone, and the slopes must speak for them.
-                let change =
-                    if rise.abs() > here.noise() || is_found { rise } else { promised + bending / 2.0 };
+                let is_rounding = !is_found && rise.abs() <= here.noise() && -promised <= 16.0 * here.noise();
+                let change = if is_rounding { promised + bending / 2.0 } else { rise };
                 if self.trial.is_finite() && change <= if is_found { 0.0 } else { SUFFICIENT * promised } {
                     let is_new = !is_found || self.trial.x != self.best.x;
                     mem::swap(&mut self.best, &mut self.trial);
@@ -172,12 +189,18 @@ impl Leaper {
             if is_found || self.trial.x == here.x {
                 break;
             }
-            if redirections < REDIRECTIONS && !self.memory.is_empty() && self.pin_blocked(here, 0.01 * length)
+            if redirections < REDIRECTIONS
+                && !self.memory.is_empty()
+                && self.hold_blocked(here, 0.01 * length)
             {
                 redirections += 1;
-                self.aim();
+                self.aim(model, here);
             } else {
-                (length, may_grow) = (shrink * length, false);
+                // Up to the first bound the direction is unspoilt, and a leap to it changes the face.
+                let first = (0..here.x.len()).map(|j| self.reach(here, j)).fold(f64::INFINITY, f64::min)
+                    * (1.0 + 1e-15);
+                (length, may_grow) =
+                    (if first < length { first.max(shrink * length) } else { shrink * length }, false);
             }
         }
         is_found
