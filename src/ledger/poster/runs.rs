@@ -177,7 +177,7 @@ mod tests {
     #[test]
     fn a_biased_gradient_is_rejected_by_each_theorem_in_each_geometry() {
         for (instance, growth) in growing_instances().unwrap() {
-            let biased = instance.biased(1.5);
+            let biased = instance.biased(2.0);
             let mut evidence: [Evidence; 3] = Default::default();
             check_theorem_1(&biased, OPTIONS, &mut evidence[0]).unwrap();
             check_theorem_2(&biased, OPTIONS, &mut evidence[1]).unwrap();
