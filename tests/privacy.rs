@@ -1,5 +1,7 @@
 //! The calibration of the Gaussian mechanism, and what a private run releases.
 
+use std::process::Command;
+
 use approx::assert_ulps_eq;
 use mirrorcheck::data::Matrix;
 use mirrorcheck::geometry::Setting;
@@ -81,5 +83,44 @@ fn rules_that_look_at_the_data_are_refused() {
         let options =
             Options { rule: rule.parse::<StepRule>().ok(), ..Options::new(guarantee("1,1e-5"), 1.0) };
         assert!(matches!(Training::new(&features, &[1.0], &entropy(), &options), Err(Error::Solver(_))));
+    }
+}
+
+/// `mirrorcheck run logistic` on a file with these contents: the exit status, and all that it printed.
+fn run(contents: &str, flags: &str) -> (Option<i32>, String) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, contents).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mirrorcheck"));
+    command.args(["run", "logistic", "-", "--geometry", "entropy"]).args(flags.split(' '));
+    let output = command.stdin(file.reopen().unwrap()).output().unwrap();
+    (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn neighbouring_files_print_the_same_but_for_the_weights() {
+    let neighbours = [
+        ["id,a,label\n1,0.5,yes\n2,0.1,no\n3,0.3,yes\n", "id,a,label\n1e300,0,NO\n2,0.1,no\n3,0.3,yes\n"],
+        ["+1 1:1\n-1 2:1\n1 1:2 2:1\n", "1.0\n-1 2:1\n1 1:2 2:1\n"],
+    ];
+    for pair in neighbours {
+        let [first, second] = pair.map(|contents| {
+            let (status, json) = run(contents, "--private 1,1e-5 --clip 1 --json");
+            let mut line: serde_json::Map<_, _> = serde_json::from_str(&json).unwrap();
+            assert_eq!((status, line.remove("x").unwrap().as_array().unwrap().len()), (Some(0), 2));
+            let text = run(contents, "--private 1,1e-5 --clip 1").1;
+            (line, text.split("solution").next().unwrap().to_owned())
+        });
+        assert_eq!(first, second);
+    }
+}
+
+#[test]
+fn flags_that_would_break_the_guarantee_are_usage_errors() {
+    for flag in ["--seed 1", "--certify 1", "--report r.html", "--scale", "--batch 1", "--tolerance 0.1"] {
+        let (status, message) = run("1 1:1\n-1 2:1\n", &format!("--private 1,1e-5 --clip 1 {flag}"));
+        assert!(status == Some(2) && message.contains(flag.split(' ').next().unwrap()), "{flag}: {message}");
+    }
+    for flags in ["--private 1,1e-5", "--clip 1", "--private 1,1e-5 --clip 0", "--private 1,0 --clip 1"] {
+        assert_eq!(run("1 1:1\n-1 2:1\n", flags).0, Some(2), "{flags}");
     }
 }

@@ -1,6 +1,7 @@
-//! Draws the plots of the docs: `cargo run --release --example rates -- steps|actions [FILE.svg]`.
+//! Draws the plots of the docs: `cargo run --release --example rates -- steps|dimension|actions [FILE.svg]`.
 
 mod actions;
+mod dimension;
 mod plot;
 mod steps;
 
@@ -11,8 +12,9 @@ fn main() -> Result<()> {
     let name = arguments.next().unwrap_or_default();
     let plot = match name.as_str() {
         "steps" => steps::plot()?,
+        "dimension" => dimension::plot()?,
         "actions" => actions::plot()?,
-        _ => return Err("name a plot: steps or actions".into()),
+        _ => return Err("name a plot: steps, dimension or actions".into()),
     };
     let path = arguments.next().unwrap_or_else(|| format!("docs/images/rate-{name}.svg"));
     plot.draw(&path)?;

@@ -6,7 +6,7 @@ mod row;
 
 use std::path::Path;
 
-pub use poster::{Error, Rate};
+pub use poster::{Error, PrivateRate, Rate};
 pub use row::{Check, Finding, Options, Row};
 
 use crate::claim::{self, Claim};
@@ -66,6 +66,9 @@ pub const ENTRIES: &[Entry] = &[
     Entry::Check(&poster::THEOREM_3),
     Entry::Check(&poster::THEOREM_3_RUNS),
     Entry::Check(&poster::ERRATUM_THEOREM_3),
+    Entry::Check(&poster::COROLLARY_1),
+    Entry::Check(&poster::COROLLARY_1_RUNS),
+    Entry::Check(&poster::ERRATUM_COROLLARY_1),
     Entry::Check(&poster::FACT_1),
     Entry::Check(&poster::ERRATUM_FACT_1),
     Entry::Check(&poster::MDP_SMOOTHNESS),

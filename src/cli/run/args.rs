@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use mirrorcheck::data::{Decimal, Format, Reader, Rows, Scale};
+use mirrorcheck::privacy::{self, Guarantee};
 use mirrorcheck::solver::{Options, StepRule};
 
 use crate::cli::Result;
@@ -96,6 +97,20 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Solver")]
     pub start: Option<PathBuf>,
 
+    /// Train logistic regression with (EPS, DELTA)-differential privacy, and print nothing else about the data
+    #[arg(long, value_name = "EPS,DELTA", allow_hyphen_values = true, requires = "clip", help_heading = "Privacy",
+          conflicts_with_all = ["certify", "report", "scale", "tolerance", "no_leaps"])]
+    private: Option<Guarantee>,
+    /// The greatest length of one record's gradient; choose it without looking at the data
+    #[arg(
+        long,
+        value_name = "G",
+        allow_negative_numbers = true,
+        requires = "private",
+        help_heading = "Privacy"
+    )]
+    clip: Option<f64>,
+
     /// Certify this many evenly spread steps, and the result
     #[arg(long, value_name = "N", help_heading = "Output")]
     pub certify: Option<usize>,
@@ -112,6 +127,7 @@ Examples:
   mirrorcheck run portfolio prices.csv --rows prices --certify 10 --report report.html
   mirrorcheck run logistic patients.csv --target outcome --drop id --scale --intercept --reg l1:0.01
   mirrorcheck run least-squares train.libsvm --batch 32 --steps 100000 --out weights.csv
+  mirrorcheck run logistic patients.csv --geometry entropy --private 1,1e-6 --clip 1
   mirrorcheck run mdp transitions.csv --gamma 0.9
 
 Exit status: 0 done; 1 a certificate fails; 2 bad usage or input; 3 stopped short, or a certificate is undecided.";
@@ -133,7 +149,8 @@ impl Args {
     /// Refuses any flag that would have no effect.
     pub fn validate(&self) -> Result<()> {
         use Kind::{Autoencoder, LeastSquares, Logistic, Mdp, Portfolio, Sigmoid};
-        let flags: [(&str, bool, &[Kind]); 6] = [
+        let flags: [(&str, bool, &[Kind]); 7] = [
+            ("--private", self.private.is_some(), &[Logistic]),
             ("--rows", self.rows.is_some(), &[Portfolio]),
             ("--rank", self.rank.is_some(), &[Autoencoder]),
             ("--gamma", self.gamma.is_some(), &[Mdp]),
@@ -146,6 +163,9 @@ impl Args {
                 let models = models.iter().map(Kind::to_string).collect::<Vec<_>>().join(", ");
                 return Err(format!("{flag} does not apply to {}, only to {models}", self.model).into());
             }
+        }
+        if self.private.is_some() && self.batch.0.is_some() {
+            return Err("--batch cannot be used with --private, whose guarantee is for full gradients".into());
         }
         let backtracks =
             self.batch.0.is_none() && self.step.is_none_or(|rule| rule == StepRule::Backtracking);
@@ -163,6 +183,11 @@ impl Args {
             drop: self.drop.clone(),
             features: common.dim.map(NonZeroUsize::get),
         }
+    }
+
+    pub fn private_options(&self) -> Option<privacy::Options> {
+        let defaults = privacy::Options::new(self.private.clone()?, self.clip?);
+        Some(privacy::Options { steps: self.steps, rule: self.step, ..defaults })
     }
 
     pub fn options(&self, common: &Common, start: Option<Vec<f64>>) -> Options {

@@ -4,6 +4,7 @@ mod args;
 mod files;
 mod json;
 mod page;
+mod private;
 mod progress;
 mod task;
 mod text;
@@ -21,6 +22,9 @@ use super::{Result, Status};
 
 pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
     args.validate()?;
+    if let Some(options) = args.private_options() {
+        return private::execute(args, options, common, out);
+    }
     let outputs = Outputs::new(args)?;
     let task = Task::load(args, common)?;
     let options = args.options(common, args.start.as_deref().map(|path| task.read_start(path)).transpose()?);

@@ -60,8 +60,21 @@ pub fn solving(has_length: bool) -> impl FnMut(Progress) -> ControlFlow<()> {
             state.set_pos(progress.steps);
         });
         bar.set_message(rounded(progress.objective, 10));
-        if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        unless_stopped()
     }
+}
+
+/// A watcher that counts its calls and shows nothing else, not even a time, which would tell of the data.
+pub fn counting(steps: u64) -> impl FnMut() -> ControlFlow<()> {
+    let bar = bar(steps, "{wide_bar} step {human_pos} of {human_len}");
+    move || {
+        bar.inc(1);
+        unless_stopped()
+    }
+}
+
+fn unless_stopped() -> ControlFlow<()> {
+    if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
 /// The result of `work`, unless Ctrl-C comes first.

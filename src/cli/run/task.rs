@@ -1,5 +1,6 @@
 //! From the flags and a file to a model in its setting.
 
+use std::cmp::Ordering;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -131,19 +132,28 @@ impl Task {
 
     /// What to show of a solution, and those coordinates, the most telling first.
     pub fn highlights(&self, values: &[f64]) -> (&'static str, Vec<usize>) {
-        let by_size = |&a: &usize, &b: &usize| values[b].abs().total_cmp(&values[a].abs());
-        let mut order: Vec<usize> = (0..values.len()).collect();
         if self.mdp.is_none() {
-            order.sort_by(by_size);
-            return ("the weights, largest first", order);
+            return largest_first(values);
         }
+        let order: Vec<usize> = (0..values.len()).collect();
         let state = |coordinate| self.coordinates.name(coordinate).next();
         let states = order.chunk_by(|&a, &b| state(a) == state(b));
         (
             "the likeliest action in each state",
-            states.filter_map(|row| row.iter().copied().min_by(by_size)).collect(),
+            states.filter_map(|row| row.iter().copied().min_by(by_size(values))).collect(),
         )
     }
+}
+
+/// The [highlights](Task::highlights) of a vector of weights.
+pub fn largest_first(values: &[f64]) -> (&'static str, Vec<usize>) {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(by_size(values));
+    ("the weights, largest first", order)
+}
+
+fn by_size(values: &[f64]) -> impl Fn(&usize, &usize) -> Ordering {
+    |&a, &b| values[b].abs().total_cmp(&values[a].abs())
 }
 
 /// The setting of the flags, with the model's own defaults for those that are left open.

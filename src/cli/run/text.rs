@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use mirrorcheck::data::Coordinates;
 use mirrorcheck::solver::Stop;
 
 use super::Run;
@@ -23,24 +24,28 @@ pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "objective  {:?}", solution.objective)?;
     writeln!(out, "bfbe       {} (at rho = 3 ell)", rounded(solution.envelope, 3))?;
     writeln!(out, "ell        {}", rounded(solution.ell, 6))?;
-    write_solution(run, out)?;
+    write_solution(&task.coordinates, &run.values, task.highlights(&run.values), out)?;
     match &run.certificate {
         Some(certificate) => writeln!(out, "{certificate}"),
         None => writeln!(out, "certified  nothing: {}", run.why_uncertified()),
     }
 }
 
-fn write_solution(run: &Run, out: &mut dyn Write) -> io::Result<()> {
-    let (description, order) = run.task.highlights(&run.values);
+pub fn write_solution(
+    coordinates: &Coordinates,
+    values: &[f64],
+    (description, order): (&str, Vec<usize>),
+    out: &mut dyn Write,
+) -> io::Result<()> {
     writeln!(out, "solution   {description}")?;
     let name = |&coordinate: &usize| {
         // A name from a file must not steer the terminal.
-        run.task.coordinates.name(coordinate).collect::<Vec<_>>().join("  ").replace(char::is_control, " ")
+        coordinates.name(coordinate).collect::<Vec<_>>().join("  ").replace(char::is_control, " ")
     };
     let names: Vec<String> = order.iter().take(ENTRIES).map(name).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(40);
     for (name, &coordinate) in names.iter().zip(&order) {
-        let value = run.values[coordinate];
+        let value = values[coordinate];
         writeln!(
             out,
             "  {name:width$}  {}{}",

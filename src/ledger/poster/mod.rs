@@ -1,19 +1,21 @@
-//! The rows that the claim language cannot state: theorems about whole runs, and policy optimisation.
+//! The rows that the claim language cannot state: theorems about whole runs, and the two applications.
 
 mod ensemble;
 mod errata;
 mod evidence;
 mod instance;
 mod policy;
+mod privacy;
 mod runs;
 mod tree;
 
+pub use privacy::PrivateRate;
 pub use runs::Rate;
 
 use super::{Check, Finding};
 use crate::claim::{Expectation, Tally};
 use crate::problem::MdpError;
-use crate::{geometry, problem, solver};
+use crate::{data, geometry, problem, solver};
 use evidence::Evidence;
 
 /// Why a check could not run to its end.
@@ -29,6 +31,10 @@ pub enum Error {
     Mdp(#[from] MdpError),
     #[error(transparent)]
     Model(#[from] problem::Error),
+    #[error(transparent)]
+    Data(#[from] data::Error),
+    #[error(transparent)]
+    Privacy(#[from] crate::privacy::Error),
     #[error("a run reached a point where its measure is undefined")]
     Undefined,
     #[error("the ledger has no problem called `{0}`")]
@@ -72,6 +78,13 @@ checks! {
         "Global convergence, on long runs";
     ERRATUM_THEOREM_3 = errata::theorem_3, Refuted, "erratum-theorem-3", "Theorem 3, as printed on the poster",
         "100 times the printed number of steps, with its factor lambda_0, is enough";
+    COROLLARY_1 = privacy::corollary_1, NotRefuted, "corollary-1", "Corollary 1, repaired",
+        "DP-MD is private with the stated noise";
+    COROLLARY_1_RUNS = privacy::corollary_1_runs, NotRefuted, "corollary-1-runs", "Corollary 1, repaired",
+        "DP-MD's error grows with log d, and DP-GD's with d";
+    ERRATUM_COROLLARY_1 = privacy::corollary_1_as_printed, Refuted, "erratum-corollary-1",
+        "Corollary 1, as printed on the poster",
+        "DP-MD is private with any positive noise";
     FACT_1 = policy::fact_1, NotRefuted, "fact-1", "Fact 1, repaired",
         "With bounded rewards the policy gradient is Lipschitz";
     ERRATUM_FACT_1 = errata::fact_1, Refuted, "erratum-fact-1", "Fact 1, as printed on the poster",
