@@ -39,10 +39,12 @@ impl Evaluation {
         let digits = digits.clamp(1, Self::MAX_DIGITS);
         // A digit takes over three bits.
         for bits in precisions().filter(|&bits| bits as usize > 3 * digits) {
-            match oracle.certify_at(case, bits).map(|exact| (decimals(&exact, digits), exact)) {
-                Ok((Some(texts), exact)) => {
-                    let ulps = oracle.error(&exact, &fast).0.least;
-                    return Ok(Self { fast, exact: Ok(texts), ulps: Some(ulps) });
+            match oracle.certify_at(case, bits) {
+                Ok(Some(exact)) => {
+                    if let Some(texts) = decimals(&exact, digits) {
+                        let ulps = oracle.error(&exact, &fast).0.least;
+                        return Ok(Self { fast, exact: Ok(texts), ulps: Some(ulps) });
+                    }
                 }
                 Err(Doubt::Undefined) => return Ok(Self { fast, exact: Err(Doubt::Undefined), ulps: None }),
                 _ => {}

@@ -15,7 +15,7 @@ impl Inputs {
     pub(super) fn mutation(&self, case: &Case, random: &mut Random) -> Option<Case> {
         let positions = case.positions();
         if positions.is_empty() {
-            return None;
+            return Some(case.clone());
         }
         let (variable, entry) = pick(random, &positions);
         let reach = -random.random_range(0..self.dtype.digits());

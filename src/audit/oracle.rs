@@ -89,17 +89,27 @@ impl Oracle<'_> {
     /// The most inputs that [`sensitivity`](Self::sensitivity) changes.
     const PROBES: usize = 48;
 
+    /// These bits span the whole range of floats. A value that they do not even bound is nearly always
+    /// undefined, and slow to pursue.
+    const BOUNDING_BITS: u32 = 4096;
+
     /// The exact value; `None` if it is undefined or the precision cap does not resolve it.
     pub fn certify(&self, case: &Case) -> Option<Certified> {
         let case = case.to_exact().ok()?;
-        let mut attempts = precisions().map(|bits| self.certify_at(&case, bits));
-        attempts.find(|attempt| !matches!(attempt, Err(Doubt::Undecided)))?.ok()
+        for bits in precisions() {
+            match self.certify_at(&case, bits) {
+                Ok(None) => {}
+                Err(Doubt::Undecided) if bits < Self::BOUNDING_BITS => {}
+                outcome => return outcome.ok()?,
+            }
+        }
+        None
     }
 
-    /// The exact value, if `bits` resolve it.
-    pub fn certify_at(&self, case: &claim::Case, bits: u32) -> Result<Certified, Doubt> {
+    /// The exact value; `None` if `bits` bound it, but not closely enough.
+    pub fn certify_at(&self, case: &claim::Case, bits: u32) -> Result<Option<Certified>, Doubt> {
         let value = match self.subject.exact(self.setting, case, bits).unwrap_or(Err(Doubt::Undefined)) {
-            Err(Doubt::Infinite) => return Ok(Certified::Infinite),
+            Err(Doubt::Infinite) => return Ok(Some(Certified::Infinite)),
             other => other?,
         };
         let mut targets = value.map(|entry| Target::new(entry, self.dtype));
@@ -112,7 +122,7 @@ impl Oracle<'_> {
             targets.entries_mut().iter_mut().for_each(|target| target.unit = largest);
         }
         let is_resolved = targets.entries().iter().all(Target::is_resolved);
-        is_resolved.then_some(Certified::Finite { targets, bits }).ok_or(Doubt::Undecided)
+        Ok(is_resolved.then_some(Certified::Finite { targets, bits }))
     }
 
     /// Grades `answer`, with more digits if its error is too near the budget; `None` if none suffice.
@@ -126,7 +136,7 @@ impl Oracle<'_> {
             let (Certified::Finite { bits, .. }, Ok(case)) = (exact, case.to_exact()) else { return None };
             precisions()
                 .filter(|finer| finer > bits)
-                .find_map(|bits| decide(&self.certify_at(&case, bits).ok()?))
+                .find_map(|bits| decide(&self.certify_at(&case, bits).ok()??))
         })
     }
 

@@ -7,6 +7,7 @@ use crate::{Operands, from_environment, name, on_every_level, samples, seed, set
 
 /// For each setting, unless `MIRRORCHECK_CASES` asks for a sweep.
 const QUICK_CASES: usize = 48;
+const QUICK_DIMS: [usize; 6] = [1, 2, 2, 3, 4, 9];
 
 pub fn meets_its_budget(setting: &Setting, quantity: Quantity) {
     let sweep = from_environment("MIRRORCHECK_CASES");
@@ -16,6 +17,7 @@ pub fn meets_its_budget(setting: &Setting, quantity: Quantity) {
     // Settings that share a kernel should not also share their cases.
     let place = settings().iter().position(|other| name(other) == name(setting)).unwrap();
     let audit = Audit::new(setting).cases(count).seed(seed() << 8 | place as u64);
+    let audit = if sweep.is_some() { audit } else { audit.dims(QUICK_DIMS) };
     let report = audited(&audit, setting, quantity);
     if sweep.is_some() {
         let (worst, cases, unresolved) =
@@ -55,8 +57,11 @@ pub fn meets_its_budget_along_a_run(setting: &Setting, quantity: Quantity) {
 pub fn audited(audit: &Audit, setting: &Setting, quantity: Quantity) -> Report {
     let mut levels = on_every_level(setting);
     audit.clone().terse().run(quantity, Dtype::F64, |case| {
-        let answer =
-            |kernels| Operands::new(case).answer(kernels, quantity).unwrap_or(Value::Scalar(f64::NAN));
-        levels.iter_mut().map(answer).collect::<Vec<_>>()
+        let operands = Operands::new(case);
+        // The fallback is slow, and the same on every level.
+        let (tuned, declining): (Vec<_>, Vec<_>) =
+            levels.iter_mut().partition(|kernels| operands.is_tuned(kernels, quantity));
+        let answer = |kernels| operands.clone().answer(kernels, quantity).unwrap_or(Value::Scalar(f64::NAN));
+        tuned.into_iter().chain(declining.into_iter().take(1)).map(answer).collect::<Vec<_>>()
     })
 }

@@ -11,7 +11,7 @@ mod optimality;
 
 use libtest_mimic::{Arguments, Trial};
 use mirrorcheck::audit::{Case, Inputs, Value};
-use mirrorcheck::geometry::{Error, Kernels, Level, Quantity, Reading, Selection, Setting};
+use mirrorcheck::geometry::{Error, Kernels, Level, Measure, Quantity, Reading, Selection, Setting};
 use ndarray::Array1;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -96,6 +96,22 @@ impl Operands {
             Quantity::Step => kernels.step(x.view_mut(), other.view(), *scalar).map(|()| None),
             Quantity::Envelope => kernels.envelope(x.view(), other.view(), *scalar).map(Some),
             Quantity::GradientMapping => kernels.gradient_mapping(x.view(), other.view(), *scalar).map(Some),
+        }
+    }
+
+    /// Whether the tuned kernel takes these operands, which is found out without running the fallback.
+    fn is_tuned(&self, kernels: &Kernels, quantity: Quantity) -> bool {
+        let (geometry, level, scratch) = (kernels.setting().geometry(), kernels.level(), &mut Vec::new());
+        let (x, other, scalar) = (&mut self.x.to_vec(), &self.other.to_vec(), self.scalar);
+        match quantity {
+            Quantity::Divergence => geometry.tuned_divergence(level, x, other).is_some(),
+            Quantity::Step => geometry.tuned_step(level, x, other, scalar, scratch).is_some(),
+            Quantity::Envelope => {
+                geometry.tuned_measure(level, Measure::Envelope, x, other, scalar, scratch).is_some()
+            }
+            Quantity::GradientMapping => {
+                geometry.tuned_measure(level, Measure::GradientMapping, x, other, scalar, scratch).is_some()
+            }
         }
     }
 

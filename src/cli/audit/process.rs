@@ -10,20 +10,26 @@ use std::time::{Duration, Instant};
 /// The one process that is running, where the signal handler can reach it.
 static RUNNING: Mutex<Option<Child>> = Mutex::new(None);
 
-/// The shell's exit status for an interrupted command.
-const INTERRUPTED: i32 = 130;
-
 /// Owns [`RUNNING`].
 pub struct Process(());
 
 impl Process {
     /// The child has a process group of its own, which Ctrl-C does not reach unless it is passed on.
-    pub fn end_on_signals() -> Result<(), ctrlc::Error> {
-        ctrlc::set_handler(|| {
-            let mut running = running();
-            end(&mut running);
-            std::process::exit(INTERRUPTED);
-        })
+    pub fn end_on_signals() -> io::Result<()> {
+        #[cfg(unix)]
+        {
+            use signal_hook::consts::{SIGINT, SIGTERM};
+            let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+            thread::spawn(move || {
+                for signal in &mut signals {
+                    // The lock is kept, so that no next batch starts.
+                    let mut running = running();
+                    end(&mut running);
+                    let _ = signal_hook::low_level::emulate_default_handler(signal);
+                }
+            });
+        }
+        Ok(())
     }
 
     /// Starts a program with its arguments. Its standard error is ours.
