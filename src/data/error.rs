@@ -47,12 +47,12 @@ pub enum Error {
 pub enum Fault {
     #[error("the line is longer than {0} MiB")]
     TooLong(usize),
-    #[error("a quote opens here and is never closed")]
+    #[error("a quote opens here and is not closed at the end of a cell")]
     OpenQuote,
     #[error("the text is not UTF-8; save the file as UTF-8")]
     Encoding,
-    #[error("the table has {expected} columns, but the row `{start}` has {found}")]
-    Ragged { start: String, found: usize, expected: usize },
+    #[error("the table has {expected} columns, but the row `{start}` has {found}{advice}")]
+    Ragged { start: String, found: usize, expected: usize, advice: &'static str },
     #[error("these consecutive numbers may be column names or data; pass --header or --no-header")]
     HeaderOrData,
     #[error("this row looks like a total of the rows above it; delete it")]

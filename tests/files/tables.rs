@@ -70,6 +70,8 @@ fn faults_are_named_with_their_place() {
         ("a,b,y\nu,v,w\n4,5,6\n", "line 2, column 1 (a): `u` is not a number"),
         ("a,y\n1e999,1\n", "`1e999` is not a finite number"),
         ("\"a\nb\",y\n1,2\n\"3,4\n5,6\n", "line 4: a quote opens here"),
+        ("n,y\n0,1\n\"1,2\n3,4\n\"5,6\n", "line 3: a quote opens here"),
+        ("Sizes, in cm\n1,2,3\n", "if the line above is a title"),
         ("a;y\n1.234;1\n2.500;2\n", "line 2, column 1 (a): `1.234` may have decimals or thousands"),
         ("a;y\n0,5;1\n2.500;2\n", "line 3, column 1 (a): `2.500` may have decimals or thousands"),
         ("a\ty\n1,234\t1\n", "`1,234` may have decimals or thousands"),

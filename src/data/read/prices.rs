@@ -113,5 +113,11 @@ fn divide_by_previous(values: &mut Vec<f64>, width: usize) -> Result<(), Error> 
         values[index] = values[index + width] / values[index];
     }
     values.truncate(length);
-    if length == 0 { Err(Error::Shape("at least two rows of prices")) } else { Ok(()) }
+    if length == 0 {
+        Err(Error::Shape("at least two rows of prices"))
+    } else if values.iter().all(|ratio| ratio.is_normal()) {
+        Ok(())
+    } else {
+        Err(Error::Shape("prices whose ratios fit an f64"))
+    }
 }

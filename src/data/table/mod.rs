@@ -121,7 +121,11 @@ impl<'a> Table<'a> {
         }
         let found = if row.width() < expected { row.width() } else { row.extent() };
         let start = excerpt(&row.filled().take(30).collect::<Vec<_>>().join(&self.head.separator));
-        Err(self.fault(found.min(expected), Fault::Ragged { start, found, expected }))
+        let misfits_header =
+            self.head.header.is_some() && self.head.sample.iter().all(|row| row.width() != expected);
+        let advice =
+            if misfits_header { "; if the line above is a title, --skip passes over it" } else { "" };
+        Err(self.fault(found.min(expected), Fault::Ragged { start, found, expected, advice }))
     }
 
     #[inline]

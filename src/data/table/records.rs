@@ -127,9 +127,21 @@ impl<'a> Records<'a> {
                 return Ok(());
             }
             check_length(length, record.line)?;
-            if !self.lines.read(&mut self.quoted)? {
+            if !self.lines.read(&mut self.quoted)? || closes_within_cell(&self.quoted, self.separator) {
                 return Err(Error::Line { line: record.line, fault: Fault::OpenQuote });
             }
         }
     }
+}
+
+/// Whether a line that begins inside a quote closes it in the middle of a cell. The quote was then a stray
+/// one, which would swallow the rows between.
+fn closes_within_cell(mut line: &[u8], separator: u8) -> bool {
+    while let Some(quote) = memchr::memchr(b'"', line) {
+        match &line[quote + 1..] {
+            [b'"', rest @ ..] => line = rest,
+            rest => return rest.first().is_some_and(|&next| next != separator),
+        }
+    }
+    false
 }
