@@ -133,7 +133,7 @@ impl Scale {
     fn new(axis: Axis, places: impl Iterator<Item = f64>) -> Self {
         let (low, high) = places.fold((f64::MAX, f64::MIN), |(low, high), v| (low.min(v), high.max(v)));
         let range = match axis {
-            Axis::Log(_) => low.floor()..high.ceil().max(low.floor() + 1.0),
+            Axis::Log(_) => low.floor()..(high + 0.02 * (high - low)).max(low.floor() + 1.0),
             Axis::Linear(_) if low == 0.0 && high == 0.0 => 0.0..1.0,
             Axis::Linear(_) => {
                 let margin = (0.03 * (high - low)).max(1e-9 * high.abs()).max(1e-300);

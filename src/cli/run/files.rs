@@ -23,7 +23,12 @@ pub fn read<T>(
         let file = File::open(path)?;
         reader(&mut progress::reading(file.metadata()?.len()).wrap_read(file))
     };
-    attempt().map_err(|error| format!("{}: {error}", path.display()).into())
+    attempt().map_err(|error| format!("{}: {error}", name(path)).into())
+}
+
+/// What to call an input.
+pub fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
 }
 
 /// The files of `--out` and `--report`.

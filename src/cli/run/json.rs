@@ -49,7 +49,7 @@ pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
         steps: solution.steps,
         converged: solution.stop == Stop::Converged,
         status: solution.stop.to_string(),
-        step: run.rule(),
+        step: solution.schedule.map_or("backtracking".to_owned(), |schedule| schedule.to_string()),
         leaps: solution.leaps,
         fallbacks: solution.fallbacks,
         certified: certified(run),

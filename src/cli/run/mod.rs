@@ -13,11 +13,12 @@ use std::io::{BufWriter, Write};
 
 pub use args::Args;
 use mirrorcheck::certify::{self, Certificate, Outcome};
-use mirrorcheck::solver::{self, Options, Solution, Stop};
+use mirrorcheck::solver::{self, Options, Schedule, Solution, Stop};
 
 use self::files::Outputs;
 use self::task::Task;
 use super::options::Common;
+use super::report::rounded;
 use super::{Result, Status};
 
 pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
@@ -93,18 +94,17 @@ impl Run<'_> {
         )
     }
 
-    /// The step rule, as `--step` takes it.
-    fn rule(&self) -> String {
-        self.solution.schedule.map_or("backtracking".to_owned(), |schedule| schedule.to_string())
-    }
-
     /// How the steps were taken.
     fn method(&self) -> String {
         let gradients =
             self.options.batch.map_or("full gradients".to_owned(), |size| format!("batches of {size}"));
-        match self.solution.leaps {
-            0 => format!("{gradients}, {}", self.rule()),
-            leaps => format!("{gradients}, {}, {leaps} quasi-Newton leaps", self.rule()),
+        match (self.solution.schedule, self.solution.leaps) {
+            (Some(Schedule::Constant(eta)), _) => format!("{gradients}, step size {}", rounded(eta, 4)),
+            (Some(Schedule::InverseRoot(eta)), _) => {
+                format!("{gradients}, step size {}/√(t+1)", rounded(eta, 4))
+            }
+            (None, 0) => format!("{gradients}, backtracking"),
+            (None, leaps) => format!("{gradients}, backtracking, quasi-Newton leaps: {leaps}"),
         }
     }
 

@@ -1,23 +1,23 @@
 //! The result of a run, as the page of `--report`.
 
-use mirrorcheck::certify::Outcome;
+use mirrorcheck::certify::{Certificate, Outcome};
 use mirrorcheck::solver::{Stop, TracePoint};
 
-use super::Run;
+use super::{Run, files};
 use crate::cli::Result;
 use crate::cli::report::{Axis, Block, Cell, Chart, Page, Section, Series, Stroke, Table, Tone, rounded};
 
 pub fn of(run: &Run) -> Result<Page> {
     let (task, solution) = (&run.task, &run.solution);
-    let gap = run.certificate.as_ref().and_then(|certificate| certificate.gap);
+    let gap = run.certificate.as_ref().and_then(Certificate::gap_text);
     let figures = [
         Some(("Objective Φ", rounded(solution.objective, 12))),
-        gap.map(|gap| ("Above the optimum by at most", rounded_up(gap))),
+        gap.map(|gap| ("Above the optimum by at most", gap)),
         Some(("bfbe at ρ = 3ℓ", rounded(solution.envelope, 3))),
         Some(("Smoothness ℓ", rounded(solution.ell, 4))),
         Some(("Steps", solution.steps.to_string())),
     ];
-    let file = run.args.data.file_name().unwrap_or_default().display();
+    let file = files::name(run.args.data.file_name().unwrap_or_default().as_ref());
     let notes = run.notes();
     let notes =
         (!notes.is_empty()).then(|| Section::new("Notes on the data", notes.into_iter().map(Block::Text)));
@@ -29,11 +29,6 @@ pub fn of(run: &Run) -> Result<Page> {
         figures: figures.into_iter().flatten().map(|(label, value)| (label.to_owned(), value)).collect(),
         sections: sections.into_iter().chain(notes).collect(),
     })
-}
-
-/// Two digits of an upper bound, which still bound it: rounding takes off at most 5 %.
-fn rounded_up(bound: f64) -> String {
-    rounded(bound + 0.06 * bound.abs(), 2)
 }
 
 fn verdicts(run: &Run) -> Vec<Cell> {

@@ -46,8 +46,13 @@ fn bar(length: u64, template: &str) -> ProgressBar {
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
+/// A bar for a file that takes long enough to read.
 pub fn reading(bytes: u64) -> ProgressBar {
-    bar(bytes, "reading {wide_bar} {bytes}/{total_bytes}, {eta} left")
+    if bytes < 1 << 26 {
+        ProgressBar::hidden()
+    } else {
+        bar(bytes, "{wide_bar} read {bytes} of {total_bytes}")
+    }
 }
 
 /// A watcher for the solver. Unless the run `has_length`, its limit on steps bounds the time left.

@@ -51,16 +51,10 @@ impl Task {
         let rows = args.rows.ok_or("portfolio needs --rows prices, --rows relatives or --rows returns")?;
         let setting = setting(common, Some("entropy"), Some("simplex"))?;
         let Loaded { data, notes } = files::read(&args.data, |file| args.reader(common).prices(file, rows))?;
-        let size = format!("{} periods, {} assets", data.features.rows(), data.features.columns());
-        let (model, input) =
-            (Arc::new(Linear::portfolio(data.features)?), Input { size, notes, ..Input::default() });
-        Ok(Self {
-            model,
-            setting,
-            coordinates: Coordinates::new("asset", data.names, "weight"),
-            input,
-            mdp: None,
-        })
+        let size = size(&[(data.features.rows(), "period"), (data.features.columns(), "asset")]);
+        let (model, input) = (Linear::portfolio(data.features)?, Input { size, notes, ..Input::default() });
+        let coordinates = Coordinates::new("asset", data.names, "weight");
+        Ok(Self { model: Arc::new(model), setting, coordinates, input, mdp: None })
     }
 
     fn linear(
@@ -72,13 +66,8 @@ impl Task {
         let setting = setting(common, None, None)?;
         let (data, input) = dataset(args, common, target)?;
         let model = Arc::new(build(data.features, data.targets)?);
-        Ok(Self {
-            model,
-            setting,
-            coordinates: Coordinates::new("feature", data.names, "weight"),
-            input,
-            mdp: None,
-        })
+        let coordinates = Coordinates::new("feature", data.names, "weight");
+        Ok(Self { model, setting, coordinates, input, mdp: None })
     }
 
     fn autoencoder(args: &Args, common: &Common) -> Result<Self> {
@@ -107,12 +96,8 @@ impl Task {
         let state_names: Names = table.choices().map(|outcomes| &states[outcomes[0].state]).collect();
         let coordinates = Coordinates::new("state", state_names, "probability")
             .and("action", table.choices().map(|outcomes| &actions[outcomes[0].action]).collect());
-        let size = format!(
-            "{} states, {} actions, {} transitions",
-            states.len(),
-            actions.len(),
-            table.transitions().len()
-        );
+        let size =
+            size(&[(states.len(), "state"), (actions.len(), "action"), (table.transitions().len(), "row")]);
         let input = Input { size, notes, ..Input::default() };
         Ok(Self { model: mdp.clone(), setting, coordinates, input, mdp: Some(mdp) })
     }
@@ -121,7 +106,7 @@ impl Task {
     pub fn read_start(&self, path: &Path) -> Result<Vec<f64>> {
         let values = files::read(path, |file| self.coordinates.read(file))?;
         let x = self.mdp.as_ref().map(|mdp| mdp.point(&values)).unwrap_or(values);
-        self.setting.domain().check(&x).map_err(|error| format!("{}: {error}", path.display()))?;
+        self.setting.domain().check(&x).map_err(|error| format!("{}: {error}", files::name(path)))?;
         Ok(x)
     }
 
@@ -138,10 +123,8 @@ impl Task {
         let order: Vec<usize> = (0..values.len()).collect();
         let state = |coordinate| self.coordinates.name(coordinate).next();
         let states = order.chunk_by(|&a, &b| state(a) == state(b));
-        (
-            "the likeliest action in each state",
-            states.filter_map(|row| row.iter().copied().min_by(by_size(values))).collect(),
-        )
+        let likeliest = states.filter_map(|row| row.iter().copied().min_by(by_size(values)));
+        ("the likeliest action in each state", likeliest.collect())
     }
 }
 
@@ -156,6 +139,12 @@ fn by_size(values: &[f64]) -> impl Fn(&usize, &usize) -> Ordering {
     |&a, &b| values[b].abs().total_cmp(&values[a].abs())
 }
 
+fn size(counts: &[(usize, &str)]) -> String {
+    let phrase =
+        |&(count, noun): &(usize, &str)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    counts.iter().map(phrase).collect::<Vec<_>>().join(", ")
+}
+
 /// The setting of the flags, with the model's own defaults for those that are left open.
 pub fn setting(common: &Common, geometry: Option<&str>, domain: Option<&str>) -> Result<Setting> {
     let mut selection = common.selection();
@@ -168,7 +157,7 @@ pub fn setting(common: &Common, geometry: Option<&str>, domain: Option<&str>) ->
 pub fn dataset(args: &Args, common: &Common, target: Target) -> Result<(Dataset, Input)> {
     let Loaded { mut data, notes } =
         files::read(&args.data, |file| args.reader(common).dataset(file, target))?;
-    let size = format!("{} rows, {} features", data.features.rows(), data.features.columns());
+    let size = size(&[(data.features.rows(), "row"), (data.features.columns(), "feature")]);
     let scaling = args.scale.map(|scale| data.scale(scale)).transpose()?;
     if args.intercept {
         data.add_intercept()?;

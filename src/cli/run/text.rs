@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use mirrorcheck::data::Coordinates;
 use mirrorcheck::solver::Stop;
 
-use super::Run;
+use super::{Run, files};
 use crate::cli::report::rounded;
 
 /// The most entries of the solution that are printed.
@@ -13,7 +13,7 @@ const ENTRIES: usize = 20;
 
 pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let (task, solution) = (&run.task, &run.solution);
-    writeln!(out, "model      {} on {}: {}", run.args.model, run.args.data.display(), task.input.size)?;
+    writeln!(out, "model      {} on {}: {}", run.args.model, files::name(&run.args.data), task.input.size)?;
     for note in run.notes() {
         writeln!(out, "note       {note}")?;
     }
