@@ -104,7 +104,7 @@ impl Audit {
         Self { dims: Vec::from_iter(dims), ..self }
     }
 
-    /// Grades these cases and no others, so nothing is climbed or shrunk.
+    /// Grades these cases, rounded to the format, and no others, so nothing is climbed or shrunk.
     pub fn given(self, cases: impl IntoIterator<Item = Case>) -> Self {
         Self { given: Some(Vec::from_iter(cases)), ..self }
     }

@@ -10,6 +10,9 @@ use crate::geometry::Domain;
 /// The most simplifications of one kind that are offered at once, which bounds the work in high dimensions.
 const BREADTH: usize = 40;
 
+/// A longer case is not shrunk: it would be slow, and no easier to read.
+const LONGEST: usize = 1024;
+
 impl Inputs {
     /// A random neighbour, at any distance from one ULP to a few binades, unless it breaks an assumption.
     pub(super) fn mutation(&self, case: &Case, random: &mut Random) -> Option<Case> {
@@ -41,6 +44,9 @@ impl Inputs {
     /// Valid cases that are strictly simpler than `case`, the simplest first.
     pub(super) fn simplifications(&self, case: &Case) -> Vec<Case> {
         let mut candidates = Vec::new();
+        if case.dim() > Some(LONGEST) {
+            return candidates;
+        }
         for digits in [1, 2, 4, 7, 10, 13] {
             let round = |value: &Value| value.map(|&entry| to_digits(entry, digits));
             candidates.push(case.map(|_, value| round(value)));

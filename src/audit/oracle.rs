@@ -86,8 +86,9 @@ pub(super) struct Oracle<'a> {
 }
 
 impl Oracle<'_> {
-    /// The most inputs that [`sensitivity`](Self::sensitivity) changes.
+    /// The most inputs that [`sensitivity`](Self::sensitivity) changes, and the most numbers in all its cases.
     const PROBES: usize = 48;
+    const PROBED_ENTRIES: usize = 1 << 15;
 
     /// These bits span the whole range of floats. A value that they do not even bound is nearly always
     /// undefined, and slow to pursue.
@@ -189,7 +190,8 @@ impl Oracle<'_> {
         let Certified::Finite { targets, .. } = exact else { return None };
         let positions = case.positions();
         // In high dimensions, a sample; counted from the end, so that it includes a step size.
-        let probed = positions.iter().rev().step_by(positions.len().div_ceil(Self::PROBES).max(1));
+        let probes = Self::PROBED_ENTRIES.checked_div(positions.len()).filter(|&probes| probes > 0)?;
+        let probed = positions.iter().rev().step_by(positions.len().div_ceil(probes.min(Self::PROBES)));
         let neighbours: Vec<Case> = (probed.flat_map(|&position| [(position, 1), (position, -1)]))
             .map(|((variable, entry), ulps)| case.with_entry(variable, entry, |v| self.dtype.nudged(v, ulps)))
             .collect();

@@ -69,14 +69,13 @@ impl<'a, E> Search<'a, E> {
         }
     }
 
-    /// Grades the given cases, and no others.
+    /// Grades the given cases, rounded to the format, and no others.
     pub fn replay(&mut self, cases: &[Case]) -> Result<(), E> {
-        let Oracle { subject, setting, .. } = self.oracle;
-        self.grade_all(
-            cases
-                .iter()
-                .map(|case| Some((Source::Given, case.clone())).filter(|_| subject.admits(setting, case))),
-        )
+        let Oracle { subject, setting, dtype, .. } = self.oracle;
+        let rounded = cases
+            .iter()
+            .map(|case| case.to_exact().map_or_else(|_| case.clone(), |exact| Case::rounded(&exact, dtype)));
+        self.grade_all(rounded.map(|case| subject.admits(setting, &case).then_some((Source::Given, case))))
     }
 
     /// Grades `count` cases in all, before shrinking.

@@ -119,6 +119,7 @@ fn an_f32_kernel_is_graded_in_f32_ulps() {
     let widen = |v: &[f32]| Vec::from_iter(v.iter().map(|&entry| f64::from(entry)));
     let right = |x: &[f32], y: &[f32]| right_kl(&widen(x), &widen(y)) as f32;
     kl_audit().max_ulp(0.501).divergence(right).assert_passed();
+    kl_audit().given([pair(&[0.1], &[0.100_001])]).divergence(right).assert_passed();
     let biased =
         kl_audit().families([Family::Ordinary]).divergence(|x: &[f32], y: &[f32]| right(x, y) * 1.000_004);
     assert!((30.0..70.0).contains(&biased.worst_ulps().unwrap()), "{biased}");

@@ -44,7 +44,8 @@ fn every_case_is_finite_in_its_format_and_in_the_domain() {
 
 #[test]
 fn each_family_reaches_what_it_aims_at() {
-    let aims: [(Family, fn(f64, f64) -> bool); 6] = [
+    type Aim = fn(f64, f64) -> bool;
+    let aims: [(Family, Aim); 6] = [
         (Family::Close, |x, y| x != y && (x - y).abs() < 1e-12 * x),
         (Family::Adjacent, |x, y| x.next_up() == y),
         (Family::Huge, |x, y| (x + y).is_infinite()),

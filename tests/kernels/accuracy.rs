@@ -17,7 +17,11 @@ pub fn meets_its_budget(setting: &Setting, quantity: Quantity) {
     // Settings that share a kernel should not also share their cases.
     let place = settings().iter().position(|other| name(other) == name(setting)).unwrap();
     let audit = Audit::new(setting).cases(count).seed(seed() << 8 | place as u64);
-    let audit = if sweep.is_some() { audit } else { audit.dims(QUICK_DIMS) };
+    let audit = if sweep.is_some() {
+        audit.dims(from_environment("MIRRORCHECK_DIM").map(|dim| dim as usize))
+    } else {
+        audit.dims(QUICK_DIMS)
+    };
     let report = audited(&audit, setting, quantity);
     if sweep.is_some() {
         let (worst, cases, unresolved) =

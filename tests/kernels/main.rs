@@ -2,7 +2,7 @@
 //!
 //! Each test is named `SETTING::KERNEL::PROPERTY`, so `cargo test --test kernels entropy/simplex` runs a part.
 //! `MIRRORCHECK_SEED` and `MIRRORCHECK_CASES` set the seed and the number of cases for each kernel of each
-//! geometry; with the latter set, each audit prints its worst error.
+//! geometry; with the latter set, each audit prints its worst error, and `MIRRORCHECK_DIM` fixes the dimension.
 
 mod accuracy;
 mod corpus;
