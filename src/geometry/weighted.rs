@@ -11,7 +11,7 @@ pub(super) struct Survey<S: Simd> {
     /// The least entry of the gradient that has a positive weight.
     pub(super) least: Lanes<S>,
     /// The entry of the gradient that has the greatest weight.
-    pivot: Lanes<S>,
+    pub(super) pivot: Lanes<S>,
 }
 
 impl<S: Simd> Survey<S> {

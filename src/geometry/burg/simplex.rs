@@ -1,7 +1,7 @@
 //! Burg's step on the simplex, and the measures that follow from it.
 //!
-//! With p = x/Σx and aᵢ = 1/pᵢ + η(gᵢ − min g), the step is yᵢ = 1/(aᵢ − min a + λ), where λ in [1, d] makes
-//! the sum one.
+//! With p = x/Σx and aᵢ = 1/pᵢ + η(gᵢ − c) for any c, the step is yᵢ = 1/(aᵢ − min a + λ), where λ in [1, d]
+//! makes the sum one.
 //!
 //! **Error.** The aᵢ are double-doubles within 2⁻¹⁰⁰ of themselves, and the least cancels exactly. That moves
 //! no yᵢ by u/4 of itself unless two huge aᵢ nearly tie, which is declined. Newton's method sums in
@@ -12,7 +12,10 @@ use crate::geometry::weighted::{Descent, Rate, Survey};
 use crate::geometry::{Level, Measure};
 use crate::simd::{Block, Lanes, Simd, Tile, Wide, blocks, dispatch, two_to, workspace};
 
-/// 1/p and η(g − min g) are capped here, far above any min a that is accepted.
+/// The greatest min a that is accepted, which is above the reciprocal of the solver's floor.
+const REACH: f64 = two_to(700);
+
+/// 1/p and η|g − c| are capped here, where yᵢ is nothing beside the greatest.
 const CAP: f64 = two_to(900);
 
 /// Newton's method doubles λ while far from the root and its digits when near, so this many mean a fault.
@@ -81,35 +84,61 @@ impl<'a, S: Simd> Duals<'a, S> {
         let (hi, lo) = space.split_at_mut(x.len());
         let mut duals =
             Self { gaps: Wide { hi, lo }, lambda: Wide::zero(simd), mass: survey.mass.hi.lane(0) };
-        let (least, offset) = duals.fill(survey, x, g, eta)?;
-        if least.hi > two_to(400) {
+        // With c = min g no aᵢ cancels. If a negligible weight's gradient is far below the rest, though, their
+        // aᵢ all tie, and the gradient of the greatest weight serves better.
+        for origin in [survey.least, survey.pivot] {
+            if let Some(lambda) = duals.attempt(survey.mass, Descent::new(origin, eta), x, g) {
+                return Some(Self { lambda: lambda.splat(simd), ..duals });
+            }
+        }
+        None
+    }
+
+    /// Stores the gaps and returns λ, unless they are in doubt.
+    #[inline(always)]
+    fn attempt(
+        &mut self,
+        mass: Wide<Lanes<S>>,
+        descent: Descent<S>,
+        x: &[f64],
+        g: &[f64],
+    ) -> Option<Wide<f64>> {
+        let simd = descent.origin.simd();
+        let (least, offset) = self.fill(mass, descent, x, g)?;
+        if least.hi > REACH {
             return None;
         }
         for at in blocks(simd, x.len()) {
-            duals.store(at, (duals.gap(at) - least.splat(simd)).normalised());
+            self.store(at, (self.gap(at) - least.splat(simd)).normalised());
         }
-        let lambda = duals.root(simd, (least.hi + offset).max(1.0).min(x.len() as f64))?;
-        duals.lambda = lambda.splat(simd);
+        let lambda = self.root(simd, (least.hi + offset).max(1.0).min(x.len() as f64))?;
         // A gap errs by 2⁻¹⁰⁰·min a, which must be nothing beside every 1/yᵢ but the least.
         let doubt = least.hi * lambda.hi * two_to(-43) - lambda.hi;
-        let is_tied = doubt > 0.0 && duals.gaps.hi.iter().filter(|&&gap| gap < doubt).count() > 1;
-        if is_tied { None } else { Some(duals) }
+        let is_tied = doubt > 0.0 && self.gaps.hi.iter().filter(|&&gap| gap < doubt).count() > 1;
+        (!is_tied).then_some(lambda)
     }
 
-    /// Stores the aᵢ. Returns the least, and the λ − min a of the step linearised at p, which is below the root.
+    /// Stores the aᵢ. Returns the least, and a lower bound on λ − min a from the step linearised at p.
     #[inline(always)]
-    fn fill(&mut self, survey: Survey<S>, x: &[f64], g: &[f64], eta: Rate) -> Option<(Wide<f64>, f64)> {
-        let simd = survey.least.simd();
-        let descent = Descent::new(survey.least, eta);
+    fn fill(
+        &mut self,
+        mass: Wide<Lanes<S>>,
+        descent: Descent<S>,
+        x: &[f64],
+        g: &[f64],
+    ) -> Option<(Wide<f64>, f64)> {
+        let simd = descent.origin.simd();
         let mut least = Wide::new(Lanes::splat(simd, f64::INFINITY));
         let [mut moment, mut squares] = [Lanes::splat(simd, 0.0); 2];
         for at in blocks(simd, x.len()) {
             let x = at.load(x, 1.0 / CAP);
-            if x.eq(0.0).any() {
+            let inverse = mass * Wide::new(x.max(1.0 / CAP)).recip();
+            let t = descent.at(at.load(g, descent.origin)).clamp(-CAP, CAP);
+            let may_cancel = t.hi.gt(inverse.hi.mul_add(0.25, two_to(20)));
+            if (may_cancel | x.eq(0.0)).any() {
                 return None;
             }
-            let t = descent.at(at.load(g, survey.least)).clamp(-CAP, 0.0);
-            let a = (survey.mass * Wide::new(x.max(1.0 / CAP)).recip() - t).normalised();
+            let a = (inverse - t).normalised();
             self.store(at, a);
             least = least.min(a);
             moment = safe_square(x).mul_add(t.hi, moment);
@@ -159,7 +188,7 @@ impl<'a, S: Simd> Duals<'a, S> {
     }
 }
 
-/// The square of a weight, or of a negligible one in place of a less, whose square would be slow to underflow.
+/// The square, held above the subnormal numbers, which are slow and here negligible.
 #[inline(always)]
 fn safe_square<S: Simd>(weight: Lanes<S>) -> Lanes<S> {
     let weight = weight.max(two_to(-500));

@@ -7,9 +7,11 @@
 //! | orthant | minus the ℓ₁ weight | 2ρ²Q | ρ²R |
 //! | a row of a simplex | ⟨x, g⟩ | 2ρ² ln(1 + Q) | ρ²R/(1 + Q) |
 //!
+//! On a simplex a rounded c serves, with a correction, unless the gradient is nearly constant.
+//!
 //! **Error.** t is a double-double, so its size costs nothing. A term of Q errs by 8u where a series gives
-//! it, and by 24u at worst just beyond, where |t| = ½ ln 2 and exp t is 21 times the term. A term of R errs
-//! by 8u. The sums add 11u and all that follows 20u: neither quotient nor logarithm magnifies an error.
+//! it, and by 35u at worst just beyond, where |t| = ½ ln 2 and exp t is 21 times the term. A term of R errs
+//! by 8u. The sums add 11u and all that follows 17u: neither quotient nor logarithm magnifies an error.
 
 use super::step::Tilt;
 use crate::geometry::weighted::{Descent, Rate, Survey, is_unit};
@@ -98,7 +100,7 @@ fn rough_mean<S: Simd>(tile: Tile<S>, x: &[f64], g: &[f64]) -> Option<(Lanes<S>,
         mass += x;
         moment += x * at.load(g, 0.0);
     }
-    let mass = tile.rough_sum(mass.value());
+    let mass = tile.sum(mass).value();
     if is_valid.all() && is_unit(mass) { Some((mass, tile.rough_sum(moment) / mass)) } else { None }
 }
 
@@ -119,11 +121,11 @@ impl<S: Simd> Sums<S> {
             let t = descent.at(g);
             let (t, factor, lifted) = if t.hi.abs().le(MODERATE).all() {
                 let factor = Exponential::of(t);
-                (t.hi, factor, weight * factor.exponent.power_of_two())
+                (t.value(), factor, weight * factor.exponent.power_of_two())
             } else {
                 let t = descent.on_support(weight, g);
                 let factor = Exponential::of(t.clamp(-MODERATE, STEEPEST));
-                (t.hi, factor, weight.scaled(factor.exponent))
+                (t.value(), factor, weight.scaled(factor.exponent))
             };
             let (linear, excess) = (weight * t, factor.excess());
             let direct = lifted.mul_add(excess, weight.mul_add(-t, lifted - weight));
