@@ -123,7 +123,7 @@ impl fmt::Display for Certificate {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "certified  {} of {} checked steps", self.held, self.steps)?;
         for Statement { text, outcome } in &self.statements {
-            write!(formatter, "\n  {outcome:<8} {text}")?;
+            write!(formatter, "\n  {outcome:<9} {text}")?;
         }
         if self.gap.is_none() {
             write!(

@@ -1,8 +1,5 @@
 //! The certificate of one step.
 
-use std::cmp::Ordering;
-use std::sync::{Mutex, PoisonError};
-
 use num_rational::BigRational;
 
 use super::gradient::agreement;
@@ -10,7 +7,7 @@ use super::{Inequality, Outcome};
 use crate::audit::{Audit, Dtype, Value, Verdict};
 use crate::claim;
 use crate::geometry::{Kernels, Quantity, Setting};
-use crate::number::{Constant, Enclosure, Exact, Interval64};
+use crate::number::{Constant, Real, vector};
 use crate::problem::{CertifiableModel, Objective};
 use crate::solver::Step;
 
@@ -45,23 +42,22 @@ impl Checked {
 }
 
 pub(super) fn certify(model: &dyn CertifiableModel, setting: &Setting, ell: f64, step: &Step) -> Checked {
-    let objective = Remembering { model, quick: Mutex::default(), exact: Mutex::default() };
-    let gradient = step.is_full.then(|| agreement(&objective, setting, &step.x, &step.gradient));
+    let gradient = step.is_full.then(|| agreement(model, setting, &step.x, &step.gradient));
     // Exactly 1/η, so that the inequalities speak of this very step.
     let rho = Constant::from(BigRational::from_float(step.eta).unwrap_or_default().recip());
-    let lemma = Inequality::Lemma1a.judge(&objective, setting, |case| {
+    let lemma = Inequality::Lemma1a.judge(&Tangent(&step.gradient), setting, |case| {
         case.set_f64s("x", &step.x)?;
         case.set_scalar("rho", rho.clone())
     });
     let second = if step.eta < ell.recip() { Inequality::Lyapunov } else { Inequality::Descent };
-    let outcome = second.judge(&objective, setting, |case| {
+    let outcome = second.judge(model, setting, |case| {
         case.set_f64s("x", &step.x)?;
         if second == Inequality::Descent {
             // Only the assumption ρ ≥ ℓ names ℓ. With it met, the inequality is put to the test at any ρ.
             case.set_scalar("ell", rho.clone())?;
             return case.set_scalar("rho", rho.clone());
         }
-        let full = if step.is_full { step.gradient.clone() } else { objective.gradient_at(&step.x) };
+        let full = if step.is_full { step.gradient.clone() } else { model.gradient_at(&step.x) };
         let noise: Vec<f64> = step.gradient.iter().zip(full).map(|(sample, full)| sample - full).collect();
         case.set_f64s("g", &noise)?;
         [("eta", step.eta), ("ell", ell), ("rho", 2.0 * ell)]
@@ -96,73 +92,16 @@ fn iterate(setting: &Setting, step: &Step) -> Measured {
     Measured { outcome, error: report.worst_ulps().unwrap_or_default() }
 }
 
-/// A model that remembers its first gradient at each precision. Every check of a step starts with ∇F(x), and on
-/// large data that is most of the work.
-struct Remembering<'a> {
-    model: &'a dyn CertifiableModel,
-    quick: Mutex<Vec<Remembered<Interval64>>>,
-    exact: Mutex<Vec<Remembered<Exact>>>,
-}
+/// The linear function with this gradient. Lemma 1a sees F through its gradient at x alone, so on this it speaks
+/// of the direction that the solver took, and costs no pass over the data.
+struct Tangent<'a>(&'a [f64]);
 
-struct Remembered<R> {
-    bits: u32,
-    x: Vec<R>,
-    gradient: Vec<R>,
-}
-
-fn recall<R: Enclosure>(
-    memory: &Mutex<Vec<Remembered<R>>>,
-    objective: &dyn Objective<R>,
-    bits: u32,
-    x: &[R],
-    gradient: &mut [R],
-) {
-    let is_same = |(a, b): (&R, &R)| {
-        [a.lower().compare(&b.lower()), a.upper().compare(&b.upper())] == [Some(Ordering::Equal); 2]
-    };
-    let mut memory = memory.lock().unwrap_or_else(PoisonError::into_inner);
-    match memory.iter().find(|known| known.bits == bits) {
-        Some(known) if known.x.iter().zip(x).all(is_same) => gradient.clone_from_slice(&known.gradient),
-        Some(_) => objective.gradient(x, gradient),
-        None => {
-            objective.gradient(x, gradient);
-            memory.push(Remembered { bits, x: x.to_vec(), gradient: gradient.to_vec() });
-        }
-    }
-}
-
-impl Objective for Remembering<'_> {
-    fn value(&self, x: &[f64]) -> f64 {
-        self.model.value(x)
+impl<R: Real> Objective<R> for Tangent<'_> {
+    fn value(&self, x: &[R]) -> R {
+        vector::dot(x, &vector::from_f64(self.0))
     }
 
-    fn gradient(&self, x: &[f64], gradient: &mut [f64]) {
-        self.model.gradient(x, gradient);
-    }
-}
-
-impl Objective<Interval64> for Remembering<'_> {
-    fn value(&self, x: &[Interval64]) -> Interval64 {
-        self.model.value(x)
-    }
-
-    fn gradient(&self, x: &[Interval64], gradient: &mut [Interval64]) {
-        recall(&self.quick, self.model, f64::MANTISSA_DIGITS, x, gradient);
-    }
-}
-
-impl Objective<Exact> for Remembering<'_> {
-    fn value(&self, x: &[Exact]) -> Exact {
-        self.model.value(x)
-    }
-
-    fn gradient(&self, x: &[Exact], gradient: &mut [Exact]) {
-        recall(
-            &self.exact,
-            self.model,
-            x.iter().map(Exact::precision).max().unwrap_or_default(),
-            x,
-            gradient,
-        );
+    fn gradient(&self, _x: &[R], gradient: &mut [R]) {
+        gradient.clone_from_slice(&vector::from_f64(self.0));
     }
 }

@@ -41,12 +41,15 @@ impl Enclosed for Interval64 {
 impl Enclosed for Exact {
     fn pass(records: Records, pass: Pass, x: &[Self]) -> Vec<Self> {
         let bits = x.iter().map(Self::precision).max().unwrap_or_default();
+        // A question that 256 bits left open is often an exact tie, which only rationals can settle.
+        if bits > 256 {
+            return records.enclose::<Self, Self>(pass, x, &Self::zero().with_precision(bits));
+        }
         let x: Vec<MpfrInterval> = x.iter().map(|x| x.with_precision(bits).to_interval()).collect();
-        let zero = MpfrInterval::from_f64(0.0).with_precision(bits);
+        let zero = MpfrInterval::zero().with_precision(bits);
         let result = match bits {
             ..=128 => records.enclose::<_, Ball<3>>(pass, &x, &zero),
-            129..=256 => records.enclose::<_, Ball<6>>(pass, &x, &zero),
-            _ => records.enclose::<_, MpfrInterval>(pass, &x, &zero),
+            _ => records.enclose::<_, Ball<5>>(pass, &x, &zero),
         };
         result.into_iter().map(Self::from).collect()
     }

@@ -43,6 +43,7 @@ pub struct Linear {
     targets: Vec<f64>,
     /// `None` for a portfolio, whose constants come from ratios within each row.
     moments: Option<Moments>,
+    lower_bound: f64,
     level: Level,
 }
 
@@ -50,8 +51,8 @@ impl Linear {
     /// The log-optimal portfolio, −mean ln⟨aᵢ, x⟩, for positive price relatives aᵢ. It needs the simplex.
     pub fn portfolio(relatives: Matrix) -> Result<Self, Error> {
         portfolio::check_positive(&relatives)?;
-        let (loss, rows, level) = (Loss::NegativeLog, relatives.rows(), Level::best());
-        Ok(Self { loss, matrix: relatives, rows, targets: Vec::new(), moments: None, level })
+        let lower_bound = portfolio::lower_bound(&relatives);
+        Ok(Self { lower_bound, ..Self::new(Loss::NegativeLog, relatives, Vec::new(), None) })
     }
 
     /// ½ mean (⟨aᵢ, x⟩ − yᵢ)².
@@ -81,14 +82,12 @@ impl Linear {
         if let Some(row) = targets.iter().position(|&target| !is_valid(target)) {
             return Err(Error::Target { model: loss.model(), row, value: targets[row], requirement });
         }
-        Ok(Self {
-            loss,
-            moments: Some(Moments::new(&matrix, 25)?),
-            matrix,
-            rows,
-            targets,
-            level: Level::best(),
-        })
+        let moments = Moments::new(&matrix, 25)?;
+        Ok(Self::new(loss, matrix, targets, Some(moments)))
+    }
+
+    fn new(loss: Loss, matrix: Matrix, targets: Vec<f64>, moments: Option<Moments>) -> Self {
+        Self { loss, rows: matrix.rows(), matrix, targets, moments, lower_bound: 0.0, level: Level::best() }
     }
 
     #[inline(always)]
@@ -165,7 +164,7 @@ impl Model for Linear {
     }
 
     fn lower_bound(&self) -> Option<f64> {
-        (self.loss != Loss::NegativeLog).then_some(0.0)
+        Some(self.lower_bound)
     }
 
     fn scales(&self) -> Option<&[f64]> {

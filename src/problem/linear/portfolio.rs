@@ -5,7 +5,7 @@
 
 use crate::data::{Matrix, Row};
 use crate::geometry::{Domain, Norm, Setting};
-use crate::number::{Enclosure, Interval64, Real, vector};
+use crate::number::{Elementary, Enclosure, Interval64, Real, vector};
 use crate::problem::Error;
 
 pub(super) fn check_positive(relatives: &Matrix) -> Result<(), Error> {
@@ -31,9 +31,9 @@ pub(super) fn smoothness(relatives: &Matrix, setting: &Setting) -> Result<f64, E
         // (Σ aⱼhⱼ/Σ aⱼxⱼ)² is the square of a weighted mean of the hⱼ/xⱼ, so at most Σ hⱼ²/xⱼ².
         ("burg", _) => return Ok(1.0),
         // Cauchy–Schwarz against Σ hⱼ²/xⱼ leaves the variance of a under x over its squared mean.
-        ("entropy", _) => mean_bound(relatives, |half_range, ratio| half_range / ratio * half_range),
-        (_, Norm::RowSums(1)) => mean_bound(relatives, |half_range, _| half_range.square()),
-        _ => mean_bound(relatives, |half_range, _| half_range.square() * relatives.columns() as f64),
+        ("entropy", _) => mean_bound(relatives, |low, high| spread(low, high) * ((high - low) / high) / 4.0),
+        (_, Norm::RowSums(1)) => mean_bound(relatives, |low, high| spread(low, high).square() / 4.0),
+        _ => mean_bound(relatives, |low, high| spread(low, high).square() / 4.0 * relatives.columns() as f64),
     };
     match ell {
         0.0 => Ok(1.0),
@@ -48,16 +48,24 @@ pub(super) fn smoothness(relatives: &Matrix, setting: &Setting) -> Result<f64, E
 
 /// A bound on E‖ψ‖₂²: each entry of a/⟨a, x⟩ is within max a/min a − 1 of one.
 pub(super) fn variance_bound(relatives: &Matrix) -> f64 {
-    mean_bound(relatives, |half_range, _| (half_range * 2.0).square() * relatives.columns() as f64)
+    mean_bound(relatives, |low, high| spread(low, high).square() * relatives.columns() as f64)
 }
 
-/// At least the mean over the rows of `term((max − min)/(2·min), max/min)`; NaN if it overflows.
+/// A lower bound on F: no mix of assets does better on any day than that day's best.
+pub(super) fn lower_bound(relatives: &Matrix) -> f64 {
+    -mean_bound(relatives, |_, high| high.ln())
+}
+
+fn spread(low: Interval64, high: Interval64) -> Interval64 {
+    (high - low) / low
+}
+
+/// At least the mean over the rows of `term(min a, max a)`; NaN if it overflows.
 fn mean_bound(relatives: &Matrix, term: impl Fn(Interval64, Interval64) -> Interval64) -> f64 {
     let of_row = |row: Row| {
         let extend = |(low, high): (f64, f64), &entry| (f64::min(entry, low), f64::max(entry, high));
         let (low, high) = row.values().iter().fold((f64::INFINITY, 0.0), extend);
-        let high = Interval64::from_f64(high);
-        term((high - low) / low / 2.0, high / low)
+        term(Interval64::from_f64(low), Interval64::from_f64(high))
     };
     (vector::sum(relatives.iter().map(of_row)) / relatives.rows() as f64).bounds().1
 }

@@ -1,0 +1,176 @@
+//! Certificates hold on honest runs, and each planted fault is caught.
+
+use std::num::NonZeroUsize;
+
+use mirrorcheck::certify::{self, Certificate, Outcome, check_gradient, check_smoothness};
+use mirrorcheck::claim::Verdict;
+use mirrorcheck::data::Matrix;
+use mirrorcheck::number::Real;
+use mirrorcheck::problem::{Autoencoder, CertifiableModel, Declared, Linear, Objective};
+use mirrorcheck::solver::{Options, Solution, StepRule, solve};
+
+use crate::{Bowl, labels, relatives, setting, uniform};
+
+fn certify_after(
+    model: &dyn CertifiableModel,
+    text: &str,
+    options: Options,
+    tamper: fn(&mut Solution),
+) -> Certificate {
+    let mut solution = solve(model, &setting(text), &Options { keep: 4, ..options }).unwrap();
+    tamper(&mut solution);
+    certify::run(model, &setting(text), &solution)
+}
+
+fn steps(steps: u64, batch: usize, rule: Option<StepRule>) -> Options {
+    Options { steps: Some(steps), batch: NonZeroUsize::new(batch), rule, ..Options::default() }
+}
+
+fn assert_fails_only(certificate: &Certificate, check: &str) {
+    let failed: Vec<_> =
+        certificate.statements().into_iter().filter(|s| s.outcome != Outcome::Held).collect();
+    assert!(failed.len() == 1 && failed[0].text.contains(check), "{certificate}");
+    assert!(certificate.outcome() == Outcome::Failed && certificate.held < certificate.steps);
+}
+
+#[test]
+fn honest_runs_are_certified_before_and_after_convergence() {
+    let classes = labels(&uniform(20, 4), 4);
+    let portfolio = Linear::portfolio(relatives(20, 4)).unwrap();
+    let logistic = Linear::logistic(uniform(20, 4), classes.clone()).unwrap();
+    let runs: [(&dyn CertifiableModel, &str); 7] = [
+        (&portfolio, "entropy"),
+        (&portfolio, "burg"),
+        (&logistic, "euclidean free l1:0.02"),
+        (&logistic, "pnorm:1.5"),
+        (&Linear::least_squares(uniform(20, 4), classes.clone()).unwrap(), "euclidean ball:0.5"),
+        (&Linear::sigmoid(uniform(20, 4), classes).unwrap(), "entropy simplices:2"),
+        (&Autoencoder::new(uniform(20, 4), 2).unwrap(), "polynomial:2"),
+    ];
+    for (model, text) in runs {
+        for (options, inequality) in [
+            (steps(2000, 0, None), "the descent inequality"),
+            (steps(2000, 0, Some(StepRule::Constant(None))), "(L)"),
+            (steps(2000, 2, None), "(L)"),
+        ] {
+            let certificate = certify_after(model, text, options, |_| {});
+            assert_eq!(
+                (certificate.outcome(), certificate.held),
+                (Outcome::Held, 4),
+                "{text}: {certificate}"
+            );
+            assert!(certificate.to_string().contains(inequality), "{text}: {certificate}");
+        }
+    }
+}
+
+#[test]
+fn a_start_that_is_exactly_optimal_is_certified() {
+    let portfolio = |values: &[f64]| Linear::portfolio(Matrix::dense(2, values.to_vec()).unwrap()).unwrap();
+    let silent = Linear::least_squares(uniform(3, 2), vec![0.0; 3]).unwrap();
+    for model in [portfolio(&[1.0, 2.0, 1.0, 0.5]), portfolio(&[1.0; 4]), portfolio(&[1.1, 1.1, 0.7, 0.7])] {
+        for (text, batch) in [("entropy", 0), ("entropy", 1), ("burg", 0), ("euclidean simplex", 0)] {
+            let certificate = certify_after(&model, text, steps(2, batch, None), |_| {});
+            assert_eq!(certificate.outcome(), Outcome::Held, "{text}: {certificate}");
+        }
+    }
+    for text in ["euclidean", "polynomial:2", "pnorm:1.5"] {
+        let certificate = certify_after(&silent, text, Options::default(), |_| {});
+        assert_eq!(certificate.outcome(), Outcome::Held, "{text}: {certificate}");
+    }
+}
+
+#[test]
+fn a_wrong_iterate_or_gradient_is_caught() {
+    let model = Linear::portfolio(relatives(20, 4)).unwrap();
+    let after =
+        |tamper| certify_after(&model, "entropy", steps(4, 0, Some(StepRule::Constant(None))), tamper);
+    assert_fails_only(&after(|solution| solution.kept[2].next[0] *= 1.0 + 1e-14), "the iterate");
+    assert_fails_only(&after(|solution| solution.kept[2].next[0] = 1e-200), "the iterate");
+    // A common offset changes no step on the simplex.
+    let offset =
+        |solution: &mut Solution| solution.kept[1].gradient.iter_mut().for_each(|g| *g += 1.0 / 1024.0);
+    assert_fails_only(&after(offset), "the full gradient");
+}
+
+#[test]
+fn a_step_that_is_too_long_or_an_understated_ell_is_caught() {
+    let bowl = |ell| Declared::new(Bowl(vec![1.0, 1.0]), 2, ell);
+    let too_long = steps(4, 0, Some(StepRule::Constant(Some(1.001))));
+    assert_fails_only(&certify_after(&bowl(1.0), "euclidean", too_long, |_| {}), "the descent inequality");
+    assert_fails_only(
+        &certify_after(&bowl(0.999), "euclidean", steps(4, 0, None), |_| {}),
+        "the descent inequality",
+    );
+    let halved = steps(4, 0, Some(StepRule::Constant(None)));
+    assert_fails_only(&certify_after(&bowl(0.3), "euclidean", halved, |_| {}), "(L)");
+}
+
+#[test]
+fn the_gap_is_never_below_the_true_distance_from_the_optimum() {
+    let model = Linear::least_squares(uniform(20, 4), labels(&uniform(20, 4), 4)).unwrap();
+    let domains = [
+        "free",
+        "orthant",
+        "box:-0.2:0.3",
+        "box:0.1:0.3",
+        "simplex",
+        "simplices:2",
+        "ball:0.5",
+        "l1ball:0.5",
+    ];
+    for (domain, regulariser) in
+        domains.iter().flat_map(|d| ["none", "l1:0.05", "elastic:0.05:0.5"].map(|r| (d, r)))
+    {
+        let setting = setting(&format!("euclidean {domain} {regulariser}"));
+        let optimum = solve(&model, &setting, &Options::default()).unwrap().objective;
+        for count in [0, 1, 3, 400] {
+            let solution = solve(&model, &setting, &steps(count, 0, Some(StepRule::Constant(None)))).unwrap();
+            let certificate = certify::run(&model, &setting, &solution);
+            let (low, high) = certificate.objective.unwrap();
+            assert!(high - low < 1e-15 && (low - solution.objective).abs() < 1e-14);
+            let Some(gap) = certificate.gap else {
+                assert!(regulariser == "none" && ["free", "orthant"].contains(domain));
+                continue;
+            };
+            assert!(gap >= low - optimum - 1e-15 && (count < 400 || gap < 1e-9), "{setting}: {certificate}");
+        }
+    }
+}
+
+#[test]
+fn a_nonconvex_model_gets_no_gap() {
+    let model = Linear::sigmoid(uniform(20, 4), labels(&uniform(20, 4), 4)).unwrap();
+    assert_eq!(certify_after(&model, "entropy", Options::default(), |_| {}).gap, None);
+}
+
+#[test]
+fn a_gradient_that_is_wrong_in_its_tenth_digit_is_refuted() {
+    struct Slip(Bowl);
+    impl<R: Real> Objective<R> for Slip {
+        fn value(&self, x: &[R]) -> R {
+            self.0.value(x)
+        }
+
+        fn gradient(&self, x: &[R], gradient: &mut [R]) {
+            self.0.gradient(x, gradient);
+            gradient[1] = gradient[1].clone() * (1.0 + 1e-10);
+        }
+    }
+    for text in ["euclidean", "entropy"] {
+        let check = check_gradient(&Declared::new(Slip(Bowl(vec![1.0; 3])), 3, 1.0), &setting(text), 0);
+        assert_eq!((check.verdict(), check.entry), (Verdict::Refuted, Some(1)), "{check}");
+    }
+}
+
+#[test]
+fn an_ell_one_percent_too_small_is_refuted_in_fifty_dimensions() {
+    // The steepest direction is concave, so only the lower half of A.1 fails.
+    let curvatures = || (0..50).map(|j| if j == 17 { -3.0 } else { f64::from(j) / 25.0 }).collect();
+    let verdict = |ell| {
+        check_smoothness(&Declared::new(Bowl(curvatures()), 50, ell), &setting("euclidean"), 0)
+            .unwrap()
+            .verdict()
+    };
+    assert_eq!([verdict(2.97), verdict(3.0)], [Verdict::Refuted, Verdict::NotRefuted]);
+}
