@@ -29,7 +29,13 @@ impl<R: Number + Enclosure> Composite<'_, R> {
         }
         let setting = self.setting;
         let (y, gradient) = self.approximate_prox(x, rho);
-        let pull = vector::difference(&setting.grad_omega(&y), &setting.grad_omega(x));
+        // Enclosures of ∇ω would not cancel, and leave a stationary x undecided.
+        let is_stationary = y.iter().zip(x).all(|(y, x)| (y.clone() - x).is_zero());
+        let pull = if is_stationary {
+            vec![R::zero(); x.len()]
+        } else {
+            vector::difference(&setting.grad_omega(&y), &setting.grad_omega(x))
+        };
         let envelope = setting.envelope(&y, &vector::add_scaled(&gradient, rho, &pull), &modulus);
         let gap = envelope.positive_part().upper() / &modulus / 2.0;
         let above = self.value(&y) + setting.divergence(&y, x) * rho;
