@@ -1,16 +1,19 @@
 //! Exact numbers as people write them: `3`, `0.1`, `1e-400`, `1/3`.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive, Zero};
 
 /// An exact rational, kept with its nearest `f64` so that every number type takes it cheaply.
-#[derive(Clone, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Debug)]
 pub struct Constant {
-    exact: BigRational,
+    /// For an `f64` it is filled in on first use, which `f64` intervals never make.
+    exact: OnceLock<Box<BigRational>>,
     nearest: f64,
     is_f64: bool,
 }
@@ -41,12 +44,13 @@ impl Constant {
 
     /// Exactly `value`, if it is finite.
     pub fn from_f64(value: f64) -> Option<Self> {
-        BigRational::from_float(value).map(|exact| Self { exact, nearest: value, is_f64: true })
+        // Adding zero turns −0 into 0.
+        value.is_finite().then(|| Self { exact: OnceLock::new(), nearest: value + 0.0, is_f64: true })
     }
 
     /// The exact value.
     pub fn exact(&self) -> &BigRational {
-        &self.exact
+        self.exact.get_or_init(|| BigRational::from_float(self.nearest).unwrap_or_default().into())
     }
 
     /// The nearest `f64`, which is infinite past the largest one.
@@ -61,17 +65,32 @@ impl Constant {
 
     /// Whether the value is zero.
     pub fn is_zero(&self) -> bool {
-        self.exact.is_zero()
+        self.as_f64() == Some(0.0)
     }
 
     /// Whether the value is above zero.
     pub fn is_positive(&self) -> bool {
-        self.exact.is_positive()
+        self.as_f64().map_or_else(|| self.exact().is_positive(), |value| value > 0.0)
     }
 
     /// Whether the value is below zero.
     pub fn is_negative(&self) -> bool {
-        self.exact.is_negative()
+        !self.is_zero() && !self.is_positive()
+    }
+}
+
+impl PartialEq for Constant {
+    fn eq(&self, other: &Self) -> bool {
+        self.partial_cmp(other) == Some(Ordering::Equal)
+    }
+}
+
+impl PartialOrd for Constant {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        match self.as_f64().zip(other.as_f64()) {
+            Some((own, theirs)) => own.partial_cmp(&theirs),
+            None => self.exact().partial_cmp(other.exact()),
+        }
     }
 }
 
@@ -79,13 +98,13 @@ impl From<BigRational> for Constant {
     fn from(exact: BigRational) -> Self {
         let nearest = exact.to_f64().unwrap_or(f64::NAN);
         let is_f64 = BigRational::from_float(nearest).is_some_and(|rounded| rounded == exact);
-        Self { exact, nearest, is_f64 }
+        Self { exact: Box::new(exact).into(), nearest, is_f64 }
     }
 }
 
 impl From<i32> for Constant {
     fn from(value: i32) -> Self {
-        Self { exact: BigRational::from_integer(value.into()), nearest: value.into(), is_f64: true }
+        Self { exact: OnceLock::new(), nearest: value.into(), is_f64: true }
     }
 }
 
@@ -127,9 +146,9 @@ impl fmt::Display for Constant {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let decimals = [format!("{}", self.nearest), format!("{:e}", self.nearest)]
             .into_iter()
-            .filter(|text| parse_decimal(text).is_ok_and(|value| value == self.exact));
+            .filter(|text| parse_decimal(text).is_ok_and(|value| value == *self.exact()));
         // A plain decimal reads best, so it wins unless it is much longer.
         let cost = |text: &String| text.len() + if text.contains(['e', '/']) { 3 } else { 0 };
-        formatter.pad(&decimals.chain([self.exact.to_string()]).min_by_key(cost).unwrap_or_default())
+        formatter.pad(&decimals.chain([self.exact().to_string()]).min_by_key(cost).unwrap_or_default())
     }
 }

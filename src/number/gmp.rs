@@ -92,6 +92,9 @@ impl Rational for rug::Rational {
     }
 
     fn from_constant(value: &Constant) -> Self {
+        if let Some(rational) = value.as_f64().and_then(Self::from_f64) {
+            return rational;
+        }
         let to_gmp = |integer: &BigInt| {
             let (sign, digits) = integer.to_u64_digits();
             Integer::from_digits(&digits, Order::Lsf) * if sign == Sign::Minus { -1 } else { 1 }
