@@ -3,7 +3,9 @@
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 APT_INSTALL := $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq
 
-.PHONY: check test test-rust test-docs test-coq lint build-tools coq-tools
+VENV := target/venv
+
+.PHONY: check test test-rust test-docs test-coq lint bench build-tools coq-tools
 
 ## Build, then print the ledger.
 check: build-tools
@@ -21,12 +23,26 @@ test-docs: build-tools
 test-coq: coq-tools build-tools
 	$(MAKE) -C verify/coq
 
-lint: build-tools
-	cargo fmt --check
-	cargo clippy --all-targets -- -D warnings
+lint: build-tools $(VENV)
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --no-deps --lib
 	@# The solver alone must build with no C compiler.
 	CC=false CXX=false cargo clippy --no-default-features -- -D warnings
+	$(VENV)/bin/pip install --quiet ruff mypy numpy
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/mypy
+
+## Time the kernels, runs and readers beside their peers.
+bench: build-tools $(VENV)
+	cargo build --release --workspace
+	$(VENV)/bin/pip install --quiet --requirement benches/peers/requirements.txt
+	$(VENV)/bin/python benches/peers/compare.py $(ARGS)
+
+$(VENV):
+	python3 -c 'import ensurepip' 2>/dev/null || { $(APT_INSTALL) python3-venv; }
+	python3 -m venv $@
 
 # GMP is built from source, which takes a C compiler and m4.
 build-tools:

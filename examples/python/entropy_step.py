@@ -10,12 +10,10 @@ from decimal import Decimal
 
 def step(x: list[float], g: list[float], eta: float) -> list[float]:
     # The shift keeps every exponential at most 1. A zero weight must not set it.
-    least = Decimal(min(slope for weight, slope in zip(x, g) if weight > 0))
+    least = Decimal(min(slope for weight, slope in zip(x, g, strict=True) if weight > 0))
     weights = [
-        Decimal(weight) * (Decimal(eta) * (least - Decimal(slope))).exp()
-        if weight > 0
-        else Decimal(0)
-        for weight, slope in zip(x, g)
+        Decimal(weight) * (Decimal(eta) * (least - Decimal(slope))).exp() if weight > 0 else Decimal(0)
+        for weight, slope in zip(x, g, strict=True)
     ]
     total = sum(weights)
     return [float(weight / total) for weight in weights]

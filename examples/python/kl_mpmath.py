@@ -6,7 +6,7 @@ mirrorcheck audit 'D(x,y)' --geometry entropy -- python3 examples/python/kl_mpma
 import json
 import sys
 
-from mpmath import inf, log, mp, mpf  # type: ignore[import-untyped]
+from mpmath import inf, log, mp, mpf
 
 # A term can lose twice the 53 bits of its inputs to cancellation.
 mp.prec = 200
@@ -20,5 +20,5 @@ def term(x: mpf, y: mpf) -> mpf:
 
 for line in sys.stdin:
     case = json.loads(line)
-    total = sum(term(mpf(x), mpf(y)) for x, y in zip(case["x"], case["y"]))
+    total = sum(term(mpf(x), mpf(y)) for x, y in zip(case["x"], case["y"], strict=True))
     print(json.dumps(float(total)))

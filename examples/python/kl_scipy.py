@@ -6,7 +6,7 @@ mirrorcheck audit 'D(x,y)' --geometry entropy -- python3 examples/python/kl_scip
 import json
 import sys
 
-from scipy.special import kl_div  # type: ignore[import-untyped]
+from scipy.special import kl_div
 
 for line in sys.stdin:
     case = json.loads(line)

@@ -11,7 +11,7 @@ import sys
 def divergence(x: list[float], y: list[float]) -> float | None:
     if 0.0 in x or 0.0 in y:
         return None  # Printed as null, this declines the case.
-    return sum(a * (math.log(a) - math.log(b)) - a + b for a, b in zip(x, y))
+    return sum(a * (math.log(a) - math.log(b)) - a + b for a, b in zip(x, y, strict=True))
 
 
 for line in sys.stdin:
