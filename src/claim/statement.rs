@@ -127,6 +127,16 @@ impl Claim {
     pub fn variables(&self) -> &[Variable] {
         &self.program.variables
     }
+
+    /// Whether it speaks of F, its gradient or its constants.
+    pub(crate) fn uses_objective(&self) -> bool {
+        self.program.uses(Op::uses_objective)
+    }
+
+    /// The least dimension in which each of its indices exists.
+    pub(crate) fn least_dim(&self) -> usize {
+        super::inputs::least_dim(&self.program)
+    }
 }
 
 fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {

@@ -6,6 +6,7 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressStyle};
 use mirrorcheck::claim::{self, Case, Claim, Family, Search, Spec, Verdict};
 use mirrorcheck::geometry::Reading;
+use mirrorcheck::ledger::proof::Proof;
 use mirrorcheck::ledger::{self, Check, Entry, Options, Row};
 use rayon::prelude::*;
 
@@ -169,9 +170,7 @@ impl Job {
     fn run(&self, search: &Search, long: bool) -> std::result::Result<Row, claim::Error> {
         match self {
             Self::Own(claim) => Row::of_claim(claim, search),
-            Self::Shipped(claim) => {
-                Row::of_claim(claim, &Search { effort: search.effort * ledger::EFFORT, ..search.clone() })
-            }
+            Self::Shipped(claim) => Row::of_shipped(claim, search),
             Self::Check(check) => Ok(Row::of_check(check, Options { seed: search.seed, long })),
         }
     }
@@ -192,17 +191,22 @@ fn status(rows: &[Row]) -> Status {
 fn print_ledger(rows: &[Row], out: &mut dyn Write) -> Result<()> {
     let cells = |row: &Row| {
         let (verdict, tally) = (format!("{}{}", row.finding.verdict, row.remark()), row.finding.tally);
-        [row.id.clone(), verdict, tally.held.to_string(), tally.tied.to_string(), row.title.clone()]
+        let proof = row.proof.as_ref().map_or("-".to_owned(), Proof::share);
+        [row.id.clone(), verdict, tally.held.to_string(), tally.tied.to_string(), proof, row.title.clone()]
     };
-    let header = ["id", "verdict", "held", "tied", "statement"].map(str::to_owned);
+    let header = ["id", "verdict", "held", "tied", "proof", "statement"].map(str::to_owned);
     let table: Vec<_> = [header].into_iter().chain(rows.iter().map(cells)).collect();
-    let [a, b, c, d] =
+    let [a, b, c, d, e] =
         std::array::from_fn(|column| table.iter().map(|line| line[column].len()).max().unwrap_or(0));
-    for [id, verdict, held, tied, title] in &table {
-        writeln!(out, "{id:a$}  {verdict:b$}  {held:>c$}  {tied:>d$}  {title}")?;
+    for [id, verdict, held, tied, proof, title] in &table {
+        writeln!(out, "{id:a$}  {verdict:b$}  {held:>c$}  {tied:>d$}  {proof:>e$}  {title}")?;
     }
     let surprises: Vec<&Row> = rows.iter().filter(|row| !row.is_as_expected()).collect();
     writeln!(out, "\n{} of {} as expected.", rows.len() - surprises.len(), rows.len())?;
-    writeln!(out, "not-refuted means searched, not proved. `mirrorcheck check ID` shows the evidence.")?;
+    writeln!(
+        out,
+        "not-refuted means searched, not proved; `proof` counts the settings in which Coq proves the verdict."
+    )?;
+    writeln!(out, "`mirrorcheck check ID` shows the evidence.")?;
     Ok(surprises.iter().try_for_each(|row| write!(out, "\n{row}"))?)
 }

@@ -2,6 +2,7 @@
 
 mod models;
 mod poster;
+pub mod proof;
 mod row;
 
 use std::path::Path;
@@ -81,7 +82,7 @@ pub const ENTRIES: &[Entry] = &[
 ];
 
 /// The part of a search's effort that a shipped claim gets, so that the whole ledger takes seconds.
-pub const EFFORT: f64 = 0.25;
+const EFFORT: f64 = 0.25;
 
 impl Entry {
     /// The entry called `id`.

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde_json::{Value as Json, json};
 
+use super::EFFORT;
+use super::proof::Proof;
 use crate::claim::{self, Claim, Example, Expectation, Report, Search, Spec, Tally, Verdict, setting_json};
 use crate::geometry::Setting;
 
@@ -67,16 +69,18 @@ pub struct Row {
     pub finding: Finding,
     /// The search behind the finding, unless Rust code checked the statement.
     pub report: Option<Report>,
+    /// The Coq theorem, which only a shipped claim file can have.
+    pub proof: Option<Proof>,
 }
 
 impl Row {
     /// Runs a check.
     pub fn of_check(&Check { id, title, source, expect, run }: &Check, options: Options) -> Self {
         let [id, title, source] = [id, title, source].map(str::to_owned);
-        Self { id, title, source, expect, finding: run(options), report: None }
+        Self { id, title, source, expect, finding: run(options), report: None, proof: None }
     }
 
-    /// Searches a claim.
+    /// Searches a claim. Its `proof` key counts for nothing.
     pub fn of_claim(claim: &Claim, search: &Search) -> Result<Self, claim::Error> {
         let (Spec { id, title, source, expect, .. }, report) = (claim.spec().clone(), search.run(claim)?);
         let only_setting = if let [(setting, _)] = report.settings.as_slice() { Some(setting) } else { None };
@@ -85,7 +89,13 @@ impl Row {
             setting: report.witness.as_ref().map(|witness| &witness.setting).or(only_setting).cloned(),
             ..report.tally().into()
         };
-        Ok(Self { id, title, source, expect, finding, report: Some(report) })
+        Ok(Self { id, title, source, expect, finding, report: Some(report), proof: None })
+    }
+
+    /// Searches a claim of the ledger, with the ledger's share of the effort, and looks up its proof.
+    pub fn of_shipped(claim: &Claim, search: &Search) -> Result<Self, claim::Error> {
+        let row = Self::of_claim(claim, &Search { effort: search.effort * EFFORT, ..search.clone() })?;
+        Ok(Self { proof: row.report.as_ref().and_then(|report| Proof::of(claim, report)), ..row })
     }
 
     /// Whether the verdict is the expected one.
@@ -110,6 +120,7 @@ impl Row {
         let settings = |verdict| -> Json {
             report.settings_with(verdict).map(|setting| setting_json(setting, None)).collect()
         };
+        let proved_in = self.proof.iter().flat_map(|proof| &proof.covered);
         json!({
             "id": self.id,
             "title": self.title,
@@ -121,7 +132,8 @@ impl Row {
             "undecided": tally.undecided,
             "undefined": tally.undefined,
             "excluded": tally.excluded,
-            "proof": null,
+            "proof": self.proof.as_ref().map(|proof| &proof.theorem),
+            "proved_in": proved_in.map(|setting| setting_json(setting, None)).collect::<Json>(),
             "witness": witness,
             "setting": setting.as_ref().map(|setting| setting_json(setting, report.witness.as_ref().map(|case| case.dim))),
             "failure": report.witness.as_ref().map(Example::to_json),
@@ -145,7 +157,9 @@ impl fmt::Display for Row {
             [title, source] => writeln!(formatter, "{title} ({source})")?,
         }
         if let Some(report) = &self.report {
-            return report.fmt(formatter);
+            report.fmt(formatter)?;
+            let outcome = if self.expect == Expectation::Refuted { "Disproved" } else { "Proved" };
+            return self.proof.iter().try_for_each(|proof| write!(formatter, "{outcome} by the {proof}"));
         }
         writeln!(formatter, "Cases: {tally}.")?;
         setting.iter().try_for_each(|setting| writeln!(formatter, "Setting: {setting}"))?;

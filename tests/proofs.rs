@@ -1,0 +1,164 @@
+//! The tie between the claim files and the Coq proofs.
+//!
+//! The tests that run Coq are ignored by default; `make -C verify/coq` builds the proofs and runs them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use mirrorcheck::claim::{Claim, Expectation, Spec};
+use mirrorcheck::ledger::{self, ENTRIES, proof};
+use rayon::prelude::*;
+use serde_json::Value;
+
+fn coq_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("verify/coq")
+}
+
+fn proved_claims() -> Vec<Spec> {
+    let claims = ENTRIES.iter().filter_map(|entry| ledger::claim(entry.id()).ok());
+    claims.map(|claim| claim.spec().clone()).filter(|spec| spec.proof.is_some()).collect()
+}
+
+/// The Coq theorem of a shipped claim after an edit.
+fn edited(id: &str, edit: impl FnOnce(&mut Spec)) -> Result<String, proof::Untranslatable> {
+    let mut spec = ledger::claim(id).unwrap().spec().clone();
+    edit(&mut spec);
+    proof::theorem(&Claim::new(spec).unwrap())
+}
+
+#[test]
+fn the_coq_statements_are_those_of_the_claim_files() {
+    let (path, generated) = (coq_folder().join("Ledger/Statements.v"), proof::statements().unwrap());
+    if std::env::var_os("UPDATE_STATEMENTS").is_some() {
+        fs::write(&path, &generated).unwrap();
+    }
+    let committed = fs::read_to_string(&path).unwrap();
+    let difference = generated.lines().zip(committed.lines()).find(|(new, old)| new != old);
+    assert!(
+        generated == committed,
+        "a claim and its Coq statement differ, first at {difference:#?}\n\
+         run `UPDATE_STATEMENTS=1 cargo test --test proofs`, then `make -C verify/coq`"
+    );
+}
+
+#[test]
+fn brackets_vectors_and_noise_keep_their_meaning() {
+    for (text, expected) in [
+        ("s - (t - 1) > -s^2/(t*0.1)", "- (s ^ 2) / (t * (1/10)) < s - (t - 1)."),
+        ("max(g, 0) >= s*h[1]", "(forall i, (i < dim)%nat -> s * h 1%nat <= (fun i => Rmax (g i) 0) i)."),
+        ("E(norm(noise)) <= norm(noise)", "E space (fun w => norm (noise w)) <= norm (noise w))."),
+        ("twice(y) == d", "D y y + D y y = INR dim."),
+    ] {
+        let theorem = edited("three-point", |spec| {
+            spec.bindings = vec!["twice(x) = D(x, y) + D(x, x)".to_owned()];
+            spec.claim = text.to_owned();
+        });
+        assert!(theorem.as_ref().unwrap().contains(expected), "{theorem:?}");
+    }
+}
+
+#[test]
+fn what_has_no_translation_is_refused_by_name() {
+    let refusal = |edit: fn(&mut Spec)| edited("lemma-1a", edit).unwrap_err().to_string();
+    assert!(refusal(|spec| spec.claim = "s^t >= 0".into()).contains("exponent"));
+    assert!(refusal(|spec| spec.claim = "mu <= ell".into()).contains("`mu`"));
+    assert!(refusal(|spec| spec.set.set_scalar("rho", 2).unwrap()).contains("`rho`"));
+    assert!(refusal(|spec| spec.proof = Some("I. Admitted".into())).contains("`I. Admitted`"));
+    assert!(refusal(|spec| spec.expect = Expectation::Refuted).contains("more than one setting"));
+    let on_the_orthant =
+        |spec: &mut Spec| (spec.geometry, spec.domain) = (vec!["burg".into()], vec!["orthant".into()]);
+    assert!(refusal(on_the_orthant).contains("`burg orthant`"));
+}
+
+/// The row that a short `mirrorcheck check --json` prints.
+fn row(arguments: &[&str]) -> Value {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mirrorcheck"));
+    let output = command.args(["check", "--json", "--effort", "0.05"]).args(arguments).output().unwrap();
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+}
+
+#[test]
+fn a_shipped_claim_shows_its_proof_and_the_settings_that_it_covers() {
+    assert!(proved_claims().len() >= 12);
+    let lemma = row(&["lemma-1a"]);
+    assert_eq!(lemma["proof"], "lemma_1a");
+    assert_eq!(lemma["proved_in"], lemma["survived_in"]);
+    assert_eq!(row(&["erratum-entropy-divergence"])["proof"], "erratum_entropy_divergence");
+}
+
+#[test]
+fn no_proof_is_shown_where_coq_checks_something_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let copy = folder.path().join("lemma-1a.toml");
+    fs::copy(coq_folder().join("../claims/lemma-1a.toml"), &copy).unwrap();
+    for arguments in [
+        &[copy.to_str().unwrap()][..],
+        &["three-point", "--geometry", "entropy", "--domain", "orthant"],
+        &["three-point", "--geometry", "burg", "--domain", "orthant"],
+        &["lemma-1b", "--set", "A=[[3]]"],
+        &["lipschitz-criterion", "--objective", "hinged"],
+        &["smooth-entropy", "--dim", "1"],
+    ] {
+        assert_eq!(row(arguments)["proof"], Value::Null, "{arguments:?}");
+    }
+}
+
+/// Whether Coq accepts each of the theorems, which must all be well formed.
+fn coq_accepts(theorems: &str) -> bool {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("Edited.v");
+    fs::write(&file, format!("{}{theorems}", proof::PREAMBLE)).unwrap();
+    let mut coq = Command::new("coqc");
+    let output = coq.args(["-q", "-Q"]).arg(coq_folder()).arg("Mirrorcheck").arg(&file).output().unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() || errors.contains("does not match the claim"), "{errors}");
+    output.status.success()
+}
+
+/// `text` with each of its numbers in turn raised by one.
+fn with_one_constant_changed(text: &str) -> Vec<String> {
+    let starts_number = |&(start, _): &(usize, &str)| {
+        !text[..start].ends_with(|c: char| c.is_alphanumeric() || "[.".contains(c))
+    };
+    let changed = |(start, digit): (usize, &str)| {
+        format!("{}{}{}", &text[..start], digit.parse::<u8>().unwrap() + 1, &text[start + 1..])
+    };
+    text.match_indices(|c: char| c.is_ascii_digit()).filter(starts_number).map(changed).collect()
+}
+
+#[test]
+#[ignore = "needs Coq and the compiled proofs"]
+fn changing_any_constant_breaks_the_coq_build() {
+    let mut edits = Vec::new();
+    for spec in proved_claims() {
+        let variants = with_one_constant_changed(&spec.claim);
+        edits.extend(variants.into_iter().map(|claim| Spec { claim, ..spec.clone() }));
+    }
+    assert!(edits.len() >= 20);
+    edits.into_par_iter().for_each(|spec| {
+        let claim = Claim::new(spec).unwrap();
+        assert!(!coq_accepts(&proof::theorem(&claim).unwrap()), "Coq accepts {}", claim.spec().claim);
+    });
+}
+
+#[test]
+#[ignore = "needs Coq and the compiled proofs"]
+fn changing_any_other_key_breaks_the_coq_build() {
+    assert!(coq_accepts(&edited("lemma-1b", |_| {}).unwrap()));
+    type Edit = fn(&mut Spec);
+    let edits: [(&str, Edit); 8] = [
+        ("lemma-1a", |spec| spec.bindings[0] = spec.bindings[0].replace("1/rho", "2/rho")),
+        ("lemma-1a", |spec| spec.proof = Some("three_point".into())),
+        ("sandwich", |spec| spec.assume.clear()),
+        ("lipschitz-criterion", |spec| spec.objective = Default::default()),
+        ("remark", |spec| spec.domain.push("box:0:1".into())),
+        ("lemma-1b", |spec| spec.reg = vec!["l1:2".into()]),
+        ("lemma-1b", |spec| spec.set.set_f64s("b", &[1.0]).unwrap()),
+        ("erratum-lemma-1b", |spec| spec.expect = Expectation::NotRefuted),
+    ];
+    edits.into_par_iter().for_each(|(id, edit)| {
+        let theorem = edited(id, edit).unwrap();
+        assert!(!coq_accepts(&theorem), "Coq accepts {theorem}");
+    });
+}
