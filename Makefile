@@ -49,4 +49,4 @@ build-tools:
 	@command -v m4 >/dev/null && command -v cc >/dev/null || { $(APT_INSTALL) m4 gcc libc6-dev; }
 
 coq-tools:
-	@test -d "$$(coqc -where 2>/dev/null)/user-contrib/Interval" || { $(APT_INSTALL) coq libcoq-coquelicot libcoq-interval; }
+	@test -d "$$(coqc -where 2>/dev/null)/user-contrib/Coquelicot" || { $(APT_INSTALL) coq libcoq-coquelicot; }

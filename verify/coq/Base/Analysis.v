@@ -67,7 +67,8 @@ Qed.
 Lemma root_between f a b : a <= b -> (forall t, a <= t <= b -> continuity_pt f t) -> f a <= 0 <= f b ->
   {t | a <= t <= b /\ f t = 0}.
 Proof.
-  intros Hab C H. destruct (Req_EM_T (f a) 0); [exists a; lra|]. destruct (Req_EM_T (f b) 0); [exists b; lra|].
+  intros Hab C H. destruct (Req_EM_T (f a) 0); [exists a; lra|].
+  destruct (Req_EM_T (f b) 0); [exists b; lra|].
   apply Ranalysis5.IVT_interv; try easy; try lra. destruct Hab as [| ->]; lra.
 Qed.
 
@@ -84,9 +85,6 @@ Proof. intros. generalize (exp_tangent (ln x)). rewrite exp_ln; lra. Qed.
 
 Lemma ln_quotient x y : 0 < x -> 0 < y -> ln (x / y) = ln x - ln y.
 Proof. apply ln_div. Qed.
-
-Lemma ln_mono x y : 0 < x -> x <= y -> ln x <= ln y.
-Proof. apply ln_le. Qed.
 
 Lemma cv_positive u l c : Un_cv u l -> (forall n, 0 < u n /\ c <= ln (u n)) -> 0 < l.
 Proof.

@@ -102,7 +102,8 @@ Section Tree.
     1 - exp (- a * c) * Expect t (fun h => exp (a * f h)) <= Prob_le t f c.
   Proof.
     intros Ha.
-    enough (Expect t (fun _ => 1) <= 0 + exp (- a * c) * Expect t (fun h => exp (a * f h)) + 1 * Prob_le t f c)
+    enough (Expect t (fun _ => 1)
+      <= 0 + exp (- a * c) * Expect t (fun h => exp (a * f h)) + 1 * Prob_le t f c)
       by (rewrite Expect_const in *; lra).
     apply Expect_le_affine. intros h _. rewrite <- exp_plus.
     pose proof (exp_pos (- a * c + a * f h)). pose proof (exp_tangent (- a * c + a * f h)).

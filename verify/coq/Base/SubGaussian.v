@@ -70,7 +70,8 @@ Section SubGaussian.
   Lemma fractional_moment c : 0 <= c <= 1 -> E p (fun w => exp (c * u w)) <= exp c.
   Proof.
     intros Hc. pose proof (exp_pos c). pose proof (exp_pos (-1)).
-    assert (Inv : exp (-1) * exp 1 = 1) by (rewrite <- exp_plus; replace (-1 + 1) with 0 by ring; apply exp_0).
+    assert (Inv : exp (-1) * exp 1 = 1)
+      by (rewrite <- exp_plus; replace (-1 + 1) with 0 by ring; apply exp_0).
     eapply Rle_trans;
       [apply (E_le_affine p _ (exp c * (1 - c)) (exp c * c * exp (-1)) 0 (fun w => exp (u w)) u)|].
     - intros w. replace (c * u w) with (c + (c * (u w + -1) + (1 - c) * 0)) by ring.

@@ -87,6 +87,12 @@ Section Laws.
       apply Rmult_le_reg_l with (norm2 d u * norm2 d v); [nra|lra].
   Qed.
 
+  Lemma cauchy_schwarz_squared u v : dot d u v ^ 2 <= dot d u u * dot d v v.
+  Proof.
+    generalize (cauchy_schwarz u v), (cauchy_schwarz (-1 * u) v). rewrite dot_scale_l, <- !norm2_sq.
+    replace (norm2 d (-1 * u)) with (norm2 d u) by (unfold norm2; f_equal; linear). nra.
+  Qed.
+
   Lemma norm2_triangle u v : norm2 d (u + v) <= norm2 d u + norm2 d v.
   Proof.
     pose proof (norm2_nonneg u). pose proof (norm2_nonneg v). pose proof (cauchy_schwarz u v).
@@ -126,14 +132,9 @@ Section Laws.
   (** The square of an l1 norm against the square of the l2 norm. *)
   Lemma sum_sq_le v : sum d v ^ 2 <= INR d * dot d v v.
   Proof.
-    assert (E : norm2 d (vconst 1) ^ 2 = INR d).
-    { rewrite norm2_sq. unfold dot, vconst. rewrite sum_const. ring. }
-    pose proof (cauchy_schwarz (vconst 1) v) as A.
-    pose proof (cauchy_schwarz (-1 * vconst 1) v) as B.
-    replace (norm2 d (-1 * vconst 1)) with (norm2 d (vconst 1)) in B by (unfold norm2; f_equal; linear).
-    rewrite dot_scale_l in B.
-    replace (dot d (vconst 1) v) with (sum d v) in * by linear.
-    rewrite <- E, <- norm2_sq. nra.
+    replace (sum d v) with (dot d (vconst 1) v) by linear.
+    replace (INR d) with (dot d (vconst 1) (vconst 1)) by (unfold dot, vconst; rewrite sum_const; ring).
+    apply cauchy_schwarz_squared.
   Qed.
 End Laws.
 

@@ -51,7 +51,8 @@ Section Burg.
       intros j Hj. generalize (term_lower _ _ j (Hu O) (Hu n) Hj), (pow2_ge_0 (u O j - u n j)). lra. }
     pose proof (Pos O). pose proof (Pos n). assert (0 < u O i / u n i) by auto.
     pose proof (ln_tangent (u O i / u n i / 2) ltac:(lra)) as Half. rewrite !ln_quotient in Half by lra.
-    pose proof (ln_tangent 2 ltac:(lra)). assert (u n i / u n i = 1) by (field; lra). unfold term in Term. lra.
+    pose proof (ln_tangent 2 ltac:(lra)). assert (u n i / u n i = 1) by (field; lra). unfold term in Term.
+    lra.
   Qed.
   Next Obligation.
     intros x y Hx Hy. rewrite burg_divergence, norm2_sq. unfold dot, Rdiv. rewrite <- sum_scale_r.
@@ -63,7 +64,8 @@ Section Burg.
     rewrite burg_divergence, <- sum_scale_r. apply sum_le. intros i Hi.
     specialize (Px i Hi). specialize (Py i Hi). entrywise. set (z := x i + _).
     assert (Hz : x i / 2 <= z) by (unfold z; nra).
-    pose proof (ln_tangent (x i / z) ltac:(apply Rdiv_lt_0_compat; lra)) as L. rewrite ln_quotient in L by lra.
+    pose proof (ln_tangent (x i / z) ltac:(apply Rdiv_lt_0_compat; lra)) as L.
+    rewrite ln_quotient in L by lra.
     apply Rle_trans with (x i / z - 1 + (z - x i) / x i); [unfold term; lra|].
     replace (_ + _) with (((y i - x i) / x i * t) ^ 2 * (x i / z)) by (unfold z in *; field; lra).
     assert (x i / z <= 2) by (apply div_le; lra). generalize (pow2_ge_0 ((y i - x i) / x i * t)). nra.
@@ -77,7 +79,8 @@ Section Burg.
   Proof.
     destruct (least (k - 1) a) as (j & Hj & Least). assert (Hk : 1 <= INR k) by now apply (le_INR 1).
     assert (Low : forall i, (i < k)%nat -> a j <= a i) by (intros; apply Least; lia).
-    destruct (root_between (fun t => 1 - sum k (fun i => / (a i + t))) (1 - a j) (INR k - a j)) as (t & Ht & H).
+    destruct (root_between (fun t => 1 - sum k (fun i => / (a i + t))) (1 - a j) (INR k - a j))
+      as (t & Ht & H).
     - lra.
     - intros t Ht. apply continuity_pt_minus; [reg|]. apply continuous_sum. intros i Hi%Low.
       apply (continuity_pt_inv (fun t => a i + t)); [reg|lra].
@@ -111,6 +114,7 @@ Section Burg.
     pose proof (simplices_normal 1 k (fun _ => - proj1_sig (multiplier (fun i => / x i + eta * g i))) y _
                   (proj1 Hy) (proj1 Hz)) as Normal.
     rewrite <- (Rplus_0_r 0), <- Normal at 1. apply Rplus_le_compat; [|simpl; lra].
-    right. apply sum_ext. intros. f_equal. simpl. entrywise. unfold gradient, burg_step. rewrite Rinv_inv. ring.
+    right. apply sum_ext. intros. f_equal. simpl. entrywise. unfold gradient, burg_step. rewrite Rinv_inv.
+    ring.
   Qed.
 End Burg.

@@ -112,7 +112,8 @@ Section Ball.
   Qed.
   Next Obligation.
     intros a c v y Ha Hc _. apply soft_subgradient; [easy|]. intros i _.
-    assert (0 < factor (c * soft_threshold a v) * c) by (destruct (factor_cases (c * soft_threshold a v)); nra).
+    assert (0 < factor (c * soft_threshold a v) * c)
+      by (destruct (factor_cases (c * soft_threshold a v)); nra).
     set (f := factor _) in *. unfold soft_threshold. entrywise. split; left; nra.
   Qed.
 End Ball.

@@ -36,7 +36,8 @@ Qed.
 
 (** If the gradient at [z] is the thresholded [grad_omega x - eta g], with the signs of [z], then [z] is
     the step for an l1 penalty. *)
-Lemma thresholded_step_minimises {G : Geometry} (l1 : nonnegreal) x g eta z y : point z -> feasible y -> 0 < eta ->
+Lemma thresholded_step_minimises {G : Geometry} (l1 : nonnegreal) x g eta z y : point z -> feasible y ->
+  0 < eta ->
   (forall i, (i < dim)%nat -> grad_omega z i = soft_threshold (eta * l1) (grad_omega x - eta * g) i
                               /\ (z i <> 0 -> 0 < grad_omega z i * z i)) ->
   let r := elastic_net dim l1 no_weight in
@@ -45,7 +46,8 @@ Proof.
   intros Hz Hy He H r. apply minimises_of_optimality; try easy. set (v := (grad_omega x - eta * g)%V) in *.
   replace <<_, y - z>> with <<soft_threshold (eta * l1) v - v, y - z>>
     by (apply sum_ext; intros i [Inverse _]%H; unfold v in *; entrywise; rewrite Inverse; ring).
-  enough (0 <= <<soft_threshold (eta * l1) v - v, y - z>> + eta * l1 * (norm1 dim y - norm1 dim z)) by (simpl; lra).
+  enough (0 <= <<soft_threshold (eta * l1) v - v, y - z>> + eta * l1 * (norm1 dim y - norm1 dim z))
+    by (simpl; lra).
   apply soft_subgradient; [generalize (cond_nonneg l1); nra|]. intros i [Inverse Sign]%H.
   rewrite Inverse in Sign. unfold soft_threshold in Sign. split; left; nra.
 Qed.

@@ -149,7 +149,8 @@ Section Entropy.
   Next Obligation. intros. now apply entropy_step_inside. Qed.
   Next Obligation.
     intros l1 x g eta y Hx _ Hy. pose proof (entropy_step_inside x g eta Hx) as Hz.
-    apply (@minimises_of_optimality entropy_geometry); try easy. simpl. fold (gradient x) (gradient (entropy_step x g eta)).
+    apply (@minimises_of_optimality entropy_geometry); try easy. simpl.
+    fold (gradient x) (gradient (entropy_step x g eta)).
     rewrite entropy_step_stationary, !simplices_norm1 by (easy || apply Hz). lra.
   Qed.
 
@@ -160,7 +161,8 @@ Section Entropy.
   Proof.
     intros Hx Hy z. rewrite (three_point_identity y z x).
     generalize (entropy_step_stationary x g eta Hx y Hy). change (entropy_step x g eta) with z.
-    unfold r, gradient. simpl. rewrite !simplices_norm1 by (easy || now apply entropy_step_inside). expand. lra.
+    unfold r, gradient. simpl. rewrite !simplices_norm1 by (easy || now apply entropy_step_inside). expand.
+    lra.
   Qed.
 End Entropy.
 

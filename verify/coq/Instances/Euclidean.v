@@ -40,16 +40,19 @@ Section Euclidean.
     {| geometry := euclidean_geometry; regulariser := elastic_net d l1 l2; step := euclidean_step |}.
   Next Obligation. intros. apply project_inside. Qed.
   Next Obligation.
-    intros x g eta y _ He Hy. apply (@minimises_of_optimality euclidean_geometry); [apply project_inside|easy|].
+    intros x g eta y _ He Hy.
+    apply (@minimises_of_optimality euclidean_geometry); [apply project_inside|easy|].
     pose proof (cond_nonneg l1). pose proof (cond_nonneg l2). simpl.
     assert (Hb : 0 < 1 + eta * l2) by nra.
-    pose proof (shrink_subgradient d domain (eta * l1) _ (x - eta * g) y ltac:(nra) (Rinv_0_lt_compat _ Hb) Hy)
+    pose proof (shrink_subgradient d domain (eta * l1) _ (x - eta * g) y ltac:(nra)
+      (Rinv_0_lt_compat _ Hb) Hy)
       as Shrink.
     pose proof (project_obtuse d domain (/ (1 + eta * l2) * shrink domain (eta * l1) (x - eta * g)) y Hy)
       as Project.
     cbv zeta in Shrink. fold (euclidean_step x g eta) in Shrink, Project.
     set (z := euclidean_step x g eta) in *. set (s := shrink _ _ _) in *.
-    assert (Damp : 0 <= eta * l2 * dot d (y - z) (y - z)) by (apply Rmult_le_pos; [nra|apply dot_self_nonneg]).
+    assert (Damp : 0 <= eta * l2 * dot d (y - z) (y - z))
+      by (apply Rmult_le_pos; [nra|apply dot_self_nonneg]).
     apply (Rmult_le_compat_l (1 + eta * l2)) in Project; [|lra].
     rewrite dot_sub_l, dot_scale_l, Rmult_minus_distr_l, <- Rmult_assoc, Rinv_r in Project by lra.
     expand. rewrite (dot_comm d y z) in Damp. lra.

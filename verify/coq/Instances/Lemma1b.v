@@ -19,6 +19,15 @@ Definition parabola (a b : list R) : Quadratic :=
   {| matrix := entries a; linear := entries b; omega_weight := 0;
      hinge_weight := 0; hinge_normal := entries []; hinge_offset := 0 |}.
 
+(** 2 is an [ell] for a parabola with [|a| <= 2]. *)
+Lemma parabola_certified domain l1 l2 (X := @euclidean 1 domain l1 l2) a b :
+  Rabs (entries a O) <= 2 -> certified (parabola a b) 2.
+Proof.
+  intros Ha%abs_le. split; [lra|]. split; [intros [|i] [|j]; simpl; (easy || lia)|].
+  intros M HM. split; apply by_semidefinite_euclidean; try apply euclidean_distance; intros v;
+    destruct HM as [->| ->]; unfold form, times, dot, row; entrywise; simpl; nra.
+Qed.
+
 (** Unfolds the Euclidean definitions on the line to arithmetic on the one entry. *)
 Ltac on_the_line :=
   unfold D, bregman, r; simpl;
@@ -35,7 +44,8 @@ Proof.
   { unfold forward. on_the_line. rewrite H1, H2.
     assert (- (1 / rho) <= x O - 1 / rho * (2 * x O) <= 1 / rho).
     { replace (x O - _) with (1 / rho * (x O * (rho - 2))) by (field; lra).
-      assert (0 < 1 / rho) by auto. assert (-1 <= x O * (rho - 2) <= 1) by (revert Small; by_cases; nra). nra. }
+      assert (0 < 1 / rho) by auto. assert (-1 <= x O * (rho - 2) <= 1) by (revert Small; by_cases; nra).
+      nra. }
     rewrite Rmax_right, Rmin_right; lra. }
   unfold bfbe, bgm, model. generalize dependent (forward x rho). intros z Step. on_the_line.
   rewrite Step, H1, H2, Rabs_R0, Rabs_pos_eq by lra. field. lra.
@@ -49,5 +59,6 @@ Proof.
   assert (0 < big /\ Rabs (rho - 2) <= big /\ (c + 1) * rho <= 2 * big + 4) by (unfold big; by_cases; nra).
   exists (1 / big). repeat split; [apply Rdiv_lt_0_compat; lra| |].
   - replace (1 / big * _) with (Rabs (rho - 2) / big) by lra. apply div_le; lra.
-  - replace (2 / _ + _) with ((2 * big + 4) / rho) by (field; lra). generalize (le_div (c + 1) (2 * big + 4) rho). lra.
+  - replace (2 / _ + _) with ((2 * big + 4) / rho) by (field; lra).
+    generalize (le_div (c + 1) (2 * big + 4) rho). lra.
 Qed.

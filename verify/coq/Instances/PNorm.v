@@ -45,7 +45,8 @@ Section PNorm.
   Let q := p / (p - 1).
   Let Hq : q * (p - 1) = p. Proof. unfold q. field. lra. Qed.
   Let square (x : vec) := power_norm d p x ^ 2 / (p - 1) / 2.
-  Let gradient (x : vec) : vec := fun i => rpow (power_norm d p x) (2 - p) / (p - 1) * signed_power (p - 1) (x i).
+  Let gradient (x : vec) : vec :=
+    fun i => rpow (power_norm d p x) (2 - p) / (p - 1) * signed_power (p - 1) (x i).
 
   (** The norm of a multiple of the signed powers, for conjugate exponents [a] and [b]. *)
   Local Lemma signed_powers_norm a b c (v : vec) : 1 < a -> b * (a - 1) = a -> 0 <= c ->
@@ -85,21 +86,26 @@ Section PNorm.
     enough (H : n / 2 - 0 * (n / 2) <= bregman d square gradient x y) by lra.
     eapply cv_le; [|apply cv_const|].
     - apply CV_minus; [apply cv_const|]. apply CV_mult; [apply (cv_geometric (1 / 2)); lra|apply cv_const].
-    - intros j. cbv beta. assert (Ht : 0 < (1 / 2) ^ j <= 1) by (induction j; simpl; lra). set (t := _ ^ j) in *.
+    - intros j. cbv beta. assert (Ht : 0 < (1 / 2) ^ j <= 1) by (induction j; simpl; lra).
+      set (t := _ ^ j) in *.
       pose proof (power_norm_strongly_convex d p Hp nonempty y x t ltac:(lra)) as Chord. fold n in Chord.
       assert (square (towards y x t) <= (1 - t) * square y + t * square x - n / 2 * t * (1 - t)).
       { apply div_le, div_le; try lra. eapply Rle_trans; [apply Chord|]. right. unfold square. field. lra. }
-      apply Rmult_le_reg_l with t; [easy|]. generalize (tangent (towards y x t) y). unfold bregman. expand. lra.
+      apply Rmult_le_reg_l with t; [easy|]. generalize (tangent (towards y x t) y). unfold bregman. expand.
+      lra.
   Qed.
 
   Local Lemma gradient_continuous x y i : continuity_pt (fun t => gradient (towards x y t) i) 0.
   Proof.
-    assert (Power : forall f e, continuity_pt f 0 -> 0 <= f 0 -> 0 <= e -> continuity_pt (fun t => rpow (f t) e) 0).
+    assert (Power : forall f e, continuity_pt f 0 -> 0 <= f 0 -> 0 <= e ->
+      continuity_pt (fun t => rpow (f t) e) 0).
     { intros. apply (continuity_pt_comp f (fun u => rpow u e)); auto using rpow_continuous. }
     assert (Part : forall f, continuity_pt f 0 -> continuity_pt (fun t => rpow (Rmax (f t) 0) (p - 1)) 0).
     { intros f C. apply Power; [|apply Rmax_r|lra].
-      replace (fun t => Rmax (f t) 0) with (fun t => (f t + Rabs (f t)) * / 2) by (extensionality t; by_cases; lra).
-      apply continuity_pt_mult; [|reg]. apply continuity_pt_plus, (continuity_pt_comp f Rabs), Rcontinuity_abs; easy. }
+      replace (fun t => Rmax (f t) 0) with (fun t => (f t + Rabs (f t)) * / 2)
+        by (extensionality t; by_cases; lra).
+      apply continuity_pt_mult; [|reg].
+      apply continuity_pt_plus, (continuity_pt_comp f Rabs), Rcontinuity_abs; easy. }
     apply continuity_pt_mult; [|apply continuity_pt_minus; apply Part; entrywise; reg].
     apply continuity_pt_mult; [|reg]. apply Power; [|apply power_norm_nonneg|lra].
     apply Power; [|apply power_sum_nonneg|left; apply Rinv_0_lt_compat; lra].
@@ -116,11 +122,15 @@ Section PNorm.
   Next Obligation. easy. Qed.
   Next Obligation. easy. Qed.
   Next Obligation. easy. Qed.
-  Next Obligation. intros. unfold power_norm. f_equal. apply sum_ext. intros. f_equal. apply Rabs_minus_sym. Qed.
+  Next Obligation.
+    intros. unfold power_norm. f_equal. apply sum_ext. intros. f_equal. apply Rabs_minus_sym.
+  Qed.
   Next Obligation. intros. apply entry_le_power_norm; [lra|easy]. Qed.
   Next Obligation. intros. now apply holder_power. Qed.
   Next Obligation. intros. apply pnorm_strongly_convex. Qed.
-  Next Obligation. intros x y eps _ _. apply differentiable_of_continuous; auto using tangent, gradient_continuous. Qed.
+  Next Obligation.
+    intros x y eps _ _. apply differentiable_of_continuous; auto using tangent, gradient_continuous.
+  Qed.
 
   (** The inverse of the gradient. At [c = 0] it is 0, whatever the quotient is. *)
   Definition pnorm_inverse (c : vec) : vec :=
@@ -154,7 +164,8 @@ Section PNorm.
     intros x g eta y _ He _. apply (@thresholded_step_minimises pnorm_geometry); try easy. intros i Hi.
     pose proof (gradient_inverse (soft_threshold (eta * l1) (gradient x - eta * g)) i Hi) as Inverse.
     split; [easy|]. fold (pnorm_step x g eta) in Inverse. set (z := pnorm_step x g eta) in *. intros Hz.
-    pose proof (entry_le_power_norm d p z i (Rlt_trans _ _ _ Rlt_0_1 (proj1 Hp)) Hi). pose proof (Rabs_pos_lt _ Hz).
+    pose proof (entry_le_power_norm d p z i (Rlt_trans _ _ _ Rlt_0_1 (proj1 Hp)) Hi).
+    pose proof (Rabs_pos_lt _ Hz).
     simpl. unfold gradient. rewrite Rmult_assoc, signed_power_times by lra.
     apply Rmult_lt_0_compat; [apply Rdiv_lt_0_compat|]; try apply rpow_positive; lra.
   Qed.

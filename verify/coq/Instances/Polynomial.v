@@ -18,8 +18,10 @@ Section Polynomial.
     replace (q + 1 + 1) with (q + 2) in T by ring. rewrite rpow_succ in T by easy.
     assert (Convex : rpow (norm2 d y) q * (dot d y x - dot d y y)
                      <= (rpow (norm2 d x) (q + 2) - rpow (norm2 d y) (q + 2)) / (q + 2)).
-    { apply Rle_trans with (rpow (norm2 d y) q * (norm2 d y * norm2 d x - norm2 d y ^ 2)); [|apply le_div; lra].
-      apply Rmult_le_compat_l; [apply rpow_nonneg|]. rewrite norm2_sq. generalize (cauchy_schwarz d y x). lra. }
+    { apply Rle_trans with (rpow (norm2 d y) q * (norm2 d y * norm2 d x - norm2 d y ^ 2));
+        [|apply le_div; lra].
+      apply Rmult_le_compat_l; [apply rpow_nonneg|]. rewrite norm2_sq. generalize (cauchy_schwarz d y x).
+      lra. }
     rewrite norm2_sq. unfold bregman, growth, gradient. expand. rewrite (dot_comm d x y). lra.
   Qed.
 

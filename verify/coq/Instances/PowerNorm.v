@@ -36,8 +36,21 @@ Qed.
 Lemma power_norm_zero d p v i : 0 < p -> power_norm d p v = 0 -> (i < d)%nat -> v i = 0.
 Proof. intros Hp Z Hi. generalize (entry_le_power_norm d p v i Hp Hi). by_cases; lra. Qed.
 
+(** What the semidefinite test of an [ell] asks of a norm: [v_i^2 <= |v|^(2-p) |v_i|^p], summed. *)
+Theorem norm2_le_power_norm d p v : 0 < p <= 2 -> dot d v v <= power_norm d p v ^ 2.
+Proof.
+  intros Hp. assert (Split : forall a, 0 <= a -> a ^ 2 = rpow a (2 - p) * rpow a p).
+  { intros. rewrite <- rpow_sum, <- rpow_2_r by lra. f_equal. ring. }
+  rewrite Split, power_norm_power by (apply power_norm_nonneg || lra). unfold power_sum. gather.
+  apply sum_le. intros i Hi. replace (v i * v i) with (Rabs (v i) ^ 2) by (rewrite pow2_abs; ring).
+  rewrite Split by apply Rabs_pos. apply Rmult_le_compat_r; [apply rpow_nonneg|].
+  destruct (Req_dec (2 - p) 0) as [->|]; [rewrite !rpow_0_r; lra|].
+  apply rpow_mono; [lra|]. split; [apply Rabs_pos|now apply entry_le_power_norm].
+Qed.
+
 (** Young's inequality for conjugate exponents: the tangent of [a^p] at [b^(q-1)]. *)
-Lemma young_power p q a b : 1 < p -> q * (p - 1) = p -> 0 <= a -> 0 <= b -> a * b <= rpow a p / p + rpow b q / q.
+Lemma young_power p q a b : 1 < p -> q * (p - 1) = p -> 0 <= a -> 0 <= b ->
+  a * b <= rpow a p / p + rpow b q / q.
 Proof.
   intros Hp Hq Ha Hb. assert (1 < q) by nra.
   pose proof (rpow_tangent (p - 1) a (rpow b (q - 1)) ltac:(lra) Ha (rpow_nonneg _ _)) as T.
@@ -61,7 +74,8 @@ Proof.
   pose proof (rpow_positive a q Hu). pose proof (rpow_positive b p Hv).
   apply Rle_trans with (a * b / (rpow b p * p) * power_sum d p v + a * b / (rpow a q * q) * power_sum d q u).
   - unfold power_sum. gather. apply sum_le. intros i _.
-    pose proof (young_power p q _ _ Hp Hq (div_nonneg _ b (Rabs_pos (v i)) Hv) (div_nonneg _ a (Rabs_pos (u i)) Hu)) as Y.
+    pose proof (young_power p q _ _ Hp Hq (div_nonneg _ b (Rabs_pos (v i)) Hv)
+      (div_nonneg _ a (Rabs_pos (u i)) Hu)) as Y.
     rewrite !rpow_quotient in Y by auto using Rabs_pos. apply (Rmult_le_compat_l (a * b)) in Y; [|nra].
     eapply Rle_trans; [apply Rle_abs|]. rewrite Rabs_mult.
     eapply Rle_trans; [|eapply Rle_trans; [apply Y|]]; right; field; lra.
@@ -76,8 +90,10 @@ Proof.
   intros D1 D2 Hc Ht.
   assert (Slope : forall a b, a <= b -> f' a - 2 * c * a <= f' b - 2 * c * b).
   { intros a b Hab. apply (grows_away (fun s => f' s - 2 * c * s) (fun s => f'' s - 2 * c)). intros s _.
-    split; [|specialize (Hc s); nra]. apply (is_derive_minus f' (fun s => 2 * c * s)); [easy|auto_derive; [easy|ring]]. }
-  assert (Tangent : forall b, f t - (f' t * (t - t) + c * (t - t) ^ 2) <= f b - (f' t * (b - t) + c * (b - t) ^ 2)).
+    split; [|specialize (Hc s); nra].
+    apply (is_derive_minus f' (fun s => 2 * c * s)); [easy|auto_derive; [easy|ring]]. }
+  assert (Tangent : forall b, f t - (f' t * (t - t) + c * (t - t) ^ 2)
+    <= f b - (f' t * (b - t) + c * (b - t) ^ 2)).
   { intros b. apply (grows_away (fun s => f s - (f' t * (s - t) + c * (s - t) ^ 2))
                                 (fun s => f' s - (f' t + 2 * c * (s - t)))). intros s Hs. split.
     - apply (is_derive_minus f (fun s => f' t * (s - t) + c * (s - t) ^ 2)); [easy|auto_derive; [easy|ring]].
@@ -101,7 +117,8 @@ Section StrongConvexity.
   (** Hoelder's inequality with weights: the tangent of the power [2 / p], summed. *)
   Lemma weighted_holder (w v : vec) : (forall i, 0 < w i) ->
     power_norm d p v ^ 2
-    <= Rpower (sum d (fun i => Rpower (w i) (p / 2))) (2 / p - 1) * sum d (fun i => Rpower (w i) (p / 2) / w i * v i ^ 2).
+    <= Rpower (sum d (fun i => Rpower (w i) (p / 2))) (2 / p - 1)
+      * sum d (fun i => Rpower (w i) (p / 2) / w i * v i ^ 2).
   Proof.
     intros Hw. set (W := sum d (fun i => Rpower (w i) (p / 2))).
     assert (HW : 0 < W) by (apply sum_pos; [easy|intros; apply exp_pos]).
@@ -114,15 +131,18 @@ Section StrongConvexity.
       assert (Ha : 0 < Rpower (w i) (p / 2)) by apply exp_pos.
       pose proof (rpow_tangent _ _ m He (div_nonneg _ _ (rpow_nonneg (Rabs (v i)) p) Ha) Hm) as T.
       replace (2 / p - 1 + 1) with (2 / p) in T by ring. fold slope in T.
-      rewrite rpow_quotient, rpow_rpow, (rpow_pos (Rpower _ _)), Rpower_mult in T by (auto using rpow_nonneg, Rabs_pos; lra).
-      replace (p * (2 / p)) with 2 in T by (field; lra). replace (p / 2 * (2 / p)) with 1 in T by (field; lra).
+      rewrite rpow_quotient, rpow_rpow, (rpow_pos (Rpower _ _)), Rpower_mult in T
+        by (auto using rpow_nonneg, Rabs_pos; lra).
+      replace (p * (2 / p)) with 2 in T by (field; lra).
+      replace (p / 2 * (2 / p)) with 1 in T by (field; lra).
       rewrite Rpower_1, rpow_2_r, pow2_abs in T by auto using Rabs_pos.
       apply (Rmult_le_compat_l (Rpower (w i) (p / 2))) in T; [|lra].
       eapply Rle_trans; [|eapply Rle_trans; [apply T|]]; right; field; lra. }
     eapply Rle_trans; [|apply Rmult_le_compat_l; [left; apply exp_pos|apply K]]. right.
     rewrite <- rpow_2_r by apply power_norm_nonneg. unfold power_norm, m.
     rewrite rpow_rpow, rpow_quotient, (rpow_pos W) by (easy || (apply Rinv_neq_0_compat; lra)).
-    replace (/ p * 2) with (2 / p) by lra. unfold Rminus at 1. rewrite Rpower_plus, Rpower_Ropp, Rpower_1 by easy.
+    replace (/ p * 2) with (2 / p) by lra. unfold Rminus at 1.
+    rewrite Rpower_plus, Rpower_Ropp, Rpower_1 by easy.
     assert (0 < Rpower W (2 / p)) by apply exp_pos. field. lra.
   Qed.
 
@@ -138,20 +158,23 @@ Section StrongConvexity.
     assert (Hw : forall i s, 0 < w i s) by (intros; unfold w; nra).
     pose (a i s := Rpower (w i s) (p / 2)). pose (a' i s := p * (a i s / w i s * z i s * v i)).
     pose (a'' i s := p * (a i s / w i s * v i ^ 2 * (p - 1 + (2 - p) * eps / w i s))).
-    pose (A s := sum d (fun i => a i s)). pose (A' s := sum d (fun i => a' i s)). pose (A'' s := sum d (fun i => a'' i s)).
+    pose (A s := sum d (fun i => a i s)). pose (A' s := sum d (fun i => a' i s)).
+    pose (A'' s := sum d (fun i => a'' i s)).
     assert (HA : forall s, 0 < A s) by (intros; apply sum_pos; [easy|intros; apply exp_pos]).
     assert (Derivatives : forall s, is_derive A s (A' s) /\ is_derive A' s (A'' s)).
     { intros s. split; apply derive_sum; intros i; specialize (Hw i s); unfold a'', a', a, Rpower, w, z in *;
         (auto_derive; [repeat split; lra|simpl; field; lra]). }
     assert (Round : forall s, rounded eps (towards x y s) = Rpower (A s) (2 / p)).
-    { intros s. rewrite <- rpow_pos by easy. unfold rounded. f_equal. apply sum_ext. intros. apply rpow_pos, Hw. }
+    { intros s. rewrite <- rpow_pos by easy. unfold rounded. f_equal. apply sum_ext. intros.
+      apply rpow_pos, Hw. }
     replace x with (towards x y 0) at 2 by (extensionality i; entrywise; ring).
     replace y with (towards x y 1) at 3 by (extensionality i; entrywise; ring). rewrite !Round.
     assert (Chain : forall e s, is_derive (fun s => Rpower (A s) e) s (A' s * (e * Rpower (A s) (e - 1)))).
     { intros. apply (is_derive_comp (fun u => Rpower u e) A); [|apply Derivatives].
       now apply is_derive_Reals, derivable_pt_lim_power. }
     apply (below_chord _ _ (fun s => A'' s * (2 / p * Rpower (A s) (2 / p - 1))
-             + A' s * (2 / p * (A' s * ((2 / p - 1) * Rpower (A s) (2 / p - 1 - 1))))) _ t (Chain _)); [| |easy]; intros s.
+             + A' s * (2 / p * (A' s * ((2 / p - 1) * Rpower (A s) (2 / p - 1 - 1))))) _ t (Chain _));
+               [| |easy]; intros s.
     - apply (is_derive_mult A' (fun s => 2 / p * Rpower (A s) (2 / p - 1)));
         [apply Derivatives|apply is_derive_scal, Chain|apply Rmult_comm].
     - pose proof (weighted_holder (fun i => w i s) v (fun i => Hw i s)) as Holder.
@@ -159,15 +182,18 @@ Section StrongConvexity.
       change (power_norm d p (y - x) ^ 2 <= Rpower (A s) (2 / p - 1) * Q) in Holder.
       assert (Second : p * (p - 1) * Q <= A'' s).
       { unfold Q, A''. gather. apply sum_le. intros i _. unfold a''.
-        assert (0 <= a i s / w i s * v i ^ 2) by (apply Rmult_le_pos; [apply div_nonneg; [left; apply exp_pos|easy]|nra]).
+        assert (0 <= a i s / w i s * v i ^ 2)
+          by (apply Rmult_le_pos; [apply div_nonneg; [left; apply exp_pos|easy]|nra]).
         assert (0 <= (2 - p) * eps / w i s) by (apply div_nonneg; [nra|easy]).
         rewrite Rmult_assoc. apply Rmult_le_compat_l; nra. }
       assert (1 <= 2 / p) by (apply le_div; lra).
-      assert (0 < Rpower (A s) (2 / p - 1) /\ 0 < Rpower (A s) (2 / p - 1 - 1)) as [? ?] by (split; apply exp_pos).
+      assert (0 < Rpower (A s) (2 / p - 1) /\ 0 < Rpower (A s) (2 / p - 1 - 1)) as [? ?]
+        by (split; apply exp_pos).
       assert (0 <= A' s ^ 2 * (2 / p * ((2 / p - 1) * Rpower (A s) (2 / p - 1 - 1))))
         by (apply Rmult_le_pos; [|apply Rmult_le_pos]; nra).
       apply (Rmult_le_compat_r (2 / p * Rpower (A s) (2 / p - 1))) in Second; [|nra].
-      replace (p * (p - 1) * Q * _) with (2 * (p - 1) * (Rpower (A s) (2 / p - 1) * Q)) in Second by (field; lra).
+      replace (p * (p - 1) * Q * _) with (2 * (p - 1) * (Rpower (A s) (2 / p - 1) * Q)) in Second
+        by (field; lra).
       apply (Rmult_le_compat_l (2 * (p - 1))) in Holder; lra.
   Qed.
 
@@ -176,7 +202,8 @@ Section StrongConvexity.
     rewrite <- rpow_2_r by apply power_norm_nonneg. unfold power_norm.
     rewrite rpow_rpow by (apply power_sum_nonneg || (apply Rinv_neq_0_compat; lra)).
     replace (/ p * 2) with (2 / p) by lra.
-    apply (continuity_seq (fun u => rpow u (2 / p))); [apply rpow_continuous, power_sum_nonneg; apply div_nonneg; lra|].
+    apply (continuity_seq (fun u => rpow u (2 / p)));
+      [apply rpow_continuous, power_sum_nonneg; apply div_nonneg; lra|].
     apply cv_sum. intros i _.
     replace (rpow (Rabs (x i)) p) with (rpow (x i ^ 2 + 0) (p / 2)).
     - apply (continuity_seq (fun u => rpow u (p / 2))); [apply rpow_continuous; nra|].
@@ -187,9 +214,12 @@ Section StrongConvexity.
   (** Let the rounding tend to zero. *)
   Theorem power_norm_strongly_convex x y t : 0 <= t <= 1 ->
     power_norm d p (towards x y t) ^ 2
-    <= (1 - t) * power_norm d p x ^ 2 + t * power_norm d p y ^ 2 - (p - 1) * power_norm d p (y - x) ^ 2 * t * (1 - t).
+    <= (1 - t) * power_norm d p x ^ 2 + t * power_norm d p y ^ 2 - (p - 1)
+      * power_norm d p (y - x) ^ 2 * t * (1 - t).
   Proof.
-    intros Ht. eapply cv_le; [apply rounded_converges| |intros n; apply rounded_strongly_convex; [apply pow_lt; lra|easy]].
+    intros Ht.
+    eapply cv_le; [apply rounded_converges| |intros n; apply rounded_strongly_convex;
+      [apply pow_lt; lra|easy]].
     apply CV_minus; [|apply cv_const]. apply CV_plus; apply CV_mult; auto using cv_const, rounded_converges.
   Qed.
 End StrongConvexity.

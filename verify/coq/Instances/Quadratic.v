@@ -57,6 +57,31 @@ Section Forms.
       assert (m * top * norm v ^ 2 <= bound * (2 * D x y)) by (apply Rmult_le_compat; nra).
       generalize (Rle_abs (sign * form M v)). rewrite Rabs_mult, Hs. lra.
   Qed.
+
+  (** Gershgorin's bound passes the semidefinite test, since [|v_i v_j| <= (v_i^2 + v_j^2) / 2]. *)
+  Theorem gershgorin M sign bound v : Rabs sign = 1 ->
+    (forall i j, (i < dim)%nat -> (j < dim)%nat -> M i j = M j i) ->
+    let size i j := if Nat.eq_dec i j then sign * M i j else Rabs (M i j) in
+    (forall i, (i < dim)%nat -> sum dim (size i) <= bound) -> sign * form M v <= bound * <<v, v>>.
+  Proof.
+    intros Hsign Hs size Rows. pose (half i j := size i j * (v i ^ 2 / 2)).
+    apply Rle_trans with (sum dim (fun i => sum dim (half i)) + sum dim (fun i => sum dim (fun j => half j i))).
+    - unfold form, times, dot. gather. apply sum_le. intros i Hi. rewrite <- sum_scale_r. gather.
+      apply sum_le. intros j Hj. unfold half, size. rewrite (Hs j i) by easy.
+      destruct (Nat.eq_dec i j), (Nat.eq_dec j i); try congruence; [subst; lra|].
+      replace (Rabs (M i j)) with (Rabs (sign * M i j)) by (rewrite Rabs_mult, Hsign; ring).
+      generalize (pow2_ge_0 (v i - v j)), (pow2_ge_0 (v i + v j)). by_cases; nra.
+    - rewrite (sum_swap _ _ (fun i j => half j i)), <- sum_add. unfold dot. rewrite <- sum_scale.
+      apply sum_le. intros i Hi%Rows. unfold half. rewrite sum_scale_r.
+      change (fun j => size i j) with (size i). nra.
+  Qed.
+
+  (** So does Weyl's bound for a term of rank one, by Cauchy-Schwarz. *)
+  Theorem weyl w (a v : vec) : w * <<a, v>> ^ 2 <= Rmax w 0 * <<a, a>> * <<v, v>>.
+  Proof.
+    assert (<<a, v>> ^ 2 <= <<a, a>> * <<v, v>>) by apply cauchy_schwarz_squared.
+    pose proof (pow2_ge_0 <<a, v>>). by_cases; nra.
+  Qed.
 End Forms.
 
 Section Family.
@@ -84,7 +109,8 @@ Section Family.
   Local Lemma times_symmetric x y : symmetric -> <<times A x, y>> = <<times A y, x>>.
   Proof.
     intros H. unfold times, dot.
-    rewrite (sum_ext _ _ (fun i => sum dim (fun j => A i j * x j * y i))) by (intros; now rewrite sum_scale_r).
+    rewrite (sum_ext _ _ (fun i => sum dim (fun j => A i j * x j * y i)))
+      by (intros; now rewrite sum_scale_r).
     rewrite sum_swap. apply sum_ext. intros j Hj. rewrite <- sum_scale_r. apply sum_ext. intros i Hi.
     rewrite (H i j) by easy. ring.
   Qed.
@@ -97,7 +123,8 @@ Section Family.
     bregman dim family_value family_gradient x y
     = omega_weight f * D x y + ((1 - theta) * form A (x - y) + theta * form hinged (x - y)) / 2.
   Proof.
-    intros Hs. destruct (hinge_divergence (<<a, x>> - hinge_offset f) (<<a, y>> - hinge_offset f)) as (t & Ht & H).
+    intros Hs.
+    destruct (hinge_divergence (<<a, x>> - hinge_offset f) (<<a, y>> - hinge_offset f)) as (t & Ht & H).
     exists t. split; [easy|]. fold (excess x) (excess y) in H. apply (f_equal (Rmult (hinge_weight f))) in H.
     assert (Hinged : forall v, times hinged v = (times A v + (hinge_weight f * <<a, v>>)%R * a)%V).
     { intros v. extensionality i. unfold times, hinged. rewrite dot_add_l, dot_scale_l. entrywise. ring. }
@@ -124,13 +151,17 @@ Section Family.
   (** No member is left out: the largest entry gives an [ell] in every geometry. *)
   Theorem certified_exists : symmetric -> exists bound, certified bound.
   Proof.
-    intros Hs. pose (size M := max_abs dim (fun i => max_abs dim (M i))). pose (top := Rmax (size A) (size hinged)).
+    intros Hs. pose (size M := max_abs dim (fun i => max_abs dim (M i))).
+    pose (top := Rmax (size A) (size hinged)).
     assert (0 <= top) by (eapply Rle_trans; [apply max_abs_nonneg|apply Rmax_l]).
     assert (0 <= INR dim ^ 2 * top) by nra.
-    exists (INR dim ^ 2 * top + Rabs (omega_weight f) + 1). split; [by_cases; lra|]. split; [easy|]. intros M HM.
+    exists (INR dim ^ 2 * top + Rabs (omega_weight f) + 1). split; [by_cases; lra|]. split; [easy|].
+    intros M HM.
     assert (Top : forall i j, (i < dim)%nat -> (j < dim)%nat -> Rabs (M i j) <= top).
-    { intros i j Hi Hj. apply Rle_trans with (size M); [|destruct HM as [->| ->]; [apply Rmax_l|apply Rmax_r]].
-      eapply Rle_trans; [|apply (le_max_abs _ _ i Hi)]. eapply Rle_trans; [apply le_max_abs, Hj|apply Rle_abs]. }
+    { intros i j Hi Hj.
+      apply Rle_trans with (size M); [|destruct HM as [->| ->]; [apply Rmax_l|apply Rmax_r]].
+      eapply Rle_trans; [|apply (le_max_abs _ _ i Hi)].
+      eapply Rle_trans; [apply le_max_abs, Hj|apply Rle_abs]. }
     assert (Norm : forall v, norm1 dim v ^ 2 <= INR dim ^ 2 * norm v ^ 2).
     { intros v. rewrite <- Rpow_mult_distr, <- sum_const. apply pow_incr.
       split; [apply norm1_nonneg|apply sum_le, entry_le_norm]. }

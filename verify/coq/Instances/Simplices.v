@@ -20,7 +20,8 @@ Section Simplices.
     generalize (Nat.div_mod i k Hk), (Nat.mod_upper_bound i k Hk). nia.
   Qed.
 
-  Lemma simplices_convex x y t : on_simplices x -> on_simplices y -> 0 <= t <= 1 -> on_simplices (towards x y t).
+  Lemma simplices_convex x y t : on_simplices x -> on_simplices y -> 0 <= t <= 1 ->
+    on_simplices (towards x y t).
   Proof.
     intros [Px Sx] [Py Sy] Ht. unfold row in *. entrywise. split.
     - intros i Hi. generalize (Px i Hi), (Py i Hi). nra.
@@ -79,13 +80,14 @@ Section Simplices.
     apply sum_le. intros s _. apply (holder_1_inf k (row k s g) (row k s v)).
   Qed.
 
-  Lemma norm2_le_norm21 v : dot (m * k) v v <= norm21 v ^ 2.
+  (** The two comparisons that the tests of an [ell] ask of a norm. *)
+  Theorem norm2_le_norm21 v : dot (m * k) v v <= norm21 v ^ 2.
   Proof.
     unfold norm21. rewrite norm2_sq. unfold dot. rewrite sum_rows. apply sum_le. intros s _.
     eapply Rle_trans; [apply Rle_abs|]. apply (dot_le_bound k (row k s v) (row k s v)), entry_le_norm1.
   Qed.
 
-  Lemma norm1_le_norm21 v : norm1 (m * k) v ^ 2 <= INR m * norm21 v ^ 2.
+  Theorem norm1_le_norm21 v : norm1 (m * k) v ^ 2 <= INR m * norm21 v ^ 2.
   Proof. unfold norm21, norm1 at 1. rewrite norm2_sq, sum_rows. apply sum_sq_le. Qed.
 End Simplices.
 

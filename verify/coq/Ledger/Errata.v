@@ -4,20 +4,13 @@ From Mirrorcheck Require Export Instances.Lemma1b Instances.Polynomial Policy.Fa
 
 Definition unit_weight : nonnegreal := mknonnegreal 1 Rle_0_1.
 
-(** On the line, [|a|] or anything larger is an [ell] for a parabola. *)
-Lemma parabola_certified domain l1 l2 (X := @euclidean 1 domain l1 l2) a b :
-  Rabs (entries a O) <= 2 -> certified (parabola a b) 2.
-Proof.
-  intros Ha%abs_le. split; [lra|]. split; [intros [|i] [|j]; simpl; (easy || lia)|].
-  intros M HM. split; apply by_semidefinite_euclidean; try apply euclidean_distance; intros v;
-    destruct HM as [->| ->]; unfold form, times, dot, row; entrywise; simpl; nra.
-Qed.
-
 (** Lemma 1b: at [x = 1/2] and [rho = 2] the ratio is 3, not [2 / x = 4]. *)
 Theorem erratum_lemma_1b :
-  ~ forall (l1 l2 : nonnegreal) (X := euclidean (free 1) l1 l2) bound H (P := objective (parabola [2] []) bound H)
+  ~ forall (l1 l2 : nonnegreal)
+    (X := euclidean (free 1) l1 l2) bound H (P := objective (parabola [2] []) bound H)
            (x : vec) rho,
-      l1 = 1 :> R -> l2 = 0 :> R -> 0 < rho -> 0 < x O -> x O <= 1 -> 2 / Rabs (x O) * bgm x rho <= bfbe x rho.
+      l1 = 1 :> R -> l2 = 0 :> R -> 0 < rho -> 0 < x O -> x O <= 1 ->
+        2 / Rabs (x O) * bgm x rho <= bfbe x rho.
 Proof.
   intros Claim. assert (Small : Rabs (entries [2] O) <= 2) by (unfold entries; simpl; by_cases; lra).
   specialize (Claim unit_weight no_weight 2 (parabola_certified _ _ _ [2] [] Small) (fun _ => 1 / 2) 2
@@ -30,11 +23,13 @@ Qed.
 (** The remark, with constraints: for [F(x) = x] on [0, 1], at [x = 1/2] and [rho = 1], the measures are 3/4
     and 1/4. *)
 Theorem erratum_remark (X := euclidean (box 1 0 1 Rle_0_1) no_weight no_weight) :
-  ~ forall f bound H (P := objective f bound H) x rho, point x -> 0 < rho -> bfbe x rho = bgm x rho.
+  ~ forall f bound H (P := objective f bound H) x rho, point x -> 0 < rho ->
+      bfbe x rho = bgm x rho /\ bgm x rho = norm (grad x) ^ 2.
 Proof.
   intros Claim. assert (Small : Rabs (entries [] O) <= 2) by (unfold entries; simpl; by_cases; lra).
   specialize (Claim _ 2 (parabola_certified _ _ _ [] [1] Small) (fun _ => 1 / 2) 1).
-  lapply Claim; [|simpl; intros; lra]. unfold bfbe, bgm, model. set (z := forward _ 1).
+  destruct Claim as [Same _]; [simpl; intros; lra|lra|]. revert Same.
+  unfold bfbe, bgm, model. set (z := forward _ 1).
   assert (Step : z O = 0) by (unfold z, forward; on_the_line; by_cases; lra).
   clearbody z. on_the_line. rewrite Step. lra.
 Qed.
@@ -45,7 +40,8 @@ Theorem erratum_entropy_divergence (W := orthant_entropy 1) :
 Proof.
   intros Claim. assert (Hx : point (fun _ => 1)) by (split; intros; (easy || lra)).
   assert (Hy : point (fun _ => 2)) by (split; intros; (easy || lra)).
-  generalize (Claim _ _ Hx Hy), (proj2 (entropy_divergence _ _ _ _ Hx Hy)). unfold W, orthant_entropy. simpl. lra.
+  generalize (Claim _ _ Hx Hy), (proj2 (entropy_divergence _ _ _ _ Hx Hy)). unfold W, orthant_entropy. simpl.
+  lra.
 Qed.
 
 Section TwoActions.
@@ -68,7 +64,9 @@ Section TwoActions.
   Theorem smooth_entropy : ~ forall x y, point x -> point y ->
     dual_norm (grad_omega x - grad_omega y) <= 100 * norm (x - y).
   Proof.
-    intros Claim. assert (Small : 0 < exp (-300) < 1) by (rewrite <- exp_0; split; [apply exp_pos|apply exp_increasing; lra]).
+    intros Claim.
+    assert (Small : 0 < exp (-300) < 1)
+      by (rewrite <- exp_0; split; [apply exp_pos|apply exp_increasing; lra]).
     generalize (Claim _ _ (mixture (1 / 2) ltac:(lra)) (mixture (1 / 2 * exp (-300)) ltac:(lra))).
     simpl. rewrite norm21_one_row, norm2inf_one_row. unfold norm1, entries. entrywise. simpl.
     rewrite (ln_mult (1 / 2)), ln_exp by lra. by_cases; lra.
@@ -104,7 +102,8 @@ Section UnboundedRewards.
 
   Local Lemma staying_policy t : 0 <= t <= 1 -> on_simplices 2 2 (staying t).
   Proof.
-    intros. split; [intros [|[|[|[|i]]]] ?|intros [|[|s]] ?]; try lia; unfold staying, entries, row; simpl; lra.
+    intros.
+    split; [intros [|[|[|[|i]]]] ?|intros [|[|s]] ?]; try lia; unfold staying, entries, row; simpl; lra.
   Qed.
 
   (** Solve Bellman's equation for the value, and for the visits to state 0. *)
@@ -116,7 +115,8 @@ Section UnboundedRewards.
               solves 2 (1 / 2) (chain stay_or_leave (staying t)) c (entries [2 * c O / (2 - t); 0])).
     { intros c Hc [|[|i]] ?; try lia; unfold chain, dot, row, staying; simpl; unfold entries; simpl;
         [field|]; lra. }
-    assert (Value := solution_unique 2 _ _ (discount_range stay_or_leave) (chain_law stay_or_leave _ Policy) _ _
+    assert (Value := solution_unique 2 _ _ (discount_range stay_or_leave)
+      (chain_law stay_or_leave _ Policy) _ _
       (Solves (earnings stay_or_leave (staying t)) ltac:(unfold earnings, dot; simpl; ring)) O Nat.lt_0_2).
     assert (Visits := occupancy_dot stay_or_leave _ _ _ Policy (Solves (entries [1; 0]) eq_refl)).
     change (discounted _ _ _ _ O) with (state_value stay_or_leave (staying t) O) in Value.
@@ -132,7 +132,8 @@ Section UnboundedRewards.
   Proof.
     exists (staying 1), (staying 0). do 2 (split; [apply staying_policy; lra|]).
     assert (Near : norm21 2 2 (staying 0 - staying 1) <= 2).
-    { eapply Rle_trans; [apply norm2_le_norm1|]. unfold norm1, row, staying, entries. entrywise. simpl. by_cases; lra. }
+    { eapply Rle_trans; [apply norm2_le_norm1|]. unfold norm1, row, staying, entries. entrywise. simpl.
+      by_cases; lra. }
     set (g := (cost_gradient _ _ - _)%V).
     assert (g O = 36) by (unfold g, vsub; rewrite !staying_gradient; lra).
     assert (Far : g O <= norm2inf 2 2 g); [|lra].

@@ -62,10 +62,13 @@ Section Chain.
   Local Lemma visits_grow j t : forall i, (i < n)%nat -> 0 <= visits_within t i j <= visits_within (S t) i j
                                                       /\ visits_within t i j <= horizon.
   Proof.
-    destruct horizon_equation. assert (U : forall i, 0 <= unit_vector i j <= 1) by (intros; unfold unit_vector; destruct Nat.eq_dec; lra).
+    destruct horizon_equation.
+    assert (U : forall i, 0 <= unit_vector i j <= 1)
+      by (intros; unfold unit_vector; destruct Nat.eq_dec; lra).
     induction t; intros i Hi; specialize (U i).
     - simpl. fold (vconst 0). rewrite mean_const by auto. lra.
-    - assert (0 <= dot n (M i) (fun l => visits_within t l j) <= horizon) by (apply mean_between; auto; intros l Hl%IHt; lra).
+    - assert (0 <= dot n (M i) (fun l => visits_within t l j) <= horizon)
+        by (apply mean_between; auto; intros l Hl%IHt; lra).
       assert (dot n (M i) (fun l => visits_within t l j) <= dot n (M i) (fun l => visits_within (S t) l j)).
       { apply sum_le. intros l Hl. apply Rmult_le_compat_l; [now apply HM|now apply IHt]. }
       cbn [visits_within] in *. nra.
@@ -80,11 +83,14 @@ Section Chain.
   Qed.
 
   Lemma visits_nonneg i j : (i < n)%nat -> 0 <= visits i j.
-  Proof. intros Hi. apply (cv_le _ _ _ _ (cv_const 0) (visits_converge i j Hi)). intros. now apply visits_grow. Qed.
+  Proof.
+    intros Hi. apply (cv_le _ _ _ _ (cv_const 0) (visits_converge i j Hi)). intros. now apply visits_grow.
+  Qed.
 
   Lemma discounted_solves c : solves c (discounted c).
   Proof.
-    intros i Hi. unfold discounted. rewrite <- dot_assoc, <- (dot_unit n i c Hi), <- dot_scale_l, <- dot_add_l.
+    intros i Hi. unfold discounted.
+    rewrite <- dot_assoc, <- (dot_unit n i c Hi), <- dot_scale_l, <- dot_add_l.
     apply sum_ext. intros j _. f_equal. entrywise.
     apply (UL_sequence _ _ _ (CV_shift' _ 1 _ (visits_converge i j Hi))).
     apply (Un_cv_ext (fun t => visits_within (S t) i j)); [intros; now rewrite Nat.add_1_r|].
@@ -106,7 +112,8 @@ Section Chain.
 
   Lemma solution_unique c u : solves c u -> forall i, (i < n)%nat -> u i = discounted c i.
   Proof.
-    intros Hu i Hi. enough (K : Rabs ((u - discounted c)%V i) <= 0 * horizon) by (apply abs_le in K; entrywise; lra).
+    intros Hu i Hi.
+    enough (K : Rabs ((u - discounted c)%V i) <= 0 * horizon) by (apply abs_le in K; entrywise; lra).
     apply (solution_bound (vconst 0)); [|intros; entrywise; by_cases; lra|easy].
     intros j Hj. rewrite dot_sub_r. generalize (Hu j Hj), (discounted_solves c j Hj). entrywise. lra.
   Qed.

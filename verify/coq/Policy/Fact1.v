@@ -41,7 +41,8 @@ Section Fact1.
   Lemma cost_gradient_entry pi s a : (a < k)%nat ->
     row k s (cost_gradient pi) a = - (occupancy pi s * action_value pi s a).
   Proof.
-    intros Ha. unfold row, cost_gradient. rewrite row_of, Nat.add_comm, Nat.mod_add, Nat.mod_small by lia. easy.
+    intros Ha. unfold row, cost_gradient. rewrite row_of, Nat.add_comm, Nat.mod_add, Nat.mod_small by lia.
+    easy.
   Qed.
 
   Lemma policy_row pi s : policy pi -> (s < n)%nat -> distribution k (row k s pi).
@@ -60,7 +61,8 @@ Section Fact1.
   Lemma occupancy_dot pi c u : policy pi -> solves n gamma (chain pi) c u ->
     dot n (occupancy pi) c = dot n (initial mdp) u.
   Proof.
-    intros Hpi Hu. unfold occupancy. rewrite dot_assoc. apply dot_ext. intros. symmetry. apply solution_unique; auto.
+    intros Hpi Hu. unfold occupancy. rewrite dot_assoc. apply dot_ext. intros. symmetry.
+    apply solution_unique; auto.
   Qed.
 
   Lemma occupancy_mass pi : policy pi -> norm1 n (occupancy pi) = horizon.
@@ -88,21 +90,24 @@ Section Fact1.
         by (rewrite dot_comm; expand; rewrite !mean_const by auto; ring).
       eapply Rle_trans; [apply dot_le_bound with (c := (high - low) / 2)|apply Rmult_le_compat_l; [lra|]].
       - intros a Ha%Hq. apply abs_le. entrywise. lra.
-      - eapply Rle_trans; [apply Rle_abs|]. apply (entry_le_norm2 n (fun s => norm1 k (row k s (pi' - pi))) s Hs).
+      - eapply Rle_trans; [apply Rle_abs|].
+        apply (entry_le_norm2 n (fun s => norm1 k (row k s (pi' - pi))) s Hs).
     Qed.
 
     (** The change in a discounted sum is itself a discounted sum, of the change in one step. *)
     Lemma occupancy_difference c b : 0 <= b -> (forall s, (s < n)%nat -> Rabs (c s) <= b) ->
       Rabs (dot n (occupancy pi' - occupancy pi) c) <= gamma * horizon ^ 2 * b * distance.
     Proof.
-      intros Hb Hc. pose (u := discounted n gamma (chain pi) c). pose (u' := discounted n gamma (chain pi') c).
+      intros Hb Hc. pose (u := discounted n gamma (chain pi) c).
+      pose (u' := discounted n gamma (chain pi') c).
       assert (Hu : solves n gamma (chain pi) c u) by (apply discounted_solves; auto).
       assert (Hu' : solves n gamma (chain pi') c u') by (apply discounted_solves; auto).
       rewrite dot_sub_l, (occupancy_dot pi c u), (occupancy_dot pi' c u'), <- dot_sub_r by easy.
       apply abs_le, mean_between; [easy|]. intros i Hi. apply abs_le.
       replace (_ * distance) with (gamma * ((b * horizon - - (b * horizon)) / 2 * distance) * horizon) by lra.
       apply (solution_bound n gamma (chain pi') Hgamma (chain_law pi' Hpi')
-        (fun s => gamma * dot k (row k s pi' - row k s pi) (fun a => dot n (transition mdp s a) u))); [| |easy];
+        (fun s => gamma * dot k (row k s pi' - row k s pi) (fun a => dot n (transition mdp s a) u)));
+          [| |easy];
         intros s Hs.
       - rewrite dot_sub_l, dot_sub_r, <- !dot_assoc. fold (chain pi s) (chain pi' s).
         generalize (Hu s Hs), (Hu' s Hs). entrywise. lra.
@@ -138,10 +143,12 @@ Section Fact1.
     Hypothesis Hrange : -1 <= low <= high /\ high <= 1.
     Hypothesis Hreward : forall s a, (s < n)%nat -> (a < k)%nat -> low <= reward mdp s a <= high.
 
-    Lemma action_value_between s a : (s < n)%nat -> (a < k)%nat -> low * horizon <= action_value pi s a <= high * horizon.
+    Lemma action_value_between s a : (s < n)%nat -> (a < k)%nat ->
+      low * horizon <= action_value pi s a <= high * horizon.
     Proof.
       intros Hs Ha. assert (low * horizon <= dot n (transition mdp s a) (state_value pi) <= high * horizon).
-      { apply mean_between; [auto|]. intros. apply discounted_between; auto. intros. apply mean_between; auto. }
+      { apply mean_between; [auto|]. intros. apply discounted_between; auto. intros.
+        apply mean_between; auto. }
       pose proof (Hreward s a Hs Ha). unfold action_value.
       replace (low * horizon) with (low + gamma * (low * horizon)) by (field; lra).
       replace (high * horizon) with (high + gamma * (high * horizon)) by (field; lra). nra.
@@ -157,7 +164,8 @@ Section Fact1.
       Rabs (action_value pi' s a - action_value pi s a) <= gamma * (spread * horizon).
     Proof.
       intros Hs Ha.
-      assert (K : - (spread * horizon) <= dot n (transition mdp s a) (state_value pi' - state_value pi) <= spread * horizon).
+      assert (K : - (spread * horizon) <= dot n (transition mdp s a) (state_value pi' - state_value pi)
+        <= spread * horizon).
       { apply mean_between; [auto|]. intros. apply abs_le.
         now apply (solution_bound _ _ _ Hgamma (chain_law pi' Hpi') _ _ _ value_difference advantage_bound). }
       rewrite dot_sub_r in K. apply abs_le. unfold action_value. nra.
@@ -166,35 +174,41 @@ Section Fact1.
     (** Bound the change of each factor of [occupancy * action_value], and the l2 norm over the states by
         the l1 norm. The constant is 2 for rewards in [-1, 1], and 3/2 for rewards in [0, 1]. *)
     Theorem fact_1 :
-      norm2inf n k (cost_gradient pi' - cost_gradient pi) <= (1 + (high - low) / 2) * gamma * horizon ^ 3 * distance.
+      norm2inf n k (cost_gradient pi' - cost_gradient pi)
+        <= (1 + (high - low) / 2) * gamma * horizon ^ 3 * distance.
     Proof.
       assert (Hchange : 0 <= gamma * (spread * horizon)) by (apply Rmult_le_pos; nra).
       apply Rle_trans with
-        (horizon * norm1 n (occupancy pi' - occupancy pi) + gamma * (spread * horizon) * norm1 n (occupancy pi')).
+        (horizon * norm1 n (occupancy pi' - occupancy pi) + gamma * (spread * horizon)
+          * norm1 n (occupancy pi')).
       - eapply Rle_trans; [apply norm2_le_norm1|]. unfold norm1.
         do 2 rewrite <- sum_scale. rewrite <- sum_add. apply sum_le. intros s Hs.
         rewrite Rabs_pos_eq by apply max_abs_nonneg.
-        apply max_abs_le; [apply Rplus_le_le_0_compat; apply Rmult_le_pos; auto using Rabs_pos; lra|]. intros a Ha.
+        apply max_abs_le; [apply Rplus_le_le_0_compat; apply Rmult_le_pos; auto using Rabs_pos; lra|].
+        intros a Ha.
         replace (row k s _ a) with (- (action_value pi s a * (occupancy pi' - occupancy pi)%V s
                                        + (action_value pi' s a - action_value pi s a) * occupancy pi' s)).
         + rewrite Rabs_Ropp. eapply Rle_trans; [apply Rabs_triang|]. rewrite !Rabs_mult.
           apply Rplus_le_compat; apply Rmult_le_compat_r; auto using Rabs_pos, action_value_lipschitz.
           apply abs_le. generalize (action_value_between s a Hs Ha). nra.
-        + generalize (cost_gradient_entry pi s a Ha), (cost_gradient_entry pi' s a Ha). unfold row. entrywise. lra.
+        + generalize (cost_gradient_entry pi s a Ha), (cost_gradient_entry pi' s a Ha). unfold row. entrywise.
+          lra.
       - rewrite occupancy_mass by easy.
         pose proof occupancy_lipschitz as K. apply (Rmult_le_compat_l horizon) in K; unfold spread; lra.
     Qed.
 
     (** The remainder is of second order, so [cost_gradient] is indeed the gradient of [cost]. *)
     Theorem cost_remainder :
-      Rabs (bregman (n * k) cost cost_gradient pi' pi) <= (high - low) * gamma * horizon ^ 3 * (distance ^ 2 / 2).
+      Rabs (bregman (n * k) cost cost_gradient pi' pi)
+        <= (high - low) * gamma * horizon ^ 3 * (distance ^ 2 / 2).
     Proof.
       assert (Linear : dot (n * k) (cost_gradient pi) (pi' - pi) = -1 * dot n (occupancy pi) advantage).
       { unfold advantage, dot. rewrite sum_rows, <- sum_scale. apply sum_ext. intros s _. gather.
         apply sum_ext. intros a Ha. generalize (cost_gradient_entry pi s a Ha). unfold row. entrywise.
         intros ->. ring. }
       generalize (occupancy_difference advantage spread Hspread advantage_bound).
-      unfold bregman, cost. rewrite Linear, dot_sub_l, (occupancy_dot pi' _ _ Hpi' value_difference), dot_sub_r.
+      unfold bregman, cost.
+      rewrite Linear, dot_sub_l, (occupancy_dot pi' _ _ Hpi' value_difference), dot_sub_r.
       rewrite !abs_le. unfold spread. lra.
     Qed.
   End TwoPolicies.

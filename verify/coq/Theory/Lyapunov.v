@@ -81,7 +81,8 @@ Section Lyapunov.
     previous * rho * (Phi x - low) <= lyapunov low rho previous x <= (1 + previous * rho) * (Phi x - low).
   Proof.
     intros Hl Hx Hr. unfold lyapunov.
-    generalize (objective_at_prox x rho Hx Hr), (moreau_le_objective x rho Hx Hr), (Hl (prox x rho) ltac:(auto)).
+    generalize (objective_at_prox x rho Hx Hr), (moreau_le_objective x rho Hx Hr),
+      (Hl (prox x rho) ltac:(auto)).
     lra.
   Qed.
 
@@ -122,7 +123,8 @@ Section Lyapunov.
     assert (lyapunov low (2 * ell) eta x <= lyapunov low (2 * ell) previous x)
       by (apply lyapunov_monotone; auto; lra).
     replace (2 * ell + ell) with (3 * ell) by ring.
-    replace (eta * (2 * ell) * bfbe x (3 * ell) / (2 * (3 * ell))) with (eta / 3 * bfbe x (3 * ell)) by (field; lra).
+    replace (eta * (2 * ell) * bfbe x (3 * ell) / (2 * (3 * ell))) with (eta / 3 * bfbe x (3 * ell))
+      by (field; lra).
     lra.
   Qed.
 
@@ -132,7 +134,8 @@ Section Lyapunov.
     let low := Phi x - s in
     let lambda u previous := moreau u (2 * ell) - low + previous * 2 * ell * (Phi u - low) in
     E p (fun w => lambda (step x (grad x + noise w) eta) eta)
-    <= lambda x eta1 - eta / 3 * bfbe x (3 * ell) + 2 * ell * eta ^ 2 * E p (fun w => dual_norm (noise w) ^ 2).
+    <= lambda x eta1 - eta / 3 * bfbe x (3 * ell)
+      + 2 * ell * eta ^ 2 * E p (fun w => dual_norm (noise w) ^ 2).
   Proof.
     intros Hc Hx Hs He Hp Hshort low lambda.
     assert (Same : forall u previous, lambda u previous = lyapunov low (2 * ell) previous u)

@@ -34,9 +34,6 @@ Section Run.
   Definition bounded_variance (variance : R) : Prop :=
     forall h, E (law h) (fun w => dual_norm (psi h w) ^ 2) <= variance.
 
-  Lemma variance_nonneg variance : bounded_variance variance -> 0 <= variance.
-  Proof. intros H. eapply Rle_trans; [|apply (H nil)]. apply E_nonneg. intros. apply pow2_ge_0. Qed.
-
   (** The step size before time [t], which is [1 / (2 ell)] at the start. *)
   Definition previous_rate (t : nat) : R := match t with O => 1 / (2 * ell) | S t' => rate t' end.
 

@@ -32,10 +32,12 @@ Section Sandwich.
   Theorem claim_1 : (rho - ell) ^ 2 * norm (prox x rho - x) ^ 2 <= bfbe x (rho - ell).
   Proof.
     assert (Hf : feasible x) by auto.
-    generalize (proj2 sandwich), (prox_growth x rho Hx Hrho x Hf), (strong_convexity x _ Hf (prox_point x rho Hx Hrho)).
+    generalize (proj2 sandwich), (prox_growth x rho Hx Hrho x Hf),
+      (strong_convexity x _ Hf (prox_point x rho Hx Hrho)).
     unfold proximal. rewrite divergence_self, norm_sym. intros.
     replace (bfbe x _) with (2 * (rho - ell) * (bfbe x (rho - ell) / (2 * (rho - ell)))) by (field; lra).
-    assert ((rho - ell) * (norm (prox x rho - x) ^ 2 / 2) <= bfbe x (rho - ell) / (2 * (rho - ell))) by nra. nra.
+    assert ((rho - ell) * (norm (prox x rho - x) ^ 2 / 2) <= bfbe x (rho - ell) / (2 * (rho - ell))) by nra.
+    nra.
   Qed.
 
   Lemma objective_at_prox : Phi (prox x rho) <= moreau x rho.

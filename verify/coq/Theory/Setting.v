@@ -13,7 +13,8 @@ Lemma differentiable_of_continuous d f (f' : vec -> vec) x y eps : (forall u v, 
   0 < eps -> exists t, 0 < t <= 1 /\ bregman d f f' (towards x y t) x <= eps * t.
 Proof.
   intros Convex C He.
-  destruct (small_near_zero (fun t => dot d (f' (towards x y t) - f' x) (y - x))) with (eps := eps) as (t & Ht & H).
+  destruct (small_near_zero (fun t => dot d (f' (towards x y t) - f' x) (y - x))) with (eps := eps)
+    as (t & Ht & H).
   - apply continuous_sum. intros. apply continuity_pt_mult; [apply continuity_pt_minus; [apply C|]|];
       now apply continuity_pt_const.
   - replace (towards x y 0) with x by (extensionality i; entrywise; ring). rewrite dot_sub_l. ring.

@@ -23,14 +23,16 @@ Section Theorem1.
   Proof.
     intros Hs. pose (lambda t := mean t (lyapunov low (2 * ell) (previous_rate t))).
     assert (Step : forall t, lambda (S t)
-      <= 2 * ell * rate t ^ 2 * variance + 1 * lambda t + - (rate t / 3) * mean t (fun x => bfbe x (3 * ell))).
+      <= 2 * ell * rate t ^ 2 * variance + 1 * lambda t + - (rate t / 3)
+        * mean t (fun x => bfbe x (3 * ell))).
     { intros t. apply (Expect_le_affine law t). intros h <-. cbn [iterate previous_rate].
       eapply Rle_trans; [apply (expected_lyapunov _ _ variance _ _ _ (previous_rate (length h)))|lra];
         auto using unbiased. }
     assert (Last : 0 <= lambda T).
     { apply Expect_nonneg. intros. apply lyapunov_nonneg; auto using Rlt_le, previous_rate_pos. lra. }
     enough (sum T (fun t => rate t * mean t (fun x => bfbe x (3 * ell)))
-      <= 3 * sum T (fun t => lambda t - lambda (S t)) + 6 * ell * variance * sum T (fun t => rate t ^ 2)) as H.
+      <= 3 * sum T (fun t => lambda t - lambda (S t)) + 6 * ell * variance * sum T (fun t => rate t ^ 2))
+        as H.
     { rewrite sum_telescope in H. change (lambda O) with lambda0 in H. lra. }
     do 2 rewrite <- sum_scale. rewrite <- sum_add. apply sum_le. intros t _. specialize (Step t). lra.
   Qed.

@@ -88,7 +88,8 @@ Section Theorem2.
       replace (1 + _) with 3 by (field; lra). simpl. lra.
     - cbn [along length sum iterate previous_rate]. change (total (w :: h)) with (total h + surprise h w).
       unfold surprise. pose proof (rate_pos (length h)) as He. pose proof (iterate_is_point h) as Hx.
-      pose proof (lyapunov_monotone low _ _ _ _ (Hlow _ (point_feasible _ Hx)) Hr (Hshort (length h))) as Shorter.
+      pose proof (lyapunov_monotone low _ _ _ _ (Hlow _ (point_feasible _ Hx)) Hr (Hshort (length h)))
+        as Shorter.
       pose proof (lyapunov_short_step _ (psi h w) _ _ Hx Hr He (rate_short _ Hshort)) as L.
       set (x := iterate h) in *. set (eta := rate (length h)) in *.
       pose proof (strong_convexity (prox x (4 * ell)) x ltac:(auto) Hx) as Strong.
@@ -107,7 +108,8 @@ Section Theorem2.
     intros Hb. pose (c := 4 * rate O * variance * ln (1 / beta)).
     apply Rle_trans with (Prob_le law T total c).
     - eapply Rle_trans; [|apply (chernoff law T total c weight), Rlt_le, weight_pos].
-      replace (- weight * c) with (ln beta) by (unfold c, weight; rewrite ln_quotient, ln_1 by lra; field; lra).
+      replace (- weight * c) with (ln beta)
+        by (unfold c, weight; rewrite ln_quotient, ln_1 by lra; field; lra).
       rewrite exp_ln by easy. pose proof (total_moment T). nra.
     - apply Expect_le. intros h <-. pose proof (pathwise h).
       assert (0 <= lyapunov low (4 * ell) (previous_rate (length h)) (iterate h))

@@ -81,7 +81,8 @@ Section Theorem3.
 
   (** After [T] such steps lambda would be below its own lower bound [eta kappa eps]. *)
   Theorem theorem_3 T :
-    6 * ln (2 * (Phi start - low) / (eta * kappa * eps)) / (eta * mu * rpow eps ((2 - alpha) / alpha)) <= INR T ->
+    6 * ln (2 * (Phi start - low) / (eta * kappa * eps)) / (eta * mu * rpow eps ((2 - alpha) / alpha))
+      <= INR T ->
     exists t, (t <= T)%nat /\ mean t (fun x => Phi x - low) <= eps
                            /\ mean t (fun x => Phi (forward x rho) - low) <= eps.
   Proof.
