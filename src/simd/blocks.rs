@@ -16,7 +16,7 @@ pub(crate) struct Block<S> {
 
 /// The blocks that cover `len` entries.
 #[inline(always)]
-pub(crate) fn blocks<S: Simd>(simd: S, len: usize) -> impl Iterator<Item = Block<S>> {
+pub(crate) fn blocks<S: Simd>(simd: S, len: usize) -> impl DoubleEndedIterator<Item = Block<S>> {
     let width = Lanes::<S>::LEN;
     (0..len.div_ceil(width)).map(move |index| Block {
         simd,

@@ -62,6 +62,13 @@ impl<S: Simd> Wide<Lanes<S>> {
 }
 
 impl Wide<f64> {
+    /// The root of a positive number.
+    #[inline(always)]
+    pub(crate) fn sqrt(self) -> Self {
+        let hi = self.hi.sqrt();
+        Self { hi, lo: ((-hi).mul_add(hi, self.hi) + self.lo) / (2.0 * hi) }
+    }
+
     /// self^exponent for a positive base, within (1 + |exponent|)·2⁻⁸⁴. Too long to be worth inlining.
     pub(crate) fn pow<S: Simd>(self, simd: S, exponent: Self) -> Self {
         simd.vectorize(

@@ -30,9 +30,9 @@ impl<S: Simd> Threefold<S> {
         self.add_small(term.lo);
     }
 
-    /// The total of the lanes less `target`, and whether it is certainly within 3u of itself.
+    /// The total of the lanes less `target`, and an e such that it errs by at most u·e and u² of itself.
     #[inline(always)]
-    pub(crate) fn excess_over(mut self, target: Wide<f64>) -> (f64, bool) {
+    pub(crate) fn excess_over(mut self, target: Wide<f64>) -> (Wide<f64>, f64) {
         if const { Lanes::<S>::LEN > 4 } {
             self.fold::<4>();
         }
@@ -42,8 +42,7 @@ impl<S: Simd> Threefold<S> {
         self.fold::<1>();
         self.add_wide(-target.splat(self.rounded.simd()));
         let [first, second, third] = self.parts;
-        let excess = ((first + second) + third).lane(0);
-        (excess, 2.0 * self.rounded.lane(0) <= excess.abs())
+        ((Wide::sum(first, second) + third).normalised().lane(0), 2.0 * self.rounded.lane(0))
     }
 
     #[inline(always)]

@@ -10,10 +10,45 @@
 //! ```
 //!
 //! Neither form cancels, and a median keeps the relative accuracy of its arguments. So all the cancellation
-//! of a converged point lies in p and m, which are formed from an exact sum and one fused operation. They
-//! err by 4u of themselves, and by 3u of the low parts of the multipliers, which [`Terms::doubt`] reports.
+//! of a converged point lies in p and m, which are summed from exact parts. They err by 4u of themselves, and
+//! by about u³ of their terms, which [`Terms::doubt`] reports.
 
 use crate::simd::{Lanes, Mask, Simd, Wide};
+
+/// The unit of rounding, u.
+pub(super) const UNIT: f64 = f64::EPSILON / 2.0;
+
+/// A weight with its multiplier, in three parts: a converged t is about as small as the second.
+#[derive(Clone, Copy)]
+pub(super) struct Price {
+    pub(super) lead: f64,
+    /// At most half an ULP of `lead`.
+    rest: Wide<f64>,
+}
+
+impl Price {
+    /// `lead + rest`, whatever their magnitudes.
+    #[inline(always)]
+    pub(super) fn new(lead: f64, rest: Wide<f64>) -> Self {
+        let rest = rest.normalised();
+        let sum = Wide::sum(lead, rest.hi);
+        Self { lead: sum.hi, rest: Wide::sum(sum.lo, rest.lo) }
+    }
+
+    /// `self + change`, or `floor` if that is greater.
+    #[inline(always)]
+    pub(super) fn raised(self, change: f64, floor: Self) -> Self {
+        let sum = Wide::sum(self.lead, change);
+        let raised = Self::new(sum.hi, self.rest + sum.lo);
+        if raised.above(floor) < 0.0 { floor } else { raised }
+    }
+
+    /// `self − other`.
+    #[inline(always)]
+    pub(super) fn above(self, other: Self) -> f64 {
+        (self.rest - other.rest + (self.lead - other.lead)).value()
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Lagrangian {
@@ -23,12 +58,12 @@ pub(super) struct Lagrangian {
     pub(super) stretch: f64,
     /// K.
     pub(super) stiffness: f64,
-    /// μ(1 + `stretch`), normalised.
-    pub(super) pull: Wide<f64>,
-    /// The part of `pull` that is known only to a few u of itself.
+    /// μ(1 + `stretch`).
+    pub(super) pull: Price,
+    /// What the error of `stretch` adds to the doubt, for each unit of x.
     pub(super) pull_doubt: f64,
-    /// w, normalised.
-    pub(super) weight: Wide<f64>,
+    /// w.
+    pub(super) weight: Price,
 }
 
 /// The side of zero on which a coordinate may end.
@@ -66,13 +101,18 @@ impl Lagrangian {
         let is_ray = matches!(range, Range::Ray);
         let g = if is_ray { g * self.lift } else { g * self.lift * sign };
         let reach = x * self.stiffness.mul_add(self.stretch, self.stiffness);
-        let doubt = x.mul_add(self.pull_doubt, self.weight.lo.abs());
+        let doubt = if self.pull.lead == 0.0 {
+            Lanes::splat(x.simd(), 0.0)
+        } else {
+            const SPREAD: f64 = 8.0 * UNIT * UNIT;
+            x.mul_add(SPREAD.mul_add(self.pull.lead, self.pull_doubt), SPREAD * self.weight.lead.abs())
+        };
 
-        let own = self.slope(x, g, self.weight);
+        let own = self.slope(x, g, 1.0, range);
         let (mut drop, mut clearance) = (own.min(reach), own - reach);
         let (mut gain, mut growth) = (drop * (own + own - drop), -drop);
         if !is_ray {
-            let opposite = if self.weight.hi == 0.0 { own } else { self.slope(x, g, -self.weight) };
+            let opposite = if self.weight.lead == 0.0 { own } else { self.slope(x, g, -1.0, range) };
             (drop, clearance) = (drop.max(opposite), clearance.min(reach - opposite));
             if let Range::Segment(low, high) = range {
                 let (to_high, to_low) = ((signed - high) * self.stiffness, (signed - low) * self.stiffness);
@@ -80,20 +120,28 @@ impl Lagrangian {
             }
             let crosses = drop.gt(reach);
             let slope = crosses.select(opposite, own);
-            gain = drop.mul_add(slope + slope - drop, crosses.select(reach * (4.0 * self.weight.hi), 0.0));
+            gain = drop.mul_add(slope + slope - drop, crosses.select(reach * (4.0 * self.weight.lead), 0.0));
             growth = crosses.select(drop - reach - reach, -drop);
         }
         let doubt = clearance.lt(doubt).select(doubt, 0.0);
         Terms { reach, drop, gain, growth, is_free: clearance.lt(0.0), doubt }
     }
 
-    /// g + μx + `weight`. Where the fused operation cancels enough for the sum's error to matter, it is exact.
+    /// g + μx + `side`·w.
     #[inline(always)]
-    fn slope<S: Simd>(&self, x: Lanes<S>, g: Lanes<S>, weight: Wide<f64>) -> Lanes<S> {
-        if self.pull.hi == 0.0 {
-            return g + weight.hi + weight.lo;
+    fn slope<S: Simd>(&self, x: Lanes<S>, g: Lanes<S>, side: f64, range: Range) -> Lanes<S> {
+        let (simd, Self { pull, weight, .. }) = (x.simd(), self);
+        let (sum, rest) = (Wide::sum(g, Lanes::splat(simd, side * weight.lead)), weight.rest * side);
+        if pull.lead == 0.0 {
+            // No float g is nearer to −w than its leading part is, so this cancels by half at most.
+            return sum.hi + rest.hi;
         }
-        let sum = Wide::sum(g, Lanes::splat(g.simd(), weight.hi));
-        (x.mul_add(self.pull.hi, sum.hi) + sum.lo) + x.mul_add(self.pull.lo, weight.lo)
+        if let Range::Segment(..) = range {
+            // A box has no multiplier. Where the fused operation cancels down to `sum.lo`, it is exact.
+            return x.mul_add(pull.lead, sum.hi) + sum.lo;
+        }
+        let product = Wide::product(x, Lanes::splat(simd, pull.lead));
+        let small = pull.rest.splat(simd) * x + product.lo + sum.lo + rest.splat(simd);
+        ((sum.hi + product.hi) + small.hi) + small.lo
     }
 }

@@ -5,21 +5,19 @@
 //! bfbe = (ρ/K)·Σ gain + 2ρ·multiplier·(the slack of its constraint at x)
 //! ```
 //!
-//! At convergence t is as small as the rounding error of the multiplier. So the multiplier is held in
-//! double-double and refined by Newton's method, on a residual that is a sum of the t themselves.
+//! At convergence t is as small as the rounding error of the multiplier. So the multiplier is held in three
+//! parts and refined by Newton's method, on a residual that is a sum of the t themselves.
 //!
 //! The computed t are exact for a gradient perturbed by their errors, and a projection does not expand a
 //! perturbation. So ‖t‖ errs by 4u from the slopes, 6u from Kx, 8u from the residual and 3u·‖doubt‖. The
 //! measures double that and add 4u, which is within 64u while ‖doubt‖ ≤ 4‖t‖.
 
-use super::lagrangian::{Lagrangian, Range};
+use super::lagrangian::{Lagrangian, Price, Range, UNIT};
 use super::region::{HUGE, Region, Row, Settled, Shape, steepest};
 use super::threshold::{Heights, pool};
 use crate::geometry::additive::{Estimate, lifted};
 use crate::geometry::{Level, Measure};
 use crate::simd::{Lanes, Simd, Wide, blocks, dispatch, two_to};
-
-const UNIT: f64 = f64::EPSILON / 2.0;
 
 /// Newton's method needs two or three, and more only to pass many kinks.
 const MAX_PASSES: usize = 24;
@@ -97,7 +95,7 @@ impl Sums {
         let (one, compliance) = (Lanes::splat(simd, 1.0), lagrangian.stiffness.recip());
         // A padded coordinate stays at zero and adds nothing.
         let level_slope = match range {
-            Range::Ray => (4.0 * lagrangian.weight.hi / lagrangian.lift).abs(),
+            Range::Ray => (4.0 * lagrangian.weight.lead / lagrangian.lift).abs(),
             _ => 0.0,
         };
         for at in blocks(simd, x.len()) {
@@ -131,7 +129,7 @@ impl Model {
     #[inline(always)]
     fn in_box<S: Simd>(self, simd: S, x: &[f64], g: &[f64], low: f64, high: f64) -> Option<Estimate> {
         let steepest = steepest(simd, x, g, low, high)?;
-        let lagrangian = self.lagrangian(0.0);
+        let lagrangian = self.lagrangian(Wide::new(0.0), 0.0);
         let sums = Sums::of(simd, &lagrangian, x, g, Range::Segment(low, high));
         Some(self.estimate(&lagrangian, &Sums { doubt: 0.0, ..sums }, 0.0, steepest))
     }
@@ -140,8 +138,8 @@ impl Model {
     #[inline(always)]
     fn in_ball<S: Simd>(self, simd: S, x: &[f64], g: &[f64], radius: f64) -> Option<Estimate> {
         let steepest = steepest(simd, x, g, -HUGE, HUGE)?;
-        let Settled { stretch, gap, is_sharp } = Settled::in_ball(simd, x, radius)?;
-        let inactive = self.lagrangian(stretch);
+        let Settled { stretch, stretch_doubt, gap } = Settled::in_ball(simd, x, radius)?;
+        let (inactive, gap) = (self.lagrangian(stretch, stretch_doubt), gap?);
         let (mut lagrangian, mut multiplier) = (inactive, 0.0);
         for _ in 0..MAX_PASSES {
             let (sums, stiffness) = (Sums::of(simd, &lagrangian, x, g, Range::Line), lagrangian.stiffness);
@@ -154,12 +152,11 @@ impl Model {
             }
             if change.abs() <= tolerance || (change < 0.0 && multiplier == 0.0) {
                 let estimate = self.estimate(&lagrangian, &sums, multiplier * gap, steepest);
-                return is_sharp.then(|| self.or_vertex(estimate, Shape::Ball(radius), x, g));
+                return Some(self.or_vertex(estimate, Shape::Ball(radius), x, g));
             }
-            let pull = raised(lagrangian.pull, change.mul_add(stretch, change), inactive.pull);
-            multiplier = (pull - inactive.pull).value() / (1.0 + stretch);
+            lagrangian.pull = lagrangian.pull.raised(change.mul_add(stretch.hi, change), inactive.pull);
+            multiplier = lagrangian.pull.above(inactive.pull) / (1.0 + stretch.hi);
             lagrangian.stiffness = inactive.stiffness + multiplier;
-            (lagrangian.pull, lagrangian.pull_doubt) = (pull, pull.lo.abs() + (self.l2 * stretch).abs());
         }
         None
     }
@@ -174,55 +171,62 @@ impl Model {
         scratch: &mut Vec<f64>,
     ) -> Option<Estimate> {
         let offset = steepest(simd, x, g, -HUGE, HUGE)?;
-        let Settled { stretch, gap, is_sharp } = Settled::in_l1_ball(simd, x, radius, false)?;
-        let mut lagrangian = self.lagrangian(stretch);
-        let floor = lagrangian.weight;
-        lagrangian.weight =
-            raised(self.first_weight(simd, (x, g), stretch, offset, Some(radius), scratch), 0.0, floor);
+        let Settled { stretch, stretch_doubt, gap } = Settled::in_l1_ball(simd, x, radius, false)?;
+        let (mut lagrangian, gap) = (self.lagrangian(stretch, stretch_doubt), gap?);
+        let heights = Heights { stretch: stretch.hi, eta: self.lift / self.rho, offset, peaks: None };
+        let (floor, pool) = (lagrangian.weight, pool(scratch, x.len(), 0).0);
+        lagrangian.weight = self.first_weight(simd, (x, g), heights, radius, pool).raised(0.0, floor);
         let sums = balance(simd, &mut lagrangian, (x, g), Range::Line, gap, floor)?;
-        let estimate =
-            self.estimate(&lagrangian, &sums, 2.0 * (lagrangian.weight - floor).value() * gap, offset);
-        is_sharp.then(|| self.or_vertex(estimate, Shape::L1Ball(radius), x, g))
+        let estimate = self.estimate(&lagrangian, &sums, 2.0 * lagrangian.weight.above(floor) * gap, offset);
+        Some(self.or_vertex(estimate, Shape::L1Ball(radius), x, g))
     }
 
     #[inline(always)]
     fn in_simplex<S: Simd>(self, simd: S, x: &[f64], g: &[f64], scratch: &mut Vec<f64>) -> Option<Estimate> {
-        let Row { mut stretch, least_slope } = Row::survey(simd, x, g)?;
+        let (pool, peaks) = pool(scratch, x.len(), 1);
+        let Row { stretch, least_slope } = Row::survey(simd, x, g, peaks)?;
         // Only in μx can the stretch survive a cancellation.
-        if self.l2 > 0.0 {
-            stretch = Settled::in_l1_ball(simd, x, 1.0, true).filter(|settled| settled.is_sharp)?.stretch;
-        }
-        let mut lagrangian = self.lagrangian(stretch);
-        lagrangian.weight = self.first_weight(simd, (x, g), stretch, -least_slope, None, scratch);
-        let sums = balance(simd, &mut lagrangian, (x, g), Range::Ray, 0.0, Wide::new(-f64::MAX))?;
+        let mut lagrangian = if self.l2 == 0.0 {
+            self.lagrangian(Wide::new(stretch), 0.0)
+        } else {
+            let settled = Settled::in_l1_ball(simd, x, 1.0, true)?;
+            self.lagrangian(settled.stretch, settled.stretch_doubt)
+        };
+        let heights =
+            Heights { stretch, eta: self.lift / self.rho, offset: -least_slope, peaks: Some(peaks) };
+        lagrangian.weight = self.first_weight(simd, (x, g), heights, 1.0, pool);
+        let sums =
+            balance(simd, &mut lagrangian, (x, g), Range::Ray, 0.0, Price::new(-f64::MAX, Wide::new(0.0)))?;
         let steepest = steepest(simd, x, g, -HUGE, HUGE)?;
         Some(self.or_vertex(self.estimate(&lagrangian, &sums, 0.0, steepest), Shape::Simplices(1), x, g))
     }
 
     /// With no multiplier yet.
     #[inline(always)]
-    fn lagrangian(self, stretch: f64) -> Lagrangian {
-        let pull = Wide::sum(self.l2, self.l2 * stretch);
-        let pull_doubt = pull.lo.abs() + (self.l2 * stretch).abs();
-        let (stiffness, weight) = (self.rho + self.l2, Wide::new(self.l1));
-        Lagrangian { lift: self.lift, stretch, stiffness, pull, pull_doubt, weight }
+    fn lagrangian(self, stretch: Wide<f64>, stretch_doubt: f64) -> Lagrangian {
+        Lagrangian {
+            lift: self.lift,
+            stretch: stretch.hi,
+            stiffness: self.rho + self.l2,
+            pull: Price::new(self.l2, stretch * self.l2),
+            pull_doubt: self.l2 * (4.0 * UNIT).mul_add(stretch.hi.abs(), stretch_doubt),
+            weight: Price::new(self.l1, Wide::new(0.0)),
+        }
     }
 
-    /// The weight that the step's own threshold stands for, in an ℓ₁ ball or else on a simplex.
+    /// The weight that the step's own threshold stands for.
     #[inline(always)]
     fn first_weight<S: Simd>(
         self,
         simd: S,
         (x, g): (&[f64], &[f64]),
-        stretch: f64,
-        offset: f64,
-        radius: Option<f64>,
-        scratch: &mut Vec<f64>,
-    ) -> Wide<f64> {
-        let heights = Heights { stretch, eta: self.lift / self.rho, offset, is_signed: radius.is_some() };
-        let mass = radius.unwrap_or(1.0) * (1.0 + self.l2 / self.rho);
-        let level = heights.threshold(simd, (x, g), mass, -3.0 * mass, pool(scratch, x.len(), 0).0);
-        Wide::sum(offset * self.lift, level * self.rho)
+        heights: Heights,
+        radius: f64,
+        pool: &mut [f64],
+    ) -> Price {
+        let mass = radius * (1.0 + self.l2 / self.rho);
+        let level = heights.threshold(simd, (x, g), mass, -3.0 * mass, pool);
+        Price::new(heights.offset * self.lift, Wide::new(level * self.rho))
     }
 
     /// The measure, given the multiplier's term of `bfbe` over ρ and the greatest slope.
@@ -263,28 +267,21 @@ fn balance<S: Simd>(
     (x, g): (&[f64], &[f64]),
     range: Range,
     gap: f64,
-    floor: Wide<f64>,
+    floor: Price,
 ) -> Option<Sums> {
     for _ in 0..MAX_PASSES {
         let sums = Sums::of(simd, lagrangian, x, g, range);
         let excess = (-lagrangian.stiffness).mul_add(gap, sums.growth);
-        let is_inactive = excess < 0.0 && (lagrangian.weight - floor).value() == 0.0;
+        let is_inactive = excess < 0.0 && lagrangian.weight.above(floor) == 0.0;
         if is_inactive || excess.abs() <= UNIT * sums.noise {
             return Some(sums);
         }
         if !excess.is_finite() {
             return None;
         }
-        lagrangian.weight = raised(lagrangian.weight, excess / sums.free.max(1.0), floor);
+        lagrangian.weight = lagrangian.weight.raised(excess / sums.free.max(1.0), floor);
     }
     None
-}
-
-/// `value + change`, normalised, or `floor` if that is greater.
-#[inline(always)]
-fn raised(value: Wide<f64>, change: f64, floor: Wide<f64>) -> Wide<f64> {
-    let sum = (value + change).normalised();
-    if (sum.hi, sum.lo) < (floor.hi, floor.lo) { floor } else { sum }
 }
 
 /// Whether `x` has one entry that is not zero, on the boundary, and no direction from it descends.

@@ -62,6 +62,9 @@ pub(super) fn steepest<S: Simd>(simd: S, x: &[f64], g: &[f64], low: f64, high: f
     if is_valid.all() { Some(steepest.reduce_max()) } else { None }
 }
 
+/// A row of a simplex is surveyed in stretches of this many entries.
+pub(super) const CHUNK: usize = 256;
+
 /// What one pass tells of a row of a simplex and its gradient.
 #[derive(Clone, Copy)]
 pub(super) struct Row {
@@ -72,23 +75,28 @@ pub(super) struct Row {
 
 impl Row {
     /// `None` unless `x` is in the simplex up to rounding and no entry of `g` is above [`HUGE`].
+    /// `peaks` receives the greatest entry of `x` and the least of `g` in each [`CHUNK`].
     #[inline(always)]
-    pub(super) fn survey<S: Simd>(simd: S, x: &[f64], g: &[f64]) -> Option<Self> {
+    pub(super) fn survey<S: Simd>(simd: S, x: &[f64], g: &[f64], peaks: &mut [[f64; 2]]) -> Option<Self> {
         // A sum that starts at 2 stays above its terms, so three operations recover each rounding error.
         // It also stays on one grid, so the lanes add up exactly.
         let (mut sum, mut errors) = (Lanes::splat(simd, 2.0), Lanes::splat(simd, 0.0));
-        let (mut least, mut is_valid) = (Lanes::splat(simd, HUGE), Mask::splat(simd, true));
-        let g = &g[..x.len()];
-        for at in blocks(simd, x.len()) {
-            let (x, g) = (at.load(x, 0.0), at.load(g, HUGE));
-            is_valid &= x.ge(0.0) & g.abs().le(HUGE);
-            least = least.min(g);
-            let next = sum + x;
-            errors += (sum - next) + x;
-            sum = next;
+        let (mut least_slope, mut is_valid) = (HUGE, Mask::splat(simd, true));
+        for ((x, g), peak) in x.chunks(CHUNK).zip(g.chunks(CHUNK)).zip(peaks) {
+            let (mut most, mut least, g) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, HUGE), &g[..x.len()]);
+            for at in blocks(simd, x.len()) {
+                let (x, g) = (at.load(x, 0.0), at.load(g, HUGE));
+                is_valid &= x.ge(0.0) & g.abs().le(HUGE);
+                (most, least) = (most.max(x), least.min(g));
+                let next = sum + x;
+                errors += (sum - next) + x;
+                sum = next;
+            }
+            *peak = [most.reduce_max(), least.reduce_min()];
+            least_slope = if peak[1] < least_slope { peak[1] } else { least_slope };
         }
         let excess = ((sum - 2.0).reduce_sum() - 1.0) + errors.reduce_sum();
-        let row = Self { stretch: excess.mul_add(excess, -excess), least_slope: least.reduce_min() };
+        let row = Self { stretch: excess.mul_add(excess, -excess), least_slope };
         (is_valid.all() && excess.abs() <= SLACK).then_some(row)
     }
 }
@@ -97,11 +105,11 @@ impl Row {
 #[derive(Clone, Copy)]
 pub(super) struct Settled {
     /// The σ for which the moved point is (1 + σ)x.
-    pub(super) stretch: f64,
-    /// R − ‖x‖₁, or R² − ‖x‖₂², at the moved point.
-    pub(super) gap: f64,
-    /// Whether both are within a few u of themselves. Their absolute errors are always negligible.
-    pub(super) is_sharp: bool,
+    pub(super) stretch: Wide<f64>,
+    /// σ errs by u of this.
+    pub(super) stretch_doubt: f64,
+    /// R − ‖x‖₁, or R² − ‖x‖₂², at the moved point, if it is known to a few u of itself.
+    pub(super) gap: Option<f64>,
 }
 
 impl Settled {
@@ -114,10 +122,12 @@ impl Settled {
             sum.add_wide(Wide::product(x, x));
         }
         let square = Wide::product(radius, radius);
-        let (excess, is_sharp) = sum.excess_over(square);
-        let stretch = -excess.max(0.0) / (2.0 * square.hi + excess.max(0.0));
-        let gap = if excess > 0.0 { square.hi * stretch * stretch } else { -excess };
-        (excess <= 2.0 * SLACK * square.hi).then_some(Self { stretch, gap, is_sharp })
+        let (excess, doubt) = sum.excess_over(square);
+        let mut settled = Self::new(excess, doubt, square * 2.0, excess.hi > 0.0)?;
+        if excess.hi > 0.0 {
+            settled.gap = settled.gap.map(|_| square.hi * settled.stretch.hi * settled.stretch.hi);
+        }
+        Some(settled)
     }
 
     /// `None` unless `x` is in the ℓ₁ ball up to rounding. With `is_on_sphere` it moves outwards too.
@@ -127,9 +137,16 @@ impl Settled {
         for at in blocks(simd, x.len()) {
             sum.add(at.load(x, 0.0).abs());
         }
-        let (excess, is_sharp) = sum.excess_over(Wide::new(radius));
+        let (excess, doubt) = sum.excess_over(Wide::new(radius));
+        Self::new(excess, doubt, Wide::new(radius), excess.hi > 0.0 || is_on_sphere)
+    }
+
+    /// A point that moves is scaled by `size`/(`size` + `excess`), which closes the gap.
+    #[inline(always)]
+    fn new(excess: Wide<f64>, doubt: f64, size: Wide<f64>, moves: bool) -> Option<Self> {
         let (stretch, gap) =
-            if excess > 0.0 || is_on_sphere { (-excess / (radius + excess), 0.0) } else { (0.0, -excess) };
-        (excess <= SLACK * radius).then_some(Self { stretch, gap, is_sharp })
+            if moves { (-excess * (size + excess).recip(), 0.0) } else { (Wide::new(0.0), -excess.hi) };
+        let gap = (doubt <= excess.hi.abs()).then_some(gap);
+        (excess.hi <= SLACK * size.hi).then_some(Self { stretch, stretch_doubt: doubt / size.hi, gap })
     }
 }

@@ -3,8 +3,8 @@
 //! Errors are in ULP of M, the largest magnitude in x and the step. r's quadratic term only divides the
 //! step by the damping 1 + ημ, which adds 1.5.
 
-use super::region::{HUGE, Region, Row, Settled, Shape, steepest};
-use super::threshold::{Heights, pool};
+use super::region::{CHUNK, HUGE, Region, Row, Settled, Shape, steepest};
+use super::threshold::{Heights, pool, survey_len};
 use crate::geometry::Level;
 use crate::geometry::additive::soft_threshold;
 use crate::simd::{Lanes, Simd, Wide, blocks, dispatch, two_to};
@@ -44,7 +44,7 @@ impl Step {
         if self.eta * steepest(simd, x, g, low, high)? > HUGE {
             return None;
         }
-        for at in blocks(simd, x.len()) {
+        for at in blocks(simd, x.len()).rev() {
             let moved =
                 soft_threshold(at.load(x, 0.0).max(low).min(high), at.load(g, 0.0), self.eta, self.l1);
             at.store(x, divided(moved, self.damping).max(low).min(high));
@@ -52,10 +52,10 @@ impl Step {
         Some(())
     }
 
-    /// Each entry errs by 3 as in a box, with the move into the ball. The divisor adds 3 and the division 0.5.
+    /// Each entry errs by 3 as in a box, with the move into the ball. The length adds 2 and the scaling 1.5.
     #[inline(always)]
     fn in_ball<S: Simd>(self, simd: S, x: &mut [f64], g: &[f64], radius: f64) -> Option<()> {
-        let stretch = Settled::in_ball(simd, x, radius)?.stretch;
+        let stretch = Settled::in_ball(simd, x, radius)?.stretch.hi;
         let mut square = Wide::zero(simd);
         for at in blocks(simd, x.len()) {
             let g = at.load(g, 0.0);
@@ -63,11 +63,13 @@ impl Step {
             // The threshold may swallow a NaN, which this product brings back.
             square.add_product(moved, g.mul_add(0.0, moved));
         }
-        let overshoot = square.reduce_sum().value().sqrt() / radius;
-        if !overshoot.is_finite() {
+        let length = square.reduce_sum().value().sqrt();
+        if !length.is_finite() {
             return None;
         }
-        self.write_shrunk(simd, x, g, stretch, self.damping.max(overshoot));
+        // Dividing first puts a point on an axis exactly on the sphere.
+        let ratio = if length > radius * self.damping { (radius, length) } else { (1.0, self.damping) };
+        self.write_shrunk(simd, x, g, stretch, ratio);
         Some(())
     }
 
@@ -81,19 +83,19 @@ impl Step {
         radius: f64,
         scratch: &mut Vec<f64>,
     ) -> Option<()> {
-        let stretch = Settled::in_l1_ball(simd, x, radius, false)?.stretch;
+        let stretch = Settled::in_l1_ball(simd, x, radius, false)?.stretch.hi;
         let offset = steepest(simd, x, g, -HUGE, HUGE)?;
         if self.eta * offset > HUGE {
             return None;
         }
-        let heights = Heights { stretch, eta: self.eta, offset, is_signed: true };
+        let heights = Heights { stretch, eta: self.eta, offset, peaks: None };
         let (mass, unconstrained) = (radius * self.damping, self.eta * (self.l1 - offset));
         let floor = unconstrained.max(-3.0 * mass);
         let level = heights.threshold(simd, (x, g), mass, floor, pool(scratch, x.len(), 0).0);
         if level > unconstrained {
             self.write_above(simd, x, g, heights, level);
         } else {
-            self.write_shrunk(simd, x, g, stretch, self.damping);
+            self.write_shrunk(simd, x, g, stretch, (1.0, self.damping));
         }
         Some(())
     }
@@ -111,16 +113,17 @@ impl Step {
         scratch: &mut Vec<f64>,
     ) -> Option<()> {
         let len = if rows == 1 { x.len() } else { x.len() / rows };
-        let (pool, surveys) = pool(scratch, len, 2 * rows);
-        let surveys = surveys.as_chunks_mut::<2>().0;
+        let ((pool, surveys), size) = (pool(scratch, len, rows), survey_len(len));
         // Every row is surveyed before the first is overwritten, since any of them may be refused.
-        for (index, survey) in surveys.iter_mut().enumerate() {
-            let row = Row::survey(simd, &x[index * len..][..len], &g[index * len..][..len])?;
-            *survey = [row.stretch, -row.least_slope];
+        for index in 0..rows {
+            let (summary, peaks) = surveys[index * size..][..size].split_first_mut()?;
+            let row = Row::survey(simd, &x[index * len..][..len], &g[index * len..][..len], peaks)?;
+            *summary = [row.stretch, -row.least_slope];
         }
-        for (index, &[stretch, offset]) in surveys.iter().enumerate() {
+        for index in 0..rows {
+            let (&[stretch, offset], peaks) = surveys[index * size..][..size].split_first()?;
             let (x, g) = (&mut x[index * len..][..len], &g[index * len..][..len]);
-            let heights = Heights { stretch, eta: self.eta, offset, is_signed: false };
+            let heights = Heights { stretch, eta: self.eta, offset, peaks: Some(peaks) };
             let level = heights.threshold(simd, (x, g), self.damping, -self.damping, pool);
             self.write_above(simd, x, g, heights, level);
         }
@@ -133,19 +136,32 @@ impl Step {
     }
 
     #[inline(always)]
-    fn write_shrunk<S: Simd>(self, simd: S, x: &mut [f64], g: &[f64], stretch: f64, divisor: f64) {
+    fn write_shrunk<S: Simd>(
+        self,
+        simd: S,
+        x: &mut [f64],
+        g: &[f64],
+        stretch: f64,
+        (times, over): (f64, f64),
+    ) {
         for at in blocks(simd, x.len()) {
-            at.store(x, divided(self.shrunk(at.load(x, 0.0), at.load(g, 0.0), stretch), divisor));
+            at.store(x, divided(self.shrunk(at.load(x, 0.0), at.load(g, 0.0), stretch), over) * times);
         }
     }
 
     #[inline(always)]
     fn write_above<S: Simd>(self, simd: S, x: &mut [f64], g: &[f64], heights: Heights, level: f64) {
-        for at in blocks(simd, x.len()) {
-            let (height, sign) = heights.at(at, x, g);
-            let magnitude = divided((height - level).max(0.0), self.damping);
-            // Adding zero turns −0 into 0.
-            at.store(x, if heights.is_signed { magnitude.copysign(sign) + 0.0 } else { magnitude });
+        // Backwards, since the end of the vectors is what the cache still holds.
+        for (chunk, (x, g)) in x.chunks_mut(CHUNK).zip(g.chunks(CHUNK)).enumerate().rev() {
+            if !heights.may_exceed(chunk, level) {
+                x.fill(0.0);
+                continue;
+            }
+            for at in blocks(simd, x.len()) {
+                let (height, sign) = heights.at(at, x, &g[..x.len()]);
+                // Adding zero turns −0 into 0.
+                at.store(x, divided((height - level).max(0.0), self.damping).copysign(sign) + 0.0);
+            }
         }
     }
 }

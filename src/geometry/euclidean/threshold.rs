@@ -1,5 +1,6 @@
 //! The threshold that projects on a simplex or an ℓ₁ ball.
 
+use super::region::CHUNK;
 use crate::simd::{Block, Lanes, Simd, Wide, blocks, workspace};
 
 /// The heights vᵢ above which the step is max(vᵢ − τ, 0), up to its sign and scale.
@@ -7,27 +8,32 @@ use crate::simd::{Block, Lanes, Simd, Wide, blocks, workspace};
 /// The gradient is measured from its steepest entry, so that a common offset cancels before it is rounded.
 /// Every height that matters is then at most a few times the largest entry of x or the step.
 #[derive(Clone, Copy)]
-pub(super) struct Heights {
+pub(super) struct Heights<'a> {
     /// The point is (1 + `stretch`)x.
     pub(super) stretch: f64,
     pub(super) eta: f64,
     /// −min g on a simplex, and max |g| in an ℓ₁ ball.
     pub(super) offset: f64,
-    /// Whether a coordinate may be negative.
-    pub(super) is_signed: bool,
+    /// On a simplex, the peaks from [`Row::survey`](super::region::Row::survey). `None` in an ℓ₁ ball.
+    pub(super) peaks: Option<&'a [[f64; 2]]>,
 }
 
-/// Below this length the whole vector is sifted at once.
-const FIRST_SAMPLE: usize = 128;
+impl Heights<'_> {
+    /// Whether a height in this [`CHUNK`] may be above `level`. Most are not, if the step is sparse.
+    #[inline(always)]
+    pub(super) fn may_exceed(self, chunk: usize, level: f64) -> bool {
+        let Some(peaks) = self.peaks else { return true };
+        let [x, g] = peaks[chunk];
+        (g + self.offset).mul_add(-self.eta, x.mul_add(self.stretch, x)) > level
+    }
 
-impl Heights {
     /// The heights of a block, with NaN past the end, and numbers with the signs of the step.
     #[inline(always)]
     pub(super) fn at<S: Simd>(self, at: Block<S>, x: &[f64], g: &[f64]) -> (Lanes<S>, Lanes<S>) {
         let (x, g) = (at.load(x, f64::NAN), at.load(g, 0.0));
         let x = x.mul_add(self.stretch, x);
         let upward = (g + self.offset).mul_add(-self.eta, x);
-        if !self.is_signed {
+        if self.peaks.is_some() {
             return (upward, Lanes::splat(x.simd(), 1.0));
         }
         let downward = (self.offset - g).mul_add(-self.eta, -x);
@@ -49,13 +55,20 @@ impl Heights {
         floor: f64,
         pool: &mut [f64],
     ) -> f64 {
-        let (mut level, mut start, mut kept) = (floor, 0, Kept::none(simd));
-        while start < x.len() {
-            let end = x.len().min(8 * start + FIRST_SAMPLE);
-            let (x, g) = (&x[start..end], &g[start..end]);
-            for at in blocks(simd, x.len()) {
-                kept.sift(self.at(at, x, g).0, level, pool);
+        let (mut level, mut kept, mut next_review) = (floor, Kept::none(simd), 0);
+        for (chunk, (part, g)) in x.chunks(CHUNK).zip(g.chunks(CHUNK)).enumerate() {
+            if self.may_exceed(chunk, level) {
+                for at in blocks(simd, part.len()) {
+                    let heights = self.at(at, part, &g[..part.len()]).0;
+                    if heights.gt(level).any() {
+                        kept.sift(heights, level, pool);
+                    }
+                }
             }
+            if chunk < next_review && (chunk + 1) * CHUNK < x.len() {
+                continue;
+            }
+            next_review = 8 * (chunk + 1);
             while kept.count > 0 {
                 level = level.max((kept.sum.reduce_sum() + -mass).value() / kept.count as f64);
                 if kept.lowest.gt(level).all() {
@@ -66,7 +79,6 @@ impl Heights {
                     kept.sift(at.load(pool, f64::NAN), level, pool);
                 }
             }
-            start = end;
         }
         level
     }
@@ -95,9 +107,18 @@ impl<S: Simd> Kept<S> {
     }
 }
 
-/// The front of `scratch`, long enough to be the pool for `len` heights, and `extra` entries after it.
+/// The pool for a row of `len` heights, and room for the surveys of `rows` such rows.
+///
+/// A survey is [`survey_len`] pairs: the peaks, and one pair more.
 #[inline(always)]
-pub(super) fn pool(scratch: &mut Vec<f64>, len: usize, extra: usize) -> (&mut [f64], &mut [f64]) {
+pub(super) fn pool(scratch: &mut Vec<f64>, len: usize, rows: usize) -> (&mut [f64], &mut [[f64; 2]]) {
     const WIDEST_REGISTER: usize = 8;
-    workspace(scratch, len + WIDEST_REGISTER + extra).split_at_mut(len + WIDEST_REGISTER)
+    let space = workspace(scratch, len + WIDEST_REGISTER + 2 * rows * survey_len(len));
+    let (pool, surveys) = space.split_at_mut(len + WIDEST_REGISTER);
+    (pool, surveys.as_chunks_mut().0)
+}
+
+#[inline(always)]
+pub(super) fn survey_len(len: usize) -> usize {
+    len.div_ceil(CHUNK) + 1
 }

@@ -3,13 +3,13 @@
 //! ω depends only on the length, so each kernel is a few inner products and then scalar work, which is done
 //! in double-double. Write ∇ω(x) = αx, ∇ω(x⁺) = βx⁺ and t = ρ(αx − βx⁺); without an ℓ₁ term, t is the gradient.
 //! The inner products are plain, within u of the sum of their terms, wherever that error is not amplified:
-//! for q ≤ 2, in a step that keeps half of ‖∇ω‖². Elsewhere they are in double-double too.
+//! for small q, in a step that keeps half of ‖∇ω‖². Elsewhere they are in double-double too.
 
 use super::Polynomial;
 use super::radial::{Radial, Shell};
 use crate::geometry::additive::{DualMove, lifted, moderate, soft_threshold, weights};
 use crate::geometry::{Level, Measure, Tuned};
-use crate::simd::{Lanes, Simd, Wide, blocks, dispatch, two_to};
+use crate::simd::{Lanes, Mask, Simd, Wide, blocks, dispatch, two_to};
 
 impl Tuned for Polynomial {
     fn tuned_divergence(&self, level: Level, x: &[f64], anchor: &[f64]) -> Option<f64> {
@@ -25,9 +25,9 @@ impl Tuned for Polynomial {
     }
 
     fn tuned_step(&self, level: Level, x: &mut [f64], g: &[f64], eta: f64, _: &mut Vec<f64>) -> Option<()> {
-        let (model, g) = (self.model(moderate(eta)?.recip(), 1.0)?, &g[..x.len()]);
-        let plain = dispatch!(level, simd => step::<_, false>(simd, model, x, g, eta));
-        plain.or_else(|| dispatch!(level, simd => step::<_, true>(simd, model, x, g, eta)))
+        let (model, g) = (self.model(Wide::new(moderate(eta)?).recip(), Wide::new(eta), 1.0)?, &g[..x.len()]);
+        let plain = dispatch!(level, simd => step::<_, false>(simd, model, x, g));
+        plain.or_else(|| dispatch!(level, simd => step::<_, true>(simd, model, x, g)))
     }
 
     fn tuned_measure(
@@ -45,15 +45,16 @@ impl Tuned for Polynomial {
 
 impl Polynomial {
     #[inline(always)]
-    fn model(&self, rho: f64, lift: f64) -> Option<Model> {
+    fn model(&self, rho: Wide<f64>, eta: Wide<f64>, lift: f64) -> Option<Model> {
         let (radial, l1) = (Radial(self.q.as_f64()?), weights(&self.space.regulariser)?.0);
-        Some(Model { radial, lift, l1: l1 * lift, rho: Wide::new(rho * lift), eta: Wide::new(0.0) })
+        Some(Model { radial, lift, l1: l1 * lift, rho, eta })
     }
 
     fn measure(&self, level: Level, which: Measure, x: &[f64], g: &[f64], rho: f64) -> Option<f64> {
         let (rho, g) = (moderate(rho)?, &g[..x.len()]);
         lifted(|lift| {
-            let model = self.model(rho, lift)?;
+            let rho = Wide::new(rho * lift);
+            let model = self.model(rho, rho.recip(), lift)?;
             let plain = dispatch!(level, simd => measure::<_, false>(simd, model, which, x, g));
             let wide = || dispatch!(level, simd => measure::<_, true>(simd, model, which, x, g));
             plain.or_else(wide).map(Into::into)
@@ -63,6 +64,9 @@ impl Polynomial {
 
 /// Up to this q, the growth has no more error than the squared length.
 const PLAIN_EXPONENT: f64 = 2.0;
+
+/// Up to this q, a step or a measure needs no more than ‖x‖² in double-double.
+const MILD_EXPONENT: f64 = 6.0;
 
 /// An inner product, in double-double if `WIDE` and otherwise of the leading parts.
 #[derive(Clone, Copy)]
@@ -109,10 +113,14 @@ fn divergence<S: Simd, const WIDE: bool>(
         gap.add(difference, Wide::sum(x, y));
         anchor.add(Wide::new(y), Wide::new(y));
     }
-    let (gap, anchor) = (gap.total(), radial.shell(simd, anchor.total())?);
-    let shell = radial.shell(simd, (anchor.square + gap * lift.recip()).normalised())?;
+    let (gap, anchor) = (gap.total(), radial.shell(simd, anchor.total(), || is_origin(y))?);
+    let shell = radial.shell(simd, (anchor.square + gap * lift.recip()).normalised(), || is_origin(x))?;
     let bend = radial.differences(shell, anchor).1;
     Some((anchor.factor() * distance.total() * 0.5 + bend * gap * gap).value())
+}
+
+fn is_origin(v: &[f64]) -> bool {
+    v.iter().all(|&entry| entry == 0.0)
 }
 
 /// The parameters of a step. The gradient is taken times `lift`, which the other fields include.
@@ -142,21 +150,26 @@ impl Move {
     #[inline(always)]
     fn new<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &[f64], g: &[f64]) -> Option<Self> {
         let Model { radial, lift, l1, rho, eta } = model;
-        if !WIDE && radial.0 > PLAIN_EXPONENT {
+        if !WIDE && radial.0 > MILD_EXPONENT {
             return None;
         }
         let [mut square, mut along, mut drop, mut dual] = [Dot::<S, WIDE>::zero(simd); 4];
         let (mut kink, is_one_pass) = (0.0, !WIDE && l1 == 0.0);
         for at in blocks(simd, x.len()) {
             let x = Wide::new(at.load(x, 0.0));
-            square.add(x, x);
+            if WIDE || radial.0 <= PLAIN_EXPONENT {
+                square.add(x, x);
+            } else {
+                square.0 += Wide::product(x.hi, x.hi);
+            }
             if is_one_pass {
                 let t = Wide::new(at.load(g, 0.0) * lift);
                 along.add(x, t);
                 drop.add(t, t);
             }
         }
-        let from = radial.shell(simd, square.total())?;
+        let from = radial.shell(simd, square.total(), || is_origin(x))?;
+        let mut ends_at_origin = Mask::splat(simd, WIDE);
         if !is_one_pass {
             let (stiffness, mut kinks) = ((from.factor() * rho).normalised().splat(simd), Wide::zero(simd));
             for at in blocks(simd, x.len()) {
@@ -169,6 +182,7 @@ impl Move {
                 if WIDE {
                     let end = (start - step.drop).normalised() * eta.splat(simd);
                     dual.add(end, end);
+                    ends_at_origin &= end.hi.eq(0.0);
                 }
             }
             kink = kinks.reduce_sum().value();
@@ -183,7 +197,7 @@ impl Move {
         if !WIDE && end.hi < start.hi / 2.0 {
             return None;
         }
-        let to = radial.inverse(simd, end)?;
+        let to = radial.inverse(simd, end, ends_at_origin.all())?;
         // The error of α reaches the result times α/β, and a measure cancels by another q + 1.
         let amplification = from.factor().hi * (radial.0 + 1.0) * (radial.0 + 1.0);
         let is_accurate = amplification <= two_to(26) * to.factor().hi && (kink + drop.hi).is_finite();
@@ -193,15 +207,15 @@ impl Move {
 
 /// x⁺ is x·α/β − g·η/β, soft-thresholded.
 ///
-/// In ULP of the largest entry M of x and x⁺: α/β ≤ 1.26, and a shared error of α and β cancels, so the plain
-/// sums cost 2. The two terms are at most 1.26M and 2.26M, and their roundings cost 2, or 4.3 with g ± w.
+/// In ULP of the largest entry M of x and x⁺: a shared error of α and β cancels, so the plain sums cost 2. With
+/// them α/β < 1.4, so the two terms are below 1.4M and 2.4M, and their roundings cost 5.
 #[inline(always)]
-fn step<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &mut [f64], g: &[f64], eta: f64) -> Option<()> {
-    let model = Model { rho: Wide::new(eta).recip(), eta: Wide::new(eta), ..model };
+fn step<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &mut [f64], g: &[f64]) -> Option<()> {
     let Move { from, to, .. } = Move::new::<S, WIDE>(simd, model, x, g)?;
     let inverse = to.factor().renormalised().recip();
-    let (keep, rate) = ((from.factor() * inverse).renormalised(), (inverse * eta).renormalised());
-    for at in blocks(simd, x.len()) {
+    let (keep, rate) = ((from.factor() * inverse).renormalised(), (inverse * model.eta).renormalised());
+    // Backwards, since the end of the vectors is what the cache still holds.
+    for at in blocks(simd, x.len()).rev() {
         let (point, g) = (at.load(x, 0.0), at.load(g, 0.0));
         let next = if WIDE {
             let start = (keep.splat(simd) * point).renormalised();
@@ -224,8 +238,8 @@ fn step<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &mut [f64], g: &[f6
 /// ```
 ///
 /// β − α is the secant times Δ, and Δ comes from β²‖x⁺‖² − α²‖x‖² = ‖t‖²/ρ² − 2α⟨x, t⟩/ρ, so neither is a
-/// difference of close numbers. What cancellation is left is a factor of about q + 1, along x. With plain sums
-/// that makes 4 times an error of at most 10u.
+/// difference of close numbers. What cancellation is left is a factor of about q + 1, along x. It multiplies
+/// an error of at most 10u from plain sums for q ≤ 2, and of 6u once ‖x‖² is in double-double.
 #[inline(always)]
 fn measure<S: Simd, const WIDE: bool>(
     simd: S,
@@ -234,7 +248,6 @@ fn measure<S: Simd, const WIDE: bool>(
     x: &[f64],
     g: &[f64],
 ) -> Option<f64> {
-    let model = Model { eta: model.rho.recip(), ..model };
     let Move { from, to, along, drop, kink } = Move::new::<S, WIDE>(simd, model, x, g)?;
     let (alpha, beta) = (from.factor(), to.factor());
     let (secant, bend) = model.radial.differences(from, to);

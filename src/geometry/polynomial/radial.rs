@@ -25,14 +25,22 @@ impl Shell {
 }
 
 impl Radial {
-    /// `None` if the growth is above 2⁴⁰⁰, or depends on a square that may have underflowed.
+    /// `None` if the growth is above 2⁴⁰⁰, or depends on a square that may have underflowed. `is_origin` tells
+    /// whether the vector is zero, and is asked only in that doubt.
     #[inline(always)]
-    pub(super) fn shell<S: Simd>(self, simd: S, square: Wide<f64>) -> Option<Shell> {
+    pub(super) fn shell<S: Simd>(
+        self,
+        simd: S,
+        square: Wide<f64>,
+        is_origin: impl Fn() -> bool,
+    ) -> Option<Shell> {
         let growth = match self.0 {
             2.0 => square,
             0.0 => Wide::new(1.0),
+            1.0 if square.hi >= TINY => square.sqrt(),
+            4.0 => square * square,
             _ if square.hi >= TINY => square.pow(simd, Wide::new(self.0 / 2.0)),
-            0.25.. => Wide::new(0.0),
+            q if q >= 0.25 || is_origin() => Wide::new(0.0),
             _ => return None,
         };
         (growth.hi <= two_to(400) && square.value().is_finite()).then_some(Shell { square, growth })
@@ -43,9 +51,9 @@ impl Radial {
     /// Its factor β solves β = 1 + G(`dual`/β²). One Newton step in double-double doubles the digits of a plain
     /// estimate, and moves the square and the growth to first order.
     #[inline(always)]
-    pub(super) fn inverse<S: Simd>(self, simd: S, dual: Wide<f64>) -> Option<Shell> {
+    pub(super) fn inverse<S: Simd>(self, simd: S, dual: Wide<f64>, is_origin: bool) -> Option<Shell> {
         let estimate = self.plain_factor(dual.hi);
-        let near = self.shell(simd, dual * Wide::product(estimate, estimate).recip())?;
+        let near = self.shell(simd, dual * Wide::product(estimate, estimate).recip(), || is_origin)?;
         let change = (near.factor() + -estimate).value() / self.0.mul_add(near.growth.hi, estimate);
         Some(Shell {
             square: near.square + -2.0 * change * near.square.hi,
