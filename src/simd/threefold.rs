@@ -11,10 +11,11 @@ pub(crate) struct Threefold<S: Simd> {
 }
 
 impl<S: Simd> Threefold<S> {
+    /// The same sum in each lane.
     #[inline(always)]
-    pub(crate) fn zero(simd: S) -> Self {
-        let zero = Lanes::splat(simd, 0.0);
-        Self { parts: [zero; 3], rounded: zero }
+    pub(crate) fn new(simd: S, [first, second, third]: [f64; 3]) -> Self {
+        let parts = [Lanes::splat(simd, first), Lanes::splat(simd, second), Lanes::splat(simd, third)];
+        Self { parts, rounded: parts[2].abs() }
     }
 
     #[inline(always)]
@@ -28,6 +29,21 @@ impl<S: Simd> Threefold<S> {
     pub(crate) fn add_wide(&mut self, term: Wide<Lanes<S>>) {
         self.add(term.hi);
         self.add_small(term.lo);
+    }
+
+    /// Adds a term that is small beside the others, and whose low part may have been rounded.
+    #[inline(always)]
+    pub(crate) fn add_correction(&mut self, term: Wide<Lanes<S>>) {
+        self.add_small(term.hi);
+        self.add_least(term.lo);
+        self.rounded += term.lo.abs();
+    }
+
+    /// The value in each lane, and an e such that it errs by at most 2u of itself and 2u·e.
+    /// If nothing was rounded on the way, e is zero.
+    #[inline(always)]
+    pub(crate) fn value(self) -> (Lanes<S>, Lanes<S>) {
+        ((self.parts[0] + self.parts[1]) + self.parts[2], self.rounded)
     }
 
     /// The total of the lanes less `target`, and an e such that it errs by at most u·e and u² of itself.

@@ -13,10 +13,7 @@
 //! of a converged point lies in p and m, which are summed from exact parts. They err by 4u of themselves, and
 //! by about u³ of their terms, which [`Terms::doubt`] reports.
 
-use crate::simd::{Lanes, Mask, Simd, Wide};
-
-/// The unit of rounding, u.
-pub(super) const UNIT: f64 = f64::EPSILON / 2.0;
+use crate::simd::{Lanes, Mask, Simd, Threefold, Wide};
 
 /// A weight with its multiplier, in three parts: a converged t is about as small as the second.
 #[derive(Clone, Copy)]
@@ -101,18 +98,14 @@ impl Lagrangian {
         let is_ray = matches!(range, Range::Ray);
         let g = if is_ray { g * self.lift } else { g * self.lift * sign };
         let reach = x * self.stiffness.mul_add(self.stretch, self.stiffness);
-        let doubt = if self.pull.lead == 0.0 {
-            Lanes::splat(x.simd(), 0.0)
-        } else {
-            const SPREAD: f64 = 8.0 * UNIT * UNIT;
-            x.mul_add(SPREAD.mul_add(self.pull.lead, self.pull_doubt), SPREAD * self.weight.lead.abs())
-        };
 
-        let own = self.slope(x, g, 1.0, range);
+        let (own, mut doubt) = self.slope(x, g, 1.0, range);
         let (mut drop, mut clearance) = (own.min(reach), own - reach);
         let (mut gain, mut growth) = (drop * (own + own - drop), -drop);
         if !is_ray {
-            let opposite = if self.weight.lead == 0.0 { own } else { self.slope(x, g, -1.0, range) };
+            let (opposite, opposite_doubt) =
+                if self.weight.lead == 0.0 { (own, doubt) } else { self.slope(x, g, -1.0, range) };
+            doubt = doubt.max(opposite_doubt);
             (drop, clearance) = (drop.max(opposite), clearance.min(reach - opposite));
             if let Range::Segment(low, high) = range {
                 let (to_high, to_low) = ((signed - high) * self.stiffness, (signed - low) * self.stiffness);
@@ -127,21 +120,25 @@ impl Lagrangian {
         Terms { reach, drop, gain, growth, is_free: clearance.lt(0.0), doubt }
     }
 
-    /// g + μx + `side`·w.
+    /// g + μx + `side`·w, and its doubt.
     #[inline(always)]
-    fn slope<S: Simd>(&self, x: Lanes<S>, g: Lanes<S>, side: f64, range: Range) -> Lanes<S> {
+    fn slope<S: Simd>(&self, x: Lanes<S>, g: Lanes<S>, side: f64, range: Range) -> (Lanes<S>, Lanes<S>) {
         let (simd, Self { pull, weight, .. }) = (x.simd(), self);
-        let (sum, rest) = (Wide::sum(g, Lanes::splat(simd, side * weight.lead)), weight.rest * side);
+        let (lead, rest, none) = (side * weight.lead, weight.rest * side, Lanes::splat(simd, 0.0));
         if pull.lead == 0.0 {
-            // No float g is nearer to −w than its leading part is, so this cancels by half at most.
-            return sum.hi + rest.hi;
+            // No float g is nearer to −w than its leading part is, so the last sum cancels by half at most.
+            return (g + lead + rest.hi, none);
         }
         if let Range::Segment(..) = range {
             // A box has no multiplier. Where the fused operation cancels down to `sum.lo`, it is exact.
-            return x.mul_add(pull.lead, sum.hi) + sum.lo;
+            let sum = Wide::sum(g, Lanes::splat(simd, lead));
+            return (x.mul_add(pull.lead, sum.hi) + sum.lo, none);
         }
-        let product = Wide::product(x, Lanes::splat(simd, pull.lead));
-        let small = pull.rest.splat(simd) * x + product.lo + sum.lo + rest.splat(simd);
-        ((sum.hi + product.hi) + small.hi) + small.lo
+        let mut sum = Threefold::new(simd, [lead, rest.hi, rest.lo]);
+        sum.add(g);
+        sum.add_wide(Wide::product(x, Lanes::splat(simd, pull.lead)));
+        sum.add_correction(pull.rest.splat(simd) * x);
+        let (slope, doubt) = sum.value();
+        (slope, x.mul_add(self.pull_doubt, doubt))
     }
 }

@@ -12,12 +12,14 @@
 //! perturbation. So ‖t‖ errs by 4u from the slopes, 6u from Kx, 8u from the residual and 3u·‖doubt‖. The
 //! measures double that and add 4u, which is within 64u while ‖doubt‖ ≤ 4‖t‖.
 
-use super::lagrangian::{Lagrangian, Price, Range, UNIT};
+use super::lagrangian::{Lagrangian, Price, Range};
 use super::region::{HUGE, Region, Row, Settled, Shape, steepest};
 use super::threshold::{Heights, pool};
 use crate::geometry::additive::{Estimate, lifted};
 use crate::geometry::{Level, Measure};
 use crate::simd::{Lanes, Simd, Wide, blocks, dispatch, two_to};
+
+const UNIT: f64 = f64::EPSILON / 2.0;
 
 /// Newton's method needs two or three, and more only to pass many kinks.
 const MAX_PASSES: usize = 24;
@@ -131,7 +133,7 @@ impl Model {
         let steepest = steepest(simd, x, g, low, high)?;
         let lagrangian = self.lagrangian(Wide::new(0.0), 0.0);
         let sums = Sums::of(simd, &lagrangian, x, g, Range::Segment(low, high));
-        Some(self.estimate(&lagrangian, &Sums { doubt: 0.0, ..sums }, 0.0, steepest))
+        Some(self.estimate(&lagrangian, &sums, 0.0, steepest))
     }
 
     /// K·‖x⁺‖ does not depend on the multiplier, so each pass solves for it up to rounding.
@@ -140,6 +142,9 @@ impl Model {
         let steepest = steepest(simd, x, g, -HUGE, HUGE)?;
         let Settled { stretch, stretch_doubt, gap } = Settled::in_ball(simd, x, radius)?;
         let (inactive, gap) = (self.lagrangian(stretch, stretch_doubt), gap?);
+        if gap == 0.0 && self.is_at_rest(Shape::Ball(radius), x, g) {
+            return Some(Estimate::default());
+        }
         let (mut lagrangian, mut multiplier) = (inactive, 0.0);
         for _ in 0..MAX_PASSES {
             let (sums, stiffness) = (Sums::of(simd, &lagrangian, x, g, Range::Line), lagrangian.stiffness);
@@ -151,8 +156,7 @@ impl Model {
                 return None;
             }
             if change.abs() <= tolerance || (change < 0.0 && multiplier == 0.0) {
-                let estimate = self.estimate(&lagrangian, &sums, multiplier * gap, steepest);
-                return Some(self.or_vertex(estimate, Shape::Ball(radius), x, g));
+                return Some(self.estimate(&lagrangian, &sums, multiplier * gap, steepest));
             }
             lagrangian.pull = lagrangian.pull.raised(change.mul_add(stretch.hi, change), inactive.pull);
             multiplier = lagrangian.pull.above(inactive.pull) / (1.0 + stretch.hi);
@@ -173,12 +177,14 @@ impl Model {
         let offset = steepest(simd, x, g, -HUGE, HUGE)?;
         let Settled { stretch, stretch_doubt, gap } = Settled::in_l1_ball(simd, x, radius, false)?;
         let (mut lagrangian, gap) = (self.lagrangian(stretch, stretch_doubt), gap?);
+        if self.l2 > 0.0 && self.is_at_rest(Shape::L1Ball(radius), x, g) {
+            return Some(Estimate::default());
+        }
         let heights = Heights { stretch: stretch.hi, eta: self.lift / self.rho, offset, peaks: None };
         let (floor, pool) = (lagrangian.weight, pool(scratch, x.len(), 0).0);
         lagrangian.weight = self.first_weight(simd, (x, g), heights, radius, pool).raised(0.0, floor);
         let sums = balance(simd, &mut lagrangian, (x, g), Range::Line, gap, floor)?;
-        let estimate = self.estimate(&lagrangian, &sums, 2.0 * lagrangian.weight.above(floor) * gap, offset);
-        Some(self.or_vertex(estimate, Shape::L1Ball(radius), x, g))
+        Some(self.estimate(&lagrangian, &sums, 2.0 * lagrangian.weight.above(floor) * gap, offset))
     }
 
     #[inline(always)]
@@ -188,6 +194,8 @@ impl Model {
         // Only in μx can the stretch survive a cancellation.
         let mut lagrangian = if self.l2 == 0.0 {
             self.lagrangian(Wide::new(stretch), 0.0)
+        } else if self.is_at_rest(Shape::Simplices(1), x, g) {
+            return Some(Estimate::default());
         } else {
             let settled = Settled::in_l1_ball(simd, x, 1.0, true)?;
             self.lagrangian(settled.stretch, settled.stretch_doubt)
@@ -198,7 +206,7 @@ impl Model {
         let sums =
             balance(simd, &mut lagrangian, (x, g), Range::Ray, 0.0, Price::new(-f64::MAX, Wide::new(0.0)))?;
         let steepest = steepest(simd, x, g, -HUGE, HUGE)?;
-        Some(self.or_vertex(self.estimate(&lagrangian, &sums, 0.0, steepest), Shape::Simplices(1), x, g))
+        Some(self.estimate(&lagrangian, &sums, 0.0, steepest))
     }
 
     /// With no multiplier yet.
@@ -246,14 +254,9 @@ impl Model {
         }
     }
 
-    /// Zero in place of a doubtful `estimate`, if `x` lies on an axis and is clearly stationary there.
-    ///
-    /// A run that ends at such a point stays there, and no finite multiplier would make its t vanish.
     #[inline(always)]
-    fn or_vertex(self, estimate: Estimate, shape: Shape, x: &[f64], g: &[f64]) -> Estimate {
-        let is_doubtful = estimate.doubt > estimate.value;
-        let region = Region { shape, l1: self.l1 / self.lift, l2: self.l2 / self.lift };
-        if is_doubtful && is_stationary_vertex(&region, x, g) { Estimate::default() } else { estimate }
+    fn is_at_rest(self, shape: Shape, x: &[f64], g: &[f64]) -> bool {
+        is_stationary_vertex(&Region { shape, l1: self.l1 / self.lift, l2: self.l2 / self.lift }, x, g)
     }
 }
 
@@ -285,7 +288,8 @@ fn balance<S: Simd>(
 }
 
 /// Whether `x` has one entry that is not zero, on the boundary, and no direction from it descends.
-#[cold]
+///
+/// A run that ends at such a point stays there, and a rounded multiplier would never make its t vanish.
 fn is_stationary_vertex(region: &Region, x: &[f64], g: &[f64]) -> bool {
     let mut support = x.iter().enumerate().filter(|(_, entry)| **entry != 0.0);
     let (Some((index, &entry)), None) = (support.next(), support.next()) else { return false };

@@ -116,7 +116,7 @@ impl Settled {
     /// `None` unless `x` is in the ℓ₂ ball up to rounding.
     #[inline(always)]
     pub(super) fn in_ball<S: Simd>(simd: S, x: &[f64], radius: f64) -> Option<Self> {
-        let mut sum = Threefold::zero(simd);
+        let mut sum = Threefold::new(simd, [0.0; 3]);
         for at in blocks(simd, x.len()) {
             let x = at.load(x, 0.0);
             sum.add_wide(Wide::product(x, x));
@@ -133,7 +133,7 @@ impl Settled {
     /// `None` unless `x` is in the ℓ₁ ball up to rounding. With `is_on_sphere` it moves outwards too.
     #[inline(always)]
     pub(super) fn in_l1_ball<S: Simd>(simd: S, x: &[f64], radius: f64, is_on_sphere: bool) -> Option<Self> {
-        let mut sum = Threefold::zero(simd);
+        let mut sum = Threefold::new(simd, [0.0; 3]);
         for at in blocks(simd, x.len()) {
             sum.add(at.load(x, 0.0).abs());
         }
