@@ -57,7 +57,7 @@ pub(super) fn lifted(mut estimate: impl FnMut(f64) -> Option<Estimate>) -> Optio
     None
 }
 
-/// The median of `v − threshold`, 0 and `v + threshold`, where v = x − η·g and the threshold is η·`weight`.
+/// x − η·g, moved η·`weight` towards zero and no further.
 ///
 /// g ± `weight` is formed first, so that its cancellation at a minimiser costs nothing.
 #[inline(always)]

@@ -62,7 +62,7 @@ pub(super) fn steepest<S: Simd>(simd: S, x: &[f64], g: &[f64], low: f64, high: f
     if is_valid.all() { Some(steepest.reduce_max()) } else { None }
 }
 
-/// A row of a simplex is surveyed in stretches of this many entries.
+/// A row of a simplex is surveyed in chunks of this many entries.
 pub(super) const CHUNK: usize = 256;
 
 /// What one pass tells of a row of a simplex and its gradient.
@@ -147,6 +147,7 @@ impl Settled {
         let (stretch, gap) =
             if moves { (-excess * (size + excess).recip(), 0.0) } else { (Wide::new(0.0), -excess.hi) };
         let gap = (doubt <= excess.hi.abs()).then_some(gap);
-        (excess.hi <= SLACK * size.hi).then_some(Self { stretch, stretch_doubt: doubt / size.hi, gap })
+        let stretch_doubt = if moves { doubt / size.hi } else { 0.0 };
+        (excess.hi <= SLACK * size.hi).then_some(Self { stretch, stretch_doubt, gap })
     }
 }
