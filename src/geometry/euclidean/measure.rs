@@ -96,12 +96,12 @@ impl Sums {
         let [mut free, mut noise, mut doubt] = [Lanes::splat(simd, 0.0); 3];
         let (one, compliance) = (Lanes::splat(simd, 1.0), lagrangian.stiffness.recip());
         // A padded coordinate stays at zero and adds nothing.
-        let level_slope = match range {
+        let padding = match range {
             Range::Ray => (4.0 * lagrangian.weight.lead / lagrangian.lift).abs(),
             _ => 0.0,
         };
         for at in blocks(simd, x.len()) {
-            let (mut x, g) = (at.load(x, 0.0), at.load(g, level_slope));
+            let (mut x, g) = (at.load(x, 0.0), at.load(g, padding));
             if let Range::Segment(low, high) = range {
                 x = x.max(low).min(high);
             }
@@ -148,13 +148,11 @@ impl Model {
         let (mut lagrangian, mut multiplier) = (inactive, 0.0);
         for _ in 0..MAX_PASSES {
             let (sums, stiffness) = (Sums::of(simd, &lagrangian, x, g, Range::Line), lagrangian.stiffness);
-            // K(‖x⁺‖²/R² − 1), and from it K(‖x⁺‖/R − 1).
+            // K(‖x⁺‖²/R² − 1), and from it ‖x⁺‖/R and K(‖x⁺‖/R − 1).
             let excess = (-stiffness).mul_add(gap, sums.swell) / (radius * radius);
-            let change = excess / (1.0 + (1.0 + excess / stiffness).max(0.0).sqrt());
+            let ratio = Some(1.0 + excess / stiffness).filter(|square| square.is_finite())?.max(0.0).sqrt();
+            let change = excess / (1.0 + ratio);
             let tolerance = UNIT * (4.0 * sums.square.sqrt() + sums.doubt) / radius;
-            if !change.is_finite() {
-                return None;
-            }
             if change.abs() <= tolerance || (change < 0.0 && multiplier == 0.0) {
                 return Some(self.estimate(&lagrangian, &sums, multiplier * gap, steepest));
             }
