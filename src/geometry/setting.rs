@@ -37,6 +37,7 @@ impl Setting {
     }
 
     /// X.
+    #[inline]
     pub fn domain(&self) -> &Domain {
         &self.0.space().domain
     }

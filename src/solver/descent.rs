@@ -2,6 +2,7 @@
 
 use super::{Error, Schedule};
 use crate::geometry::{self, Kernels, Setting};
+use crate::simd::Aligned;
 
 /// An iterate, and the kernels that move it. Nothing is allocated after the first step.
 ///
@@ -9,8 +10,8 @@ use crate::geometry::{self, Kernels, Setting};
 #[derive(Clone, Debug)]
 pub struct Descent {
     pub(super) kernels: Kernels,
-    pub(super) x: Vec<f64>,
-    pub(super) gradient: Vec<f64>,
+    pub(super) x: Aligned,
+    pub(super) gradient: Aligned,
     pub(super) steps: u64,
 }
 
@@ -22,7 +23,12 @@ impl Descent {
         if setting.geometry().needs_positive_points() {
             x.iter_mut().for_each(|weight| *weight = weight.max(Kernels::WEIGHT_FLOOR));
         }
-        Ok(Self { kernels: setting.kernels(), gradient: vec![0.0; x.len()], x, steps: 0 })
+        Ok(Self {
+            kernels: setting.kernels(),
+            gradient: Aligned::new(&vec![0.0; x.len()]),
+            x: Aligned::new(&x),
+            steps: 0,
+        })
     }
 
     /// The current iterate.
@@ -43,9 +49,11 @@ impl Descent {
         schedule: Schedule,
         mut oracle: impl FnMut(&[f64], &mut [f64]),
     ) -> Result<(), Error> {
+        let (x, gradient) = (&mut *self.x, &mut *self.gradient);
         for _ in 0..steps {
-            oracle(&self.x, &mut self.gradient);
-            match self.kernels.interior_step(&mut self.x, &self.gradient, schedule.size(self.steps)) {
+            let eta = schedule.size(self.steps);
+            oracle(x, gradient);
+            match self.kernels.interior_step(x, gradient, eta) {
                 Ok(()) => self.steps += 1,
                 Err(geometry::Error::NotFinite { .. }) if self.steps > 0 => {
                     return Err(Error::Diverged { step: self.steps });

@@ -22,8 +22,9 @@ use crate::problem::{Model, Random};
 const STEP_LIMIT: u64 = 100_000;
 const EPOCH_LIMIT: u64 = 100;
 
-/// Leaps begin after this many steps, or once the steps alone make no progress.
-const PLAIN_STEPS: u64 = 30;
+/// Leaps begin after this many steps, or once the steps alone make no progress. Where F is not convex they wait
+/// three times as long, so that the mirror steps choose the basin.
+const PLAIN_STEPS: u64 = 10;
 
 /// The time between two calls of a watcher.
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
@@ -175,7 +176,7 @@ impl<'a> Run<'a> {
         let mut search = Backtracking::new(self.ell, &self.point);
         let mut rule = StopRule::new(self.options.tolerance, self.options.leaps, &self.point);
         let mut leaper = self.options.leaps.then(|| Leaper::new(self.setting, &self.point)).flatten();
-        let mut is_slow = false;
+        let (plain_steps, mut is_slow) = (PLAIN_STEPS * if self.model.is_convex() { 1 } else { 3 }, false);
         while self.descent.steps < self.limit() {
             let index = self.descent.steps;
             if index == self.trace_due() {
@@ -198,9 +199,9 @@ impl<'a> Run<'a> {
             if !self.point.is_finite() {
                 return Err(Error::Diverged { step: self.descent.steps });
             }
-            is_slow |= index + 1 >= PLAIN_STEPS || search.is_exhausted();
+            is_slow |= index + 1 >= plain_steps || search.is_exhausted();
             if let Some(leaper) = leaper.as_mut().filter(|_| is_slow) {
-                leaper.leap(self.model, self.setting, &mut self.point);
+                leaper.advance(self.model, self.setting, &mut self.point);
                 self.leaps = leaper.count;
             }
             self.descent.x.copy_from_slice(&self.point.x);
@@ -246,16 +247,16 @@ impl<'a> Run<'a> {
                 self.descent.run(end - index, schedule, oracle)?;
                 continue;
             }
-            let (x, eta) = (self.descent.x.clone(), schedule.size(index));
+            let (x, eta) = (self.descent.x.to_vec(), schedule.size(index));
             self.descent.run(1, schedule, oracle)?;
-            let (gradient, next) = (self.descent.gradient.clone(), self.descent.x.clone());
+            let (gradient, next) = (self.descent.gradient.to_vec(), self.descent.x.to_vec());
             self.keeper.keep(Step { index, x, gradient, is_full: batch.is_none(), eta, next });
         }
     }
 
     /// Brings `point` up to date with the iterate.
     fn evaluate(&mut self) -> Result<(), Error> {
-        if self.point.x != self.descent.x {
+        if self.point.x != *self.descent.x {
             self.point.x.copy_from_slice(&self.descent.x);
             self.point.evaluate(self.model, self.setting);
         }

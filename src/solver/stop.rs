@@ -15,10 +15,10 @@ const GAP: f64 = 1e-9;
 const VANISHED: f64 = 1e-24;
 
 /// Φ has settled when it has not fallen for this many steps, and an eighth of the run.
-const WINDOW: u64 = 8;
+const WINDOW: u64 = 6;
 
 /// A settled run whose gap stays large is on a plateau, and gets this many more windows to leave it.
-const PATIENCE: u64 = 250;
+const PATIENCE: u64 = 300;
 
 #[derive(Debug)]
 pub(super) struct StopRule {
@@ -79,7 +79,7 @@ impl StopRule {
 fn gain_by_leaps(model: &dyn Model, setting: &Setting, point: &Point) -> f64 {
     let mut probe = point.clone();
     if let Some(mut leaper) = Leaper::new(setting, point) {
-        (0..4 * WINDOW).for_each(|_| leaper.leap(model, setting, &mut probe));
+        (0..2 * WINDOW).for_each(|_| leaper.advance(model, setting, &mut probe));
     }
     point.objective - probe.objective
 }

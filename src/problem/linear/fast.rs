@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 use std::ops::Range;
 
-use rand::RngExt;
+use rand::Rng;
 
 use super::{Records, in_parts};
-use crate::data::Row;
+use crate::data::{Layout, Row};
 use crate::problem::{Evaluation, Random};
-use crate::simd::{Lanes, Level, Simd, Wide, axpy, blocks, dispatch, dot};
+use crate::simd::{Lanes, Level, Simd, Wide, axpy, blocks, dispatch, dot, prefetch};
 
 /// The entries in one thread's piece of work.
 const PART: usize = 1 << 18;
@@ -65,30 +65,38 @@ impl Records<'_> {
         random: &mut Random,
         gradient: &mut [f64],
     ) {
-        for draw in 0..batch.get() {
-            let index = random.random_range(0..count);
+        // One dense row is the whole of many a step, so it has the shortest path.
+        if let (Layout::Dense(values), 1) = (self.matrix.layout(), batch.get()) {
+            let index = draw(random, count);
+            let (row, gradient) = (&values[index * x.len()..][..x.len()], &mut gradient[..x.len()]);
+            prefetch(simd, &values[draw(&mut random.clone(), count) * x.len()..][..x.len()]);
+            // The entries past the last whole register go one by one, beside the others and not after them.
+            let whole = row.len() - row.len() % Lanes::<S>::LEN;
+            let rest = row[whole..].iter().zip(&x[whole..]).fold(0.0, |sum, (entry, x)| sum + entry * x);
+            let slope = self.loss.slope(dot(simd, &row[..whole], x) + rest, self.target(index));
+            for at in blocks(simd, whole) {
+                at.store(gradient, at.load(row, 0.0) * slope);
+            }
+            for (entry, value) in gradient[whole..].iter_mut().zip(&row[whole..]).take(Lanes::<S>::LEN - 1) {
+                *entry = value * slope;
+            }
+            return;
+        }
+        gradient.fill(0.0);
+        for _ in 0..batch.get() {
+            let index = draw(random, count);
+            prefetch(simd, self.matrix.row(draw(&mut random.clone(), count)).values());
             let row = self.matrix.row(index);
-            let score = match row {
-                Row::Dense(values) => dot(simd, values, x),
-                Row::Sparse { .. } => score_and_size(simd, row, x).0,
-            };
-            let mut weight = self.loss.slope(score, self.target(index));
-            if batch > NonZeroUsize::MIN {
-                weight /= batch.get() as f64;
-            }
-            match row {
-                Row::Dense(values) if draw == 0 => {
-                    for at in blocks(simd, values.len()) {
-                        at.store(gradient, at.load(values, 0.0) * weight);
-                    }
-                    continue;
-                }
-                _ if draw == 0 => gradient.fill(0.0),
-                _ => {}
-            }
-            add_row(simd, weight, row, gradient);
+            let slope = self.loss.slope(score_and_size(simd, row, x).0, self.target(index));
+            add_row(simd, slope / batch.get() as f64, row, gradient);
         }
     }
+}
+
+/// An index below `count`, uniform to within 2⁻⁶⁴.
+#[inline(always)]
+fn draw(random: &mut Random, count: usize) -> usize {
+    ((u128::from(random.next_u64()) * count as u128) >> 64) as usize
 }
 
 /// Sums over some of the rows.

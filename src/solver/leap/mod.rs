@@ -21,6 +21,9 @@ use crate::geometry::Setting;
 use crate::number::vector;
 use crate::problem::Model;
 
+/// The most leaps between two mirror steps.
+const IN_A_ROW: usize = 3;
+
 /// The share of the decrease that the slope promises which a leap must deliver.
 const SUFFICIENT: f64 = 1e-4;
 
@@ -63,8 +66,19 @@ impl Leaper {
         })
     }
 
+    /// Takes a few leaps from `here`, for as long as each lowers Φ by more than rounding.
+    pub fn advance(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) {
+        for _ in 0..IN_A_ROW {
+            let target = here.objective - here.noise();
+            self.leap(model, setting, here);
+            if here.objective >= target {
+                break;
+            }
+        }
+    }
+
     /// Moves `here` to a better point, if it finds one.
-    pub fn leap(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) {
+    fn leap(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) {
         if self.backoff.is_waiting() {
             return;
         }
