@@ -222,7 +222,7 @@ impl<'a> Run<'a> {
         loop {
             let index = self.descent.steps;
             if index == checkpoint {
-                checkpoint += (32 * epoch).max(index / 16);
+                checkpoint += (8 * epoch).max(index / 16);
                 self.evaluate()?;
                 if let Some(stop) = self.judge(&mut rule, schedule.size(index)) {
                     return Ok(stop);
