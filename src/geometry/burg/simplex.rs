@@ -63,7 +63,7 @@ pub(super) fn measure(
             let ratio = x.max(1.0 / CAP) * duals.at(at).value() * inverse_mass;
             // Past this the cap on 1/y would show.
             let is_in_reach = deviation.abs().le(rho * two_to(800));
-            (x * (deviation * inverse_mass), is_in_reach.select(ratio, f64::NAN))
+            (x * deviation * inverse_mass, is_in_reach.select(ratio, f64::NAN))
         })
     })
 }
