@@ -5,7 +5,6 @@ use std::ops::Range;
 use mirrorcheck::geometry::Setting;
 use mirrorcheck::problem::{Mdp, Model, Random};
 use mirrorcheck::solver::{Options, Step, StepRule, solve};
-use plotters::chart::SeriesLabelPosition;
 use rand::{RngExt, SeedableRng};
 
 use crate::Result;
@@ -21,7 +20,7 @@ pub fn plot() -> Result<Plot> {
     for geometry in ["entropy", "euclidean"] {
         let line = |label: &str, rule| -> Result<_> {
             let point = |actions: usize| Ok((actions as f64, median_steps(geometry, actions, rule)?));
-            let points = (1..=9).map(|doublings| point(1 << doublings)).collect::<Result<_>>()?;
+            let points = (1..=7).map(|doublings| point(1 << doublings)).collect::<Result<_>>()?;
             Ok((format!("{geometry}, {label}"), points))
         };
         pairs.push([
@@ -33,7 +32,6 @@ pub fn plot() -> Result<Plot> {
         title: "Exact policy gradients on random MDPs of 4 states, γ = ½",
         x_label: "actions",
         y_label: "steps to a Bellman gap of 0.05",
-        legend: SeriesLabelPosition::UpperLeft,
         pairs,
     })
 }

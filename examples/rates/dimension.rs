@@ -1,7 +1,6 @@
 //! What the dimension costs a private run: ln d in the entropic geometry, against d in the Euclidean one.
 
 use mirrorcheck::ledger::{Options, PrivateRate};
-use plotters::chart::SeriesLabelPosition;
 
 use crate::Result;
 use crate::plot::Plot;
@@ -20,7 +19,6 @@ pub fn plot() -> Result<Plot> {
         title: "Private logistic regression on the simplex, n = 2000, ε = 1, δ = 1e-6",
         x_label: "dimension d",
         y_label: "mean of bfbe(x, 5ℓ) over the run",
-        legend: SeriesLabelPosition::UpperLeft,
         pairs,
     })
 }

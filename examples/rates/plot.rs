@@ -1,5 +1,6 @@
 //! Lines on logarithmic axes, as an SVG file.
 
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
 use crate::Result;
@@ -13,7 +14,6 @@ pub struct Plot {
     pub title: &'static str,
     pub x_label: &'static str,
     pub y_label: &'static str,
-    pub legend: SeriesLabelPosition,
     pub pairs: Vec<Pair>,
 }
 
@@ -24,17 +24,20 @@ impl Plot {
             let values = self.pairs.iter().flatten().flat_map(|(_, points)| points).map(coordinate);
             values.clone().fold(f64::MAX, f64::min) / margin..values.fold(0.0, f64::max) * margin
         };
-        let tick = |value: &f64| {
-            if (0.1..1e4).contains(value) { format!("{value}") } else { format!("{value:.0e}") }
-        };
-        let area = SVGBackend::new(path, (720, 460)).into_drawing_area();
-        area.fill(&WHITE)?;
+        let tick = |value: &f64| if *value >= 0.01 { format!("{value}") } else { format!("{value:.0e}") };
+        let measured_at = self.pairs.iter().take(1).flat_map(|[(_, points), _]| points).map(|point| point.0);
+        let font = ("sans-serif", 15);
+        let page = SVGBackend::new(path, (860, 440)).into_drawing_area();
+        page.fill(&WHITE)?;
+        let (area, legend) = page.titled(self.title, ("sans-serif", 20))?.split_horizontally(600);
         let mut chart = ChartBuilder::on(&area)
-            .caption(self.title, ("sans-serif", 20))
             .margin(12)
             .x_label_area_size(44)
             .y_label_area_size(64)
-            .build_cartesian_2d(span(|p| p.0, 1.2).log_scale(), span(|p| p.1, 3.0).log_scale())?;
+            .build_cartesian_2d(
+                span(|point| point.0, 1.2).log_scale().with_key_points(measured_at.collect()),
+                span(|point| point.1, 2.0).log_scale(),
+            )?;
         chart
             .configure_mesh()
             .x_desc(self.x_label)
@@ -42,27 +45,21 @@ impl Plot {
             .x_label_formatter(&tick)
             .y_label_formatter(&tick)
             .light_line_style(TRANSPARENT)
-            .label_style(("sans-serif", 15))
+            .label_style(font)
             .draw()?;
-        for ([solid, dashed], colour) in self.pairs.iter().zip(COLOURS.into_iter().cycle()) {
-            let line = colour.stroke_width(2);
-            let sample = move |length| move |(x, y)| PathElement::new([(x, y), (x + length, y)], line);
-            let measured = LineSeries::new(solid.1.clone(), line.filled()).point_size(3);
-            chart.draw_series(measured)?.label(&solid.0).legend(sample(20));
-            chart
-                .draw_series(DashedLineSeries::new(dashed.1.clone(), 6, 5, line))?
-                .label(&dashed.0)
-                .legend(sample(6));
-        }
-        let mut legend = chart.configure_series_labels();
-        legend
-            .position(self.legend.clone())
-            .background_style(WHITE.mix(0.9))
-            .label_font(("sans-serif", 15))
-            .draw()?;
-        for (label, points) in self.pairs.iter().flatten() {
+        for (index, (label, points)) in self.pairs.iter().flatten().enumerate() {
+            let (line, y) = (COLOURS[index / 2 % COLOURS.len()].stroke_width(2), 30 + 22 * index as i32);
+            let dash = if index % 2 == 0 {
+                chart.draw_series(LineSeries::new(points.clone(), line.filled()).point_size(3))?;
+                24
+            } else {
+                chart.draw_series(DashedLineSeries::new(points.clone(), 6, 3, line))?;
+                6
+            };
+            legend.draw(&DashedPathElement::new([(0, y), (24, y)], dash, 3, line))?;
+            legend.draw(&Text::new(label.as_str(), (32, y - 6), font))?;
             println!("{label}: {points:?}");
         }
-        Ok(area.present()?)
+        Ok(page.present()?)
     }
 }

@@ -1,7 +1,6 @@
 //! Theorem 1's rate in T, on a nonconvex problem in each of the poster's geometries.
 
 use mirrorcheck::ledger::{Options, Rate};
-use plotters::chart::SeriesLabelPosition;
 
 use crate::Result;
 use crate::plot::Plot;
@@ -18,7 +17,6 @@ pub fn plot() -> Result<Plot> {
         title: "Theorem 1 on the fast solver, over 256 seeds",
         x_label: "steps T",
         y_label: "mean of bfbe(x, 3ℓ) over the run",
-        legend: SeriesLabelPosition::LowerLeft,
         pairs,
     })
 }

@@ -92,7 +92,7 @@ fn eliminate_by_minimum_degree(mut neighbours: Vec<Vec<u32>>) -> Option<Vec<(usi
         let mut clique = std::mem::take(&mut neighbours[state]);
         clique.retain(|&member| !is_gone[member as usize]);
         for &member in &clique {
-            // States that are gone stay listed, so that a hub's list is not rewritten for each of them.
+            // A state that is gone stays listed until the list grows, so that a hub's is seldom rewritten.
             let list = &mut neighbours[member as usize];
             let known = list.len();
             for &other in &clique {
@@ -102,6 +102,7 @@ fn eliminate_by_minimum_degree(mut neighbours: Vec<Vec<u32>>) -> Option<Vec<(usi
             }
             let added = list.len() - known;
             if added > 0 {
+                list.retain(|&other| !is_gone[other as usize]);
                 list.sort();
             }
             degrees[member as usize] = degrees[member as usize] + added - 1;
