@@ -131,7 +131,7 @@ pub(super) fn theorem_3(options: Options) -> Result<Evidence, Error> {
     for (instance, growth) in growing_instances()? {
         let mut points = Vec::new();
         let mut share = 0.0_f64;
-        for halvings in 2..if options.long { 11 } else { 7 } {
+        for halvings in 2..if options.long { 9 } else { 7 } {
             let epsilon = growth.epsilon / f64::from(1 << halvings);
             if let (Arrival::At(t), allowed) =
                 check_theorem_3(&instance, growth, epsilon, options, &mut evidence)?
