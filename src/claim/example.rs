@@ -5,6 +5,7 @@ use std::fmt;
 use rug::Float;
 use serde_json::{Value as Json, json};
 
+use super::case::Datum;
 use super::evaluate::{Evaluator, Place};
 use super::inputs::Inputs;
 use super::language::Relation;
@@ -117,11 +118,7 @@ impl fmt::Display for Example {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(formatter, "  in {}, dimension {}", self.setting, self.dim)?;
         for (name, datum) in self.case.entries() {
-            writeln!(
-                formatter,
-                "  {name} = {}",
-                datum.to_json().to_string().replace('"', "").replace(',', ", ")
-            )?;
+            writeln!(formatter, "  {name} = {}", readable(datum))?;
         }
         let [left, right] = self.written_sides();
         writeln!(formatter, "  left   {} = {left}{}", self.texts[0], self.place)?;
@@ -129,6 +126,23 @@ impl fmt::Display for Example {
         self.ratio()
             .map_or(Ok(()), |ratio| writeln!(formatter, "  ratio  {}", decimal(&Exact::from_f64(ratio), 7)))
     }
+}
+
+/// Exact, but shorter than JSON: a weight near one as `1 - 1e-60`, and a long run as `0.1 (10 times)`.
+fn readable(datum: &Datum) -> String {
+    let Some(value) = datum.number() else {
+        let run = |run: &[Datum]| match run.len() {
+            count @ 6.. => format!("{} ({count} times)", readable(&run[0])),
+            count => vec![readable(&run[0]); count].join(", "),
+        };
+        return format!(
+            "[{}]",
+            datum.items().chunk_by(|a, b| a == b).map(run).collect::<Vec<_>>().join(", ")
+        );
+    };
+    let (text, rest) = (value.to_string(), Constant::from(Constant::from(1).exact() - value.exact()));
+    let from_one = format!("1 - {rest}");
+    if rest.is_positive() && from_one.len() + 3 < text.len() { from_one } else { text }
 }
 
 /// A setting as the values of its flags.

@@ -39,7 +39,7 @@ impl Report {
         self.settings.iter().filter(move |(_, tally)| tally.verdict() == verdict).map(|(setting, _)| setting)
     }
 
-    /// Lists those settings under a heading, a geometry a line.
+    /// Lists those settings under a heading, as few lines as their common parts allow.
     fn list(&self, formatter: &mut fmt::Formatter<'_>, heading: &str, verdict: Verdict) -> fmt::Result {
         let settings: Vec<&Setting> = self.settings_with(verdict).collect();
         if settings.is_empty() {
@@ -47,21 +47,19 @@ impl Report {
         }
         writeln!(formatter, "{heading} {} of {} settings:", settings.len(), self.settings.len())?;
         for of_geometry in settings.chunk_by(|a, b| a.geometry().name() == b.geometry().name()) {
-            let of_domain = |settings: &[&Setting]| {
-                let regularisers: Vec<String> =
-                    settings.iter().map(|setting| setting.regulariser().to_string()).collect();
-                let with = if regularisers == ["none"] {
-                    String::new()
-                } else {
-                    format!(" ({})", regularisers.join(", "))
-                };
-                format!("{}{with}", settings[0].domain())
+            let regularisers = |settings: &[&Setting]| {
+                settings
+                    .iter()
+                    .map(|setting| setting.regulariser().to_string())
+                    .collect::<Vec<_>>()
+                    .join(", ")
             };
-            let domains: Vec<String> =
-                of_geometry.chunk_by(|a, b| a.domain() == b.domain()).map(of_domain).collect();
-            for (line, domains) in domains.chunks(3).enumerate() {
-                let name = if line == 0 { of_geometry[0].geometry().name() } else { String::new() };
-                writeln!(formatter, "  {name:<15} {}", domains.join("; "))?;
+            let by_domain: Vec<&[&Setting]> = of_geometry.chunk_by(|a, b| a.domain() == b.domain()).collect();
+            for alike in by_domain.chunk_by(|a, b| regularisers(a) == regularisers(b)) {
+                let domains: Vec<String> =
+                    alike.iter().map(|settings| settings[0].domain().to_string()).collect();
+                let name = of_geometry[0].geometry().name();
+                writeln!(formatter, "  {name} on {}; reg {}", domains.join(", "), regularisers(alike[0]))?;
             }
         }
         Ok(())

@@ -74,7 +74,10 @@ impl Op {
     /// Whether the operands' size is a fair measure of the result's, as in `norm(a - b) == 0`.
     pub(crate) fn keeps_magnitude(self) -> bool {
         self.is_norm()
-            || matches!(self, Op::Abs | Op::Sum | Op::Dot | Op::Index(_) | Op::Least | Op::Greatest)
+            || matches!(
+                self,
+                Op::Abs | Op::Sum | Op::Dot | Op::Index(_) | Op::Least | Op::Greatest | Op::Expectation
+            )
     }
 
     pub(crate) fn is_norm(self) -> bool {
@@ -172,7 +175,7 @@ impl Program {
                 Op::Binary(Operator::Multiply) => product(of(0), of(1)),
                 Op::Binary(Operator::Divide) => product(of(0), &[vec![(operands[1], -1)]]),
                 Op::Binary(Operator::Add | Operator::Subtract) => [of(0), of(1)].concat(),
-                Op::Negate | Op::Expectation => of(0).to_vec(),
+                Op::Negate => of(0).to_vec(),
                 _ if !opens(*op) => Vec::new(),
                 Op::Dot => product(of(0), of(1)),
                 Op::SquaredNorm | Op::SquaredDualNorm => raised(of(0), 2),

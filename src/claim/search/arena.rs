@@ -28,6 +28,7 @@ pub(super) struct Inequality {
     pub relation: usize,
     pub schedule: Vec<NodeId>,
     pub terms: Vec<Term>,
+    pub has_zero_side: bool,
 }
 
 pub(super) struct Arena<'a> {
@@ -162,6 +163,9 @@ pub(super) fn slowdown(bits: u32) -> u64 {
 }
 
 fn inequalities(claim: &Claim) -> Vec<Inequality> {
+    let program = &claim.program;
+    let is_zero =
+        |id: NodeId| matches!(program.nodes[id].op, Op::Constant(slot) if program.constants[slot].is_zero());
     let mut inequalities = Vec::new();
     for (index, relation) in claim.relations.iter().enumerate() {
         let (low, high) = relation.low_and_high();
@@ -170,8 +174,9 @@ fn inequalities(claim: &Claim) -> Vec<Inequality> {
             low,
             high,
             relation: index,
-            schedule: claim.program.schedule(&[low, high]),
-            terms: claim.program.terms(relation, |_| false),
+            schedule: program.schedule(&[low, high]),
+            terms: program.terms(relation, |_| false),
+            has_zero_side: is_zero(low) || is_zero(high),
         }));
     }
     inequalities

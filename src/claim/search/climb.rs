@@ -1,5 +1,6 @@
 //! Local minimisation of a score: bursts of jumps, and Rosenbrock's method in random charts between them.
 
+use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 use super::arena::Arena;
@@ -69,14 +70,21 @@ impl<L: Landscape> Climb<'_, L> {
         }
     }
 
-    /// Moves to `draft` unless it is worse, and tells whether it is better.
-    pub(super) fn offer(&mut self, draft: Draft) -> bool {
-        let score = self.landscape.score(&draft, self.score);
-        let is_better = score < self.score;
-        if score <= self.score {
+    /// Moves to `draft` unless it is worse. A higher dimension is slower, so it must be clearly better, and a
+    /// lower one may be worse by rounding.
+    pub(super) fn offer(&mut self, draft: Draft) {
+        let Score { violation, value } = self.score;
+        let allowance = match draft.width().cmp(&self.draft.width()) {
+            _ if value >= f64::MAX => 0.0,
+            Ordering::Less if value > 0.0 => 1e-12 * value + 1e-15,
+            Ordering::Greater => -1e-4 * value.abs() - 1e-13,
+            _ => 0.0,
+        };
+        let bound = Score { violation, value: value + allowance };
+        let score = self.landscape.score(&draft, bound);
+        if score < bound || (score == bound && draft.width() <= self.draft.width()) {
             (self.draft, self.score) = (draft, score);
         }
-        is_better
     }
 
     fn jump_about(&mut self) {

@@ -25,10 +25,10 @@ pub(super) enum Role {
     Diagonal,
     Coupling,
     Direction,
-    /// b, or the gradient at the first point: see [`Draft::is_anchored`].
+    /// b, or the gradient at one of the points: see [`Draft::is_anchored`].
     Linear,
     OmegaWeight,
-    /// The hinge: its normal, the curvature along it past the kink, and the kink's offset from the first point.
+    /// The hinge: its normal, the curvature along it past the kink, and the kink's offset from that point.
     Normal,
     FarCurvature,
     Kink,
@@ -55,6 +55,7 @@ impl Role {
 pub(super) struct Block {
     pub role: Role,
     /// With columns: a gene for each, for one row of the domain and one outcome of the noise after another.
+    /// The last outcome has none: it balances the others.
     pub genes: Vec<f64>,
 }
 
@@ -70,9 +71,9 @@ pub(super) struct Draft {
     /// How many coordinates of a row each column fills.
     pub repeats: Vec<usize>,
     pub blocks: Vec<Block>,
-    /// Whether b is chosen to give the first point the gradient in the `Linear` block.
+    /// Whether b is chosen to give one of the points the gradient in the `Linear` block.
     pub is_anchored: bool,
-    /// Picks among the ways to meet an assumption.
+    /// Picks that point, and among the ways to meet an assumption.
     pub variant: usize,
 }
 
@@ -97,15 +98,16 @@ impl Draft {
                 }
                 Role::Variable(slot, Kind::Positive) => inputs.variables[slot] = vec![genes[0].abs()],
                 Role::Variable(slot, _) => inputs.variables[slot] = self.expand(genes),
-                Role::Probabilities => inputs.probabilities = weights(genes),
+                Role::Probabilities => inputs.probabilities = Domain::SIMPLEX.settle(&weights(genes)),
                 _ => {}
             }
         }
-        inputs.settle_noise(&arena.claim.program);
+        arena.centre_noise(&mut inputs);
         inputs.objective.linear.resize(inputs.dim, 0.0);
         if arena.has_free_objective() {
-            let first = arena.claim.variables().iter().position(|variable| variable.kind == Kind::Point);
-            self.decode_objective(&mut inputs, first);
+            let variables = arena.claim.variables();
+            let points = || (0..variables.len()).filter(|&slot| variables[slot].kind == Kind::Point);
+            self.decode_objective(&mut inputs, points().nth(self.variant / 256 % 4).or(points().next()));
         }
         self.decode_curvature(&mut inputs);
         inputs
@@ -156,9 +158,9 @@ impl Draft {
         domain.settle(&self.expand(&unsettled))
     }
 
-    fn decode_objective(&self, inputs: &mut Inputs<f64>, first_point: Option<usize>) {
+    fn decode_objective(&self, inputs: &mut Inputs<f64>, anchor: Option<usize>) {
         let (dim, objective) = (inputs.dim, &mut inputs.objective);
-        let anchor = first_point.map(|slot| inputs.variables[slot].as_slice());
+        let anchor = anchor.map(|slot| inputs.variables[slot].as_slice());
         objective.omega_weight = self.scalar(Role::OmegaWeight);
         let curved = |role| self.vector(role).filter(|_| dim <= MATRIX_DIM);
         let coupling = self.scalar(Role::Coupling);

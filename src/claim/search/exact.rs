@@ -29,21 +29,26 @@ impl Arena<'_> {
         let mut inputs = inputs.map(|value| new(value).unwrap_or_else(|| value.clone()));
         inputs.unit = self.exact_given.unit.clone();
         balance(&mut inputs.probabilities);
-        for (slot, kind) in self.free_variables() {
-            let values = &mut inputs.variables[slot];
-            match (kind, self.setting.domain(), inputs.probabilities.split_last()) {
-                (Kind::Point, Domain::Simplices(rows), _) => {
-                    values.chunks_mut(inputs.dim / rows).for_each(balance)
-                }
-                (Kind::Noise, _, Some((last, others))) if !others.is_empty() => {
-                    values.truncate(others.len() * inputs.dim);
-                    let mean = crate::claim::inputs::expectation(others, values);
-                    values.extend(vector::scaled(&mean, &-last.recip()));
-                }
-                _ => {}
+        if let Domain::Simplices(rows) = self.setting.domain() {
+            for (slot, _) in self.free_variables().filter(|(_, kind)| *kind == Kind::Point) {
+                inputs.variables[slot].chunks_mut(inputs.dim / rows).for_each(balance);
             }
         }
+        self.centre_noise(&mut inputs);
         inputs
+    }
+
+    /// Sets the last outcome of each free noise to balance the others.
+    pub(super) fn centre_noise<R: Real>(&self, Inputs { dim, variables, probabilities, .. }: &mut Inputs<R>) {
+        let Some((last, others)) = probabilities.split_last() else { return };
+        for (slot, _) in self.free_variables().filter(|(_, kind)| *kind == Kind::Noise) {
+            let mut balancing = vec![R::zero(); *dim];
+            for (outcome, probability) in variables[slot].chunks(*dim).zip(others) {
+                balancing = vector::add_scaled(&balancing, &-(probability.clone() / last), outcome);
+            }
+            variables[slot].truncate(others.len() * *dim);
+            variables[slot].append(&mut balancing);
+        }
     }
 
     /// Each number replaced by the simplest within a relative `tolerance`.

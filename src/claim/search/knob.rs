@@ -11,9 +11,10 @@ use crate::number::{Constant, vector};
 /// A change that leaves a case as it is at the value 1. The numbers are slots of variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Knob {
-    /// Holds a variable that is one side of the condition to the other side. It has no parameter.
+    /// Holds one side of the condition to the other: a variable, or with no slot a gradient, by way of b. It has
+    /// no parameter.
     Clamp {
-        slot: usize,
+        slot: Option<usize>,
         is_low: bool,
         is_equal: bool,
     },
@@ -48,9 +49,9 @@ impl Knob {
         for (side, other) in [(low, high), (high, low)] {
             let (variable, bound) = (&program.nodes[side], &program.nodes[other]);
             let fits = !variable.is_random && !bound.is_random && variable.shape >= bound.shape;
-            if let Some(slot) =
-                slot_of(side).filter(is_free).filter(|_| fits && !relation.comparison.is_strict())
-            {
+            let slot = slot_of(side).filter(is_free);
+            let is_movable = slot.is_some() || (variable.op == Op::Gradient && !given.binds_objective());
+            if is_movable && fits && !relation.comparison.is_strict() {
                 knobs.push(Self::Clamp { slot, is_low: side == low, is_equal });
             }
         }
@@ -106,12 +107,19 @@ impl Knob {
             |v: &[R]| Some(vector::max(v.iter().map(R::abs))).filter(R::is_positive).unwrap_or_else(R::one);
         match self {
             Self::Clamp { slot, is_low, is_equal } => {
-                for (v, bound) in new[slot].iter_mut().zip(sides[usize::from(is_low)].iter().cycle()) {
-                    *v = match (is_equal, is_low) {
-                        (true, _) => bound.clone(),
-                        (_, true) => v.min(bound),
-                        (_, false) => v.max(bound),
-                    };
+                let (own, bounds) = (&sides[usize::from(!is_low)], &sides[usize::from(is_low)]);
+                let clamp = |(v, bound): (&R, &R)| match (is_equal, is_low) {
+                    (true, _) => bound.clone(),
+                    (_, true) => v.min(bound),
+                    (_, false) => v.max(bound),
+                };
+                let clamped: Vec<R> = own.iter().zip(bounds.iter().cycle()).map(clamp).collect();
+                match slot {
+                    Some(slot) => new[slot] = clamped,
+                    None => {
+                        let excess = vector::difference(own, &clamped);
+                        turned.objective.linear = vector::difference(&inputs.objective.linear, &excess);
+                    }
                 }
             }
             Self::Scale(slot) => new[slot] = vector::scaled(&old[slot], value),
@@ -160,7 +168,7 @@ fn on_rational_sphere<R: Solve>(v: &[R], unit: &R) -> Option<Vec<R>> {
     let v: Vec<f64> = v.iter().map(R::to_f64).collect();
     let length = vector::squared_length(&v).sqrt();
     let pole = (0..v.len()).max_by(|&a, &b| v[a].abs().total_cmp(&v[b].abs()))?;
-    let simple = |value: f64| simplest(value, 1e-9).map(|value: Constant| unit.constant(&value));
+    let simple = |value: f64| simplest(value, 1e-6).map(|value: Constant| unit.constant(&value));
     let plane = |i: usize| simple(if i == pole { 0.0 } else { v[i] / (length + v[pole].abs()) });
     let mut point: Vec<R> = (0..v.len()).map(plane).collect::<Option<_>>()?;
     let square = vector::squared_length(&point);

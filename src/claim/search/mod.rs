@@ -31,7 +31,7 @@ use self::slack::{Gauge, Goal};
 use super::inputs::Inputs;
 use super::judge::Patience;
 use super::language::Op;
-use super::{Case, Claim, Error, Example, Judge, Outcome, Report, Tally};
+use super::{Claim, Error, Example, Judge, Outcome, Report, Tally};
 use crate::geometry::{Selection, Setting};
 use crate::number::Exact;
 
@@ -188,9 +188,15 @@ impl Hunt<'_> {
             max_dim: known.iter().map(|known| known.max_dim).max().unwrap_or(0),
             ..Report::default()
         };
-        match failures.min_by_key(|(failure, _)| failure.inputs.dim) {
+        // The first setting is the plainest, so it gives the witness unless another has a lower dimension.
+        let mut failures: Vec<_> = failures.collect();
+        let lowest =
+            (0..failures.len()).min_by_key(|&index| failures[index].0.inputs.dim).filter(|&index| index > 0);
+        let lowest = lowest.map(|index| failures.swap_remove(index));
+        let candidates = failures.into_iter().take(1).chain(lowest);
+        let lowered = candidates.map(|(failure, arena)| (self.lower_dimension(arena, failure), arena));
+        match lowered.min_by_key(|(failure, _)| failure.inputs.dim) {
             Some((failure, arena)) => {
-                let failure = self.lower_dimension(arena, failure);
                 let inputs =
                     Scout::new(arena, self.seeds.next_u64()).shrink_failure(&failure, self.share(0.1));
                 report.witness = example(arena, &inputs, None);
@@ -259,7 +265,7 @@ impl Hunt<'_> {
             let width = ((least * (failure.draft.width() - 1)) as f64).sqrt() as usize;
             let leads: Vec<Lead> = (0..arena.inequalities.len())
                 .flat_map(|inequality| {
-                    [Gauge::AllTerms, Gauge::LeastTerm].map(|gauge| Goal { inequality, gauge })
+                    [Gauge::Sides, Gauge::LeastTerm].map(|gauge| Goal { inequality, gauge })
                 })
                 .map(|goal| Lead { draft: failure.draft.clone(), goal, score: Score::WORST })
                 .collect();
@@ -284,10 +290,8 @@ impl Hunt<'_> {
                 .iter()
                 .zip(self.arenas)
                 .flat_map(|(known, arena)| known.closest.iter().map(move |case| (case, arena)));
-            // Slacks that differ only by rounding leave the choice to the first setting.
-            let (closest, arena) = (all
-                .filter(|(case, arena)| arena.inequalities[case.inequality].relation == link))
-            .min_by(|(a, _), (b, _)| (a.slack * 1e7).round().total_cmp(&(b.slack * 1e7).round()))?;
+            let of_link = all.filter(|(case, arena)| arena.inequalities[case.inequality].relation == link);
+            let (closest, arena) = of_link.min_by_key(|(case, _)| case.rank())?;
             example(arena, &Scout::new(arena, seed).shrink_closest(closest, budget), Some(link))
         };
         (0..links).into_par_iter().filter_map(of_link).collect()
@@ -295,6 +299,5 @@ impl Hunt<'_> {
 }
 
 fn example(arena: &Arena, inputs: &Inputs<Exact>, link: Option<usize>) -> Option<Example> {
-    let case: Case = arena.case(inputs);
-    Example::new(arena.claim, &arena.setting, case, inputs, link)
+    Example::new(arena.claim, &arena.setting, arena.case(inputs), inputs, link)
 }

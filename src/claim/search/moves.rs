@@ -17,13 +17,14 @@ impl Draft {
         // Most optional parts of the objective are zero, and should not draw most of the moves.
         let [first, second] = [(); 2].map(|()| random.below(self.blocks.len()));
         let block = if self.blocks[first].size() > 0.0 { first } else { second };
-        match random.below(20) {
+        match random.below(21) {
             0..9 => self.change_genes(block, arena, random),
             9..13 => self.blocks[block].change(random),
             13..16 => self.relate(block, random),
             16..19 => self.rescale_jointly(arena, random),
-            _ if arena.conditions.is_empty() => self.translate_points(random),
-            _ => self.variant = random.below(1 << 16),
+            19 => self.translate_points(random),
+            _ if !arena.conditions.is_empty() && random.chance(0.5) => self.variant = random.below(1 << 16),
+            _ => self.change_outcomes(arena, random),
         }
     }
 
@@ -85,7 +86,12 @@ impl Draft {
 
     /// Scales like things alike, by small powers of one factor, as any homogeneity of the claim would.
     fn rescale_jointly(&mut self, arena: &Arena, random: &mut Random) {
-        let factor = if random.chance(0.15) { arena.landmark(random) } else { random.factor() };
+        let size = self.blocks[random.below(self.blocks.len())].size();
+        let factor = match random.below(8) {
+            0 => arena.landmark(random),
+            1 | 2 if size > 0.0 => size,
+            _ => random.factor(),
+        };
         let mut power = || factor.powi(random.pick(&[-1, 0, 0, 1, 1]));
         let (length, mut slope, mut curvature) = (power(), power(), power());
         let mut scalars: Vec<f64> = self.blocks.iter().map(|_| power()).collect();
@@ -128,6 +134,26 @@ impl Draft {
         let shift =
             if random.chance(0.5) { -first.genes[index] } else { random.bell() * random.decades(-1.0, 2.5) };
         self.points().for_each(|block| block.genes[index] += shift);
+    }
+
+    /// Drops an outcome of the noise, or splits one in two.
+    fn change_outcomes(&mut self, arena: &Arena, random: &mut Random) {
+        let Some(weights) = self.blocks.iter().find(|block| block.role == Role::Probabilities) else {
+            return self.rescale_jointly(arena, random);
+        };
+        let outcomes = weights.genes.len();
+        let (outcome, drops) =
+            (random.below(outcomes - 1), outcomes > 2 && (outcomes > 16 || random.chance(0.7)));
+        for Block { role, genes } in &mut self.blocks {
+            let length = match role {
+                Role::Probabilities => 1,
+                Role::Variable(_, Kind::Noise) => genes.len() / (outcomes - 1),
+                _ => continue,
+            };
+            let range = outcome * length..(outcome + 1) * length;
+            let replacement = if drops { Vec::new() } else { genes[range.clone()].repeat(2) };
+            genes.splice(range, replacement);
+        }
     }
 
     fn points(&mut self) -> impl Iterator<Item = &mut Block> {
@@ -192,7 +218,7 @@ impl Draft {
 impl Block {
     fn change(&mut self, random: &mut Random) {
         let (size, first) = (self.size(), self.genes[random.below(self.genes.len())]);
-        let (style, factor, shift) = (random.below(10), random.factor(), random.bell());
+        let (style, factor, shift) = (random.below(11), random.factor(), random.bell());
         if size == 0.0 || style == 0 {
             self.fill(false, random);
             let scale = if size > 0.0 { size } else { random.pick(&[1.0, factor]) };
@@ -207,6 +233,7 @@ impl Block {
                 5 => *gene - first,
                 6 => *gene + shift * size,
                 7 => first + (*gene - first) * factor,
+                8 => *gene / size,
                 _ => *gene * factor,
             };
         }

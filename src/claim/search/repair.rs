@@ -133,7 +133,7 @@ struct Mender<'a, 'b, R> {
 impl<R: Solve> Mender<'_, '_, R> {
     fn gap(&mut self, condition: &Condition, inputs: &Inputs<R>) -> Option<Gap<R>> {
         let &Condition { low, comparison, high, .. } = condition;
-        *self.work += self.arena.work(&condition.schedule, inputs) + self.arena.overhead(inputs);
+        *self.work += self.arena.work(&condition.schedule, inputs) + 2 * self.arena.overhead(inputs);
         self.evaluator.run(&condition.schedule, inputs, &inputs.objective).ok()?;
         let gaps = self.evaluator.pairs(low, high).map(|(place, low, high)| {
             let size =

@@ -55,14 +55,18 @@ impl Draft {
     pub(super) fn sample(arena: &Arena, max_width: usize, random: &mut Random) -> Self {
         let repeats = layout(*arena.widths.start(), max_width, random);
         let (columns, is_plain) = (repeats.len() * arena.rows(), random.chance(0.25));
-        let given_outcomes = arena.rounded_given.probabilities.len();
-        let outcomes =
-            if given_outcomes > 0 { given_outcomes } else { random.pick(&[2, 2, 2, 2, 3, 3, 4, 6, 8]) };
+        let outcomes = match arena.rounded_given.probabilities.len() {
+            0 if random.chance(0.15) => {
+                random.pick(&[columns + 1, 2 * columns, (columns + 1).next_power_of_two()])
+            }
+            0 => random.pick(&[2, 2, 2, 2, 3, 3, 4, 6]),
+            given => given.max(2),
+        };
         let (rescaled, is_convex) = (random.pick(&[0.0, 0.0, 0.3, 1.0]), random.chance(0.3));
         let mut blocks: Vec<Block> = Vec::new();
         for (role, presence) in roles(arena, random) {
             let length = match role {
-                Role::Variable(_, Kind::Noise) => columns * outcomes,
+                Role::Variable(_, Kind::Noise) => columns * (outcomes - 1),
                 Role::Probabilities => outcomes,
                 _ if role.has_columns() => columns,
                 _ => 1,
@@ -70,6 +74,9 @@ impl Draft {
             let mut block = Block { role, genes: vec![0.0; length] };
             if random.chance(presence) {
                 block.fill(is_plain, random);
+                if role.kind() == Some(Kind::Noise) && outcomes > columns && random.chance(0.5) {
+                    block.fill_with_design(columns, random);
+                }
                 if random.chance(rescaled) {
                     let factor = if random.chance(0.3) { arena.landmark(random) } else { random.factor() };
                     block.genes.iter_mut().for_each(|gene| *gene *= factor);
@@ -102,6 +109,20 @@ impl Role {
 }
 
 impl Block {
+    /// Noise at its extremes: each outcome along an axis of its own, or with uncorrelated signs in every entry.
+    fn fill_with_design(&mut self, columns: usize, random: &mut Random) {
+        let has_axes = random.chance(0.5);
+        for (index, gene) in self.genes.iter_mut().enumerate() {
+            let (outcome, column) = (index / columns, index % columns);
+            let sign = |parity: usize| if parity.is_multiple_of(2) { 1.0 } else { -1.0 };
+            *gene = match has_axes {
+                true if outcome % columns == column => sign(outcome / columns),
+                true => 0.0,
+                false => sign(((outcome + 1) & (column + 1)).count_ones() as usize),
+            };
+        }
+    }
+
     /// Draws the genes afresh, of a size near one; small integers and halves if `is_plain`.
     pub(super) fn fill(&mut self, is_plain: bool, random: &mut Random) {
         let (style, spike) =

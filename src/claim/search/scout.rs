@@ -9,11 +9,11 @@ use super::arena::{Arena, EXACT_BITS, slowdown};
 use super::climb::{Climb, Landscape, Score};
 use super::draft::Draft;
 use super::sample::{Dice, Random};
-use super::slack::{Ends, Gauge, Goal, Meter};
+use super::slack::{Gauge, Goal, Meter};
 use crate::claim::inputs::Inputs;
 use crate::claim::judge::Patience;
 use crate::claim::{Judge, Outcome, Tally};
-use crate::number::Exact;
+use crate::number::{Exact, Real};
 
 /// A relative slack below this is a tie, from which there is little more to gain.
 const TIE: f64 = 1e-9;
@@ -43,6 +43,14 @@ pub(super) struct Closest {
     pub inequality: usize,
     pub slack: f64,
     pub inputs: Inputs<Exact>,
+}
+
+impl Closest {
+    /// Lower is closer. Among slacks that differ only by rounding, a low dimension wins, though not the first:
+    /// a simplex is one point there.
+    pub(super) fn rank(&self) -> (u64, usize) {
+        ((self.slack * 1e6) as u64, self.inputs.dim.max(2))
+    }
 }
 
 /// What is known of one setting.
@@ -79,7 +87,7 @@ impl Knowledge {
 
     fn note_closest(&mut self, closest: Closest) {
         match self.closest.iter_mut().find(|old| old.inequality == closest.inequality) {
-            Some(old) if closest.slack < old.slack - TIE => *old = closest,
+            Some(old) if closest.rank() < old.rank() => *old = closest,
             Some(_) => {}
             None => self.closest.push(closest),
         }
@@ -140,16 +148,16 @@ impl<'a> Scout<'a> {
             let lead = leads.choose(&mut self.random).filter(|_| self.random.chance(0.3));
             let start = match lead {
                 Some(lead) => self.resumed_start(lead, least..=max_width),
-                None => self.fresh_start(&widths),
+                None => self.fresh_start(&widths, budget),
             };
             if self.judging_work * 10 <= self.meter.work {
                 self.test(&start.draft);
             }
             let widths = least..=start.draft.width().max(*widths.end());
             let mut end = self.climb(start, &widths, 0, budget);
-            if self.precise_work * 6 <= self.meter.work && self.is_blurred(&end) {
+            if self.precise_work * 8 <= self.meter.work && self.is_blurred(&end) {
                 let (before, bits) = (self.meter.work, self.random.pick(&[1, 1, 1, 5]) * EXACT_BITS);
-                end = self.climb(end, &widths, bits, budget.min(before + budget / 3));
+                end = self.climb(end, &widths, bits, budget.min(before + budget / 5));
                 self.precise_work += self.meter.work - before;
             }
             if end.score.is_below(0.0) {
@@ -169,7 +177,7 @@ impl<'a> Scout<'a> {
         let terms = self.arena.inequalities[inequality].terms.len();
         let gauge = match self.random.below(16) {
             0 => Gauge::Absolute,
-            1..4 => Gauge::AllTerms,
+            1..4 => Gauge::Sides,
             4..8 => Gauge::LeastTerm,
             _ => Gauge::Term(self.random.below(terms)),
         };
@@ -177,12 +185,15 @@ impl<'a> Scout<'a> {
     }
 
     /// The best of a few samples.
-    fn fresh_start(&mut self, widths: &RangeInclusive<usize>) -> Lead {
+    fn fresh_start(&mut self, widths: &RangeInclusive<usize>, deadline: u64) -> Lead {
         let (goal, draft) = (self.goal(), Draft::sample(self.arena, *widths.end(), &mut self.random));
         let mut best = Lead { score: self.meter.score(&draft, goal, 0, Score::WORST), draft, goal };
         let samples = self.random.pick(&[0, 3, 10, 40]);
         for attempt in 0..40 {
-            if best.score.is_below(0.0) || (attempt >= samples && best.score.is_below(f64::MAX)) {
+            if best.score.is_below(0.0)
+                || self.meter.work >= deadline
+                || (attempt >= samples && best.score.is_below(f64::MAX))
+            {
                 break;
             }
             let draft = Draft::sample(self.arena, *widths.end(), &mut self.random);
@@ -220,14 +231,16 @@ impl<'a> Scout<'a> {
     /// Whether cancellation, not the inequality, may be what stopped a climb.
     fn is_blurred(&mut self, end: &Lead) -> bool {
         let (inputs, violation) = self.meter.inputs(&end.draft);
-        let lower = self.meter.enclosed(&inputs, end.goal, 0, Ends::Lower);
-        violation == 0.0 && end.score.value > 1e-13 && lower.is_none_or(|lower| lower < 0.9 * end.score.value)
+        let ends = self.meter.enclosed(&inputs, end.goal, 0);
+        violation == 0.0 && ends.is_none_or(|(lower, upper)| upper > 1e-13 && lower < 0.9 * upper)
     }
 
-    fn is_closest(&self, end: &Lead) -> bool {
+    /// Whether the end of a climb is clearly tighter than any case tested so far.
+    fn is_closest(&mut self, end: &Lead) -> bool {
         let known = self.found.closest.iter().find(|closest| closest.inequality == end.goal.inequality);
-        end.goal.gauge == Gauge::AllTerms
-            && end.score.is_below(known.map_or(1.0, |closest| 0.9 * closest.slack - TIE))
+        let limit = known.map_or(f64::MAX, |closest| 0.9 * closest.slack - TIE);
+        let (inputs, violation) = self.meter.inputs(&end.draft);
+        violation == 0.0 && self.slack(&inputs, end.goal.inequality).is_some_and(|slack| slack < limit)
     }
 
     /// Judges a draft that is not known to fail. Rounding may land it on an exact tie, which breaks `<`.
@@ -257,7 +270,7 @@ impl<'a> Scout<'a> {
             Outcome::Held | Outcome::Tied => {
                 self.found.max_dim = self.found.max_dim.max(inputs.dim);
                 for inequality in 0..self.arena.inequalities.len() {
-                    if let Some(slack) = self.slack(&inputs, inequality) {
+                    if let Some(slack) = self.slack(&inputs.map(Exact::to_f64), inequality) {
                         self.found.note_closest(Closest { inequality, slack, inputs: inputs.clone() });
                     }
                 }
@@ -266,10 +279,10 @@ impl<'a> Scout<'a> {
         }
     }
 
-    /// An upper bound on the slack relative to all the terms.
-    pub(super) fn slack(&mut self, inputs: &Inputs<Exact>, inequality: usize) -> Option<f64> {
-        let goal = Goal { inequality, gauge: Gauge::AllTerms };
-        self.meter.enclosed(&inputs.map(crate::number::Real::to_f64), goal, 0, Ends::Upper)
+    /// The slack relative to the sides, unless they vanish or cancellation blurs it.
+    pub(super) fn slack(&mut self, inputs: &Inputs<f64>, inequality: usize) -> Option<f64> {
+        let (lower, upper) = self.meter.enclosed(inputs, Goal { inequality, gauge: Gauge::Sides }, 0)?;
+        (upper - lower < 1e-7 && upper < f64::MAX).then_some(upper.max(0.0))
     }
 
     /// Completes `inputs` to a case, and judges it.

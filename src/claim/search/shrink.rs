@@ -8,7 +8,7 @@ use super::slack::{Gauge, Goal, Meter};
 use crate::claim::Outcome;
 use crate::claim::inputs::Inputs;
 use crate::claim::judge::Patience;
-use crate::number::{Exact, Real};
+use crate::number::{Constant, Exact, Real};
 
 /// The relative distances within which simple numbers are sought, the boldest first.
 const TOLERANCES: [f64; 12] = [0.5, 0.2, 0.05, 1e-2, 2e-3, 3e-4, 1e-5, 1e-6, 1e-8, 1e-10, 1e-13, 3e-16];
@@ -25,7 +25,8 @@ impl Landscape for Plainness<'_, '_> {
     fn score(&mut self, draft: &Draft, bound: Score) -> Score {
         let (inputs, _) = self.meter.inputs(draft);
         let weight = |value: &f64| if *value == 0.0 { 0.0 } else { 1.0 + value.abs().log10().abs() };
-        let score = Score { violation: 0.0, value: inputs.numbers().map(weight).sum() };
+        let score =
+            Score { violation: 0.0, value: inputs.numbers().map(weight).sum::<f64>() + draft.genes() as f64 };
         let limit = Score { violation: 0.0, value: self.limit };
         if score <= bound && self.meter.score(draft, self.goal, 0, limit) <= limit {
             score
@@ -63,7 +64,9 @@ impl Scout<'_> {
         let is_tight = |scout: &mut Self, outcome, inputs: &Inputs<Exact>| {
             let limit = closest.slack * 1.0001 + 1e-7;
             outcome <= Outcome::Tied
-                && scout.slack(inputs, closest.inequality).is_some_and(|slack| slack <= limit)
+                && scout
+                    .slack(&inputs.map(Exact::to_f64), closest.inequality)
+                    .is_some_and(|slack| slack <= limit)
         };
         self.simplify(closest.inputs.clone(), Patience { ties: 0, cap: 512 }, budget, is_tight)
     }
@@ -79,7 +82,7 @@ impl Scout<'_> {
     fn tidy(&mut self, draft: &Draft, budget: u64) -> Option<Draft> {
         let (arena, widths) = (self.arena, *self.arena.widths.start()..=draft.width());
         let (goal, score) = (0..arena.inequalities.len())
-            .map(|inequality| Goal { inequality, gauge: Gauge::AllTerms })
+            .map(|inequality| Goal { inequality, gauge: Gauge::Sides })
             .map(|goal| (goal, self.meter.score(draft, goal, 0, Score::WORST)))
             .find(|(_, score)| score.is_below(0.0))?;
         let (deadline, random) = (self.meter.work + budget / 3, &mut self.random);
@@ -121,7 +124,8 @@ impl Scout<'_> {
             magnitudes.sort_by(f64::total_cmp);
             magnitudes.dedup();
             for magnitude in magnitudes.into_iter().filter(|&magnitude| magnitude > 0.0) {
-                let mut targets: Vec<_> = [(0.0, 0.0), (1.0, 0.0), (magnitude.round(), 0.0)]
+                let mut targets: Vec<_> = [0.0, 1.0, magnitude.round(), magnitude.ceil(), 0.5]
+                    .map(|value| (value, 0.0))
                     .into_iter()
                     .chain(TOLERANCES.map(|tolerance| (magnitude, tolerance)))
                     .filter_map(|(value, tolerance)| simplest(value, tolerance))
@@ -146,13 +150,16 @@ impl Scout<'_> {
     }
 
     /// How long the numbers are to write, with zero and then one the shortest.
-    fn length(&self, inputs: &Inputs<Exact>) -> usize {
-        let length = |value: &Exact| match value.as_rational() {
-            Some(value) if *value == 0 => 0,
-            Some(value) if *value.as_abs() == 1 => 1,
-            Some(value) => 2 * crate::number::Constant::from(&*value.as_abs()).to_string().len(),
-            None => 0,
+    fn length(&mut self, inputs: &Inputs<Exact>) -> usize {
+        let length = |value: &Exact| match value.as_rational().map(rug::Rational::as_abs) {
+            Some(value) if *value == 1 => 1,
+            Some(value) if *value != 0 => {
+                let text = Constant::from(&*value).to_string();
+                2 * text.len() + 3 * usize::from(text.contains('/') && *value.denom() > 9)
+            }
+            _ => 0,
         };
+        self.meter.work += 3000 * inputs.numbers().filter(|value| !value.is_zero()).count() as u64;
         inputs.numbers().map(length).sum()
     }
 }

@@ -10,8 +10,10 @@ pub(super) fn simplest(value: f64, tolerance: f64) -> Option<Constant> {
     let is_near = |other: f64| (other - value).abs() <= tolerance * value.abs();
     let decimal =
         (0..17).map(|digits| format!("{value:.digits$e}")).find(|text| text.parse().is_ok_and(is_near))?;
-    let digits = decimal.find('e')? - usize::from(value < 0.0);
-    let is_shorter = |&(p, q): &(i64, i64)| format!("{p}{q}").len() <= digits;
+    let digits = decimal[..decimal.find('e')?].matches(|c: char| c.is_ascii_digit()).count();
+    // Thirds and sevenths read well; 21/23 reads worse than 0.913.
+    let is_shorter =
+        |&(p, q): &(i64, i64)| format!("{p}{q}").len() <= if q < 10 { digits } else { digits - 1 };
     match convergents(value.abs())
         .find(|&(p, q)| is_near((p as f64 / q as f64).copysign(value)))
         .filter(is_shorter)

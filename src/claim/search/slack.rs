@@ -8,7 +8,7 @@ use super::repair;
 use crate::claim::evaluate::{Evaluator, Scalar};
 use crate::claim::inputs::Inputs;
 use crate::claim::language::Op;
-use crate::number::{Enclosure, Exact, Interval64, Real};
+use crate::number::{Enclosure, Exact, Interval64, MpfrInterval, Real};
 
 /// What the slack is relative to.
 ///
@@ -17,7 +17,8 @@ use crate::number::{Enclosure, Exact, Interval64, Real};
 /// cannot be known, so climbs take turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Gauge {
-    AllTerms,
+    /// Both sides together, or all the terms if one side is a literal zero.
+    Sides,
     LeastTerm,
     Term(usize),
     Absolute,
@@ -59,12 +60,13 @@ impl<'a> Meter<'a> {
         let arena = self.arena;
         let mut inputs = draft.decode(arena);
         self.work += 3 * arena.overhead(&inputs);
-        if arena.has_free_ell() || arena.has_free_mu() {
-            let is_hinged = inputs.objective.hinge.is_some();
-            self.work += 100
-                + if is_hinged { 500 + 80 * inputs.dim.pow(2) } else { 25 * inputs.objective.matrix.len() }
-                    as u64;
-        }
+        let bounds = u64::from(arena.has_free_ell()) + u64::from(arena.has_free_mu());
+        let entries = if inputs.objective.hinge.is_some() {
+            8 + 3 * inputs.dim.pow(2)
+        } else {
+            inputs.objective.matrix.len()
+        };
+        self.work += bounds * (200 + 40 * entries as u64);
         self.plain.reset();
         if !is_valid(&inputs, &arena.claim.program) {
             return (inputs, f64::INFINITY);
@@ -83,69 +85,63 @@ impl<'a> Meter<'a> {
         let inequality = &self.arena.inequalities[goal.inequality];
         if bits == 0 && self.screens && bound.value.is_finite() {
             self.work += self.arena.work(&inequality.schedule, &inputs);
-            let value = slack(&mut self.plain, &inputs, inequality, goal.gauge, |&gap| gap);
-            if value.is_none_or(|value| value > bound.value) {
+            let value = slack(&mut self.plain, &inputs, inequality, goal.gauge, |&gap| (gap, gap));
+            if value.is_none_or(|(_, value)| value > bound.value) {
                 return Score::WORST;
             }
         }
-        self.enclosed(&inputs, goal, bits, Ends::Upper)
-            .map_or(Score::WORST, |value| Score { violation, value })
+        self.enclosed(&inputs, goal, bits).map_or(Score::WORST, |(_, value)| Score { violation, value })
     }
 
-    /// One end of the relative slack, if it is defined.
-    pub(super) fn enclosed(&mut self, inputs: &Inputs<f64>, goal: Goal, bits: u32, end: Ends) -> Option<f64> {
+    /// The lower and upper end of the relative slack, if it is defined.
+    pub(super) fn enclosed(&mut self, inputs: &Inputs<f64>, goal: Goal, bits: u32) -> Option<(f64, f64)> {
         fn on<R: Scalar + Enclosure>(
             evaluator: &mut Evaluator<R>,
             inputs: Inputs<R>,
             arena: &Arena,
             goal: Goal,
-            end: Ends,
-        ) -> Option<f64> {
+        ) -> Option<(f64, f64)> {
             evaluator.reset();
             let inputs = inputs.settled(&arena.claim.program);
-            let pick = |gap: &R| if end == Ends::Upper { gap.bounds().1 } else { gap.bounds().0 };
-            slack(evaluator, &inputs, &arena.inequalities[goal.inequality], goal.gauge, pick)
+            slack(evaluator, &inputs, &arena.inequalities[goal.inequality], goal.gauge, R::bounds)
         }
         let arena = self.arena;
-        self.work += slowdown(bits) * arena.work(&arena.inequalities[goal.inequality].schedule, inputs);
-        self.work += slowdown(bits) * arena.overhead(inputs) / 2;
+        let once =
+            arena.work(&arena.inequalities[goal.inequality].schedule, inputs) + arena.overhead(inputs) / 2;
+        self.work += slowdown(bits) * once;
         if bits == 0 {
-            return on(&mut self.quick, inputs.map(|&value| Interval64::from_f64(value)), arena, goal, end);
+            return on(&mut self.quick, inputs.map(|&value| Interval64::from_f64(value)), arena, goal);
         }
-        let lift =
-            |&value: &f64| Exact::from(crate::number::MpfrInterval::from_f64(value).with_precision(bits));
-        on(&mut self.precise, inputs.map(lift), arena, goal, end)
+        let lift = |&value: &f64| Exact::from(MpfrInterval::from_f64(value).with_precision(bits));
+        on(&mut self.precise, inputs.map(lift), arena, goal)
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Ends {
-    Lower,
-    Upper,
-}
-
-/// The least of (high − low)/gauge over the components and the outcomes.
+/// The ends of the least of (high − low)/gauge over the components and the outcomes.
 fn slack<R: Scalar>(
     evaluator: &mut Evaluator<R>,
     inputs: &Inputs<R>,
     inequality: &Inequality,
     gauge: Gauge,
-    end: impl Fn(&R) -> f64,
-) -> Option<f64> {
+    ends: impl Fn(&R) -> (f64, f64),
+) -> Option<(f64, f64)> {
     evaluator.run(&inequality.schedule, inputs, &inputs.objective).ok()?;
     let relative = evaluator.pairs(inequality.low, inequality.high).map(|(place, low, high)| {
         let sizes = inequality.terms.iter().map(|term| evaluator.size(term, place));
         let scale = match gauge {
-            Gauge::AllTerms => sizes.sum(),
+            Gauge::Sides if inequality.has_zero_side => sizes.sum(),
+            Gauge::Sides => low.to_f64().abs() + high.to_f64().abs(),
             Gauge::LeastTerm => sizes.filter(|&size| size > 0.0).fold(f64::MAX, f64::min),
             Gauge::Term(index) => evaluator.size(&inequality.terms[index], place),
             Gauge::Absolute => 1.0,
         };
-        match end(&(high.clone() - low)) {
-            gap if scale.is_normal() && scale < f64::MAX => (gap / scale).clamp(f64::MIN, f64::MAX),
-            gap if gap < 0.0 => -1.0,
+        let relative = |gap: f64| match gap {
+            _ if scale.is_normal() && scale < f64::MAX => (gap / scale).clamp(f64::MIN, f64::MAX),
+            ..0.0 => -1.0,
             _ => f64::MAX,
-        }
+        };
+        let (lower, upper) = ends(&(high.clone() - low));
+        (relative(lower), relative(upper))
     });
-    relative.reduce(f64::min).filter(|value| !value.is_nan())
+    relative.reduce(|a, b| (a.0.min(b.0), a.1.min(b.1))).filter(|(_, upper)| !upper.is_nan())
 }

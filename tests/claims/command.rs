@@ -1,0 +1,97 @@
+//! `mirrorcheck check`.
+
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+
+/// The exit status, standard output and standard error, for arguments written as in a shell.
+fn check(arguments: &str) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mirrorcheck"));
+    let output =
+        command.args(["check", "--effort", "0.01"]).args(shlex::split(arguments).unwrap()).output().unwrap();
+    let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), out, error)
+}
+
+fn rows(arguments: &str) -> Vec<Json> {
+    check(&format!("{arguments} --json")).1.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn the_exit_status_gives_the_verdict() {
+    for (arguments, status) in [
+        ("--claim '-s <= 0'", 0),
+        ("erratum-lemma-1b", 0),
+        ("--claim 's <= 1'", 1),
+        ("--claim 's <= 1' --assume 's < 0'", 3),
+        ("--claim 's <= 1' --assume '-s >= -1'", 0),
+        ("--claim 's <= 0.1' --set s=0.1", 0),
+        ("--claim 's < 1/3' --set s=1/3", 1),
+        ("--claim 'twice(s) > s' --let 'twice(u) = 2*u'", 0),
+        ("--claim 'grad(x) == grad(y)' --objective linear", 0),
+        ("--claim 'grad(x) == grad(y)' --set b=[1,2]", 0),
+        ("--claim 'grad(x) == grad(y)'", 1),
+        ("--claim 'norm(grad(x) - grad(y)) <= 2*norm(x - y)' --geometry euclidean --set ell=2", 0),
+        ("--claim 'sum(abs(g)) <= 2*norm(g)' --geometry euclidean --dim 4", 0),
+        ("--claim 'sum(abs(g)) <= 2*norm(g)' --geometry euclidean --dim 300", 1),
+        ("--claim 'exp(log(s)) >= s + 1e-1000' --set s=2", 1),
+    ] {
+        assert_eq!(check(arguments).0, status, "{arguments}");
+    }
+}
+
+#[test]
+fn bad_input_is_named() {
+    for (arguments, complaint) in [
+        ("lema-1a", "did you mean `lemma-1a`?"),
+        ("missing.toml", "cannot read missing.toml"),
+        ("--claim 'D(x,y) >= nrm(x)'", "did you mean `norm`?"),
+        ("--claim 'x >= 0' --geometry entropy --domain ball:1", "supported combinations"),
+        ("--claim 'x >= 0' --geometry entropy --set x=[2,3]", "outside the domain"),
+        ("--claim 'x >= 0' --set x=[1,2] --dim 3", "dimension 2"),
+        ("--claim 'x >= 0' --dim 99999999999", "limit"),
+        ("--claim 'x >= 0' --set x=[1/3]", "needs quotes"),
+        ("--claim 'ell > 0' --set A=[[2]] --set ell=1", "cannot be certified"),
+        ("remark --geometry entropy", "does not apply"),
+        ("--assume 's > 0'", "need --claim"),
+    ] {
+        let (status, out, error) = check(arguments);
+        assert!(status == 2 && out.is_empty() && error.contains(complaint), "{arguments}: {error}");
+    }
+}
+
+#[test]
+fn a_refutation_can_be_replayed() {
+    let arguments =
+        "--geometry entropy --let 'm = bgm(x,rho)' --assume 'rho <= ell' --claim 'bfbe(x,rho) >= m'";
+    let (row, text) = (rows(arguments).remove(0), check(arguments).1);
+    assert_eq!(row["setting"], json!({"geometry": "entropy", "domain": "simplex", "reg": "none", "dim": 2}));
+    assert_eq!(
+        (&row["id"], &row["verdict"], &row["proof"]),
+        (&json!("claim"), &json!("refuted"), &Json::Null)
+    );
+    let replay = text.lines().find_map(|line| line.trim().strip_prefix("mirrorcheck check")).unwrap();
+    let again = rows(replay).remove(0);
+    assert_eq!((&again["witness"], &again["held"]), (&row["witness"], &json!(0)));
+}
+
+#[test]
+fn a_file_has_the_verdict_that_it_expects_and_no_proof() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("lemma-1a.toml").display().to_string();
+    for (text, status) in
+        [("claim = 's < 1'\nexpect = 'refuted'", 0), ("claim = 's > 0'\nexpect = 'refuted'", 1)]
+    {
+        std::fs::write(&path, format!("{text}\nproof = 'lemma_1a'")).unwrap();
+        assert_eq!(check(&path).0, status);
+        assert_eq!(rows(&path)[0]["proof"], Json::Null);
+    }
+}
+
+#[test]
+fn flags_narrow_the_ledger() {
+    let ids: Vec<Json> = rows("--geometry burg").into_iter().map(|row| row["id"].clone()).collect();
+    assert!(ids.contains(&json!("lemma-1a")) && !ids.contains(&json!("lemma-1b")));
+    let (status, table, _) = check("--geometry burg");
+    assert!(status == 0 && table.contains(&format!("{0} of {0} as expected", ids.len())), "{table}");
+}
