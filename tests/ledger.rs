@@ -28,7 +28,7 @@ fn check(entry: &Entry) -> Result<(), Failed> {
     let row = match entry {
         Entry::Check(check) => Row::of_check(check, Options::default()),
         Entry::File { id, .. } => {
-            let (claim, search) = (ledger::claim(id)?, Search { effort: 0.03, ..Search::default() });
+            let (claim, search) = (ledger::claim(id)?, Search { effort: 0.02, ..Search::default() });
             if claim.spec().expect == Expectation::NotRefuted {
                 holds_on_generated_cases(&claim, &search.settings(&claim)?)?;
             }

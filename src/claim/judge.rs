@@ -115,10 +115,8 @@ impl<'a> Judge<'a> {
         }
         let mut outcome = Outcome::Undecided;
         // No tie is narrow enough at 128 bits.
-        for bits in precisions().skip(1).take_while({
-            let cap = self.patience.cap.max(256);
-            move |&bits| bits <= cap
-        }) {
+        let cap = self.patience.cap.max(256);
+        for bits in precisions().skip(1).take_while(|&bits| bits <= cap) {
             outcome = self.judge_exactly(case, dim, bits)?;
             match outcome {
                 Outcome::Undecided => {}

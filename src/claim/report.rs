@@ -45,7 +45,10 @@ impl Report {
         if settings.is_empty() {
             return Ok(());
         }
-        writeln!(formatter, "{heading} {} of {} settings:", settings.len(), self.settings.len())?;
+        match self.settings.len() {
+            1 => writeln!(formatter, "{heading} the one setting:")?,
+            all => writeln!(formatter, "{heading} {} of {all} settings:", settings.len())?,
+        }
         for of_geometry in settings.chunk_by(|a, b| a.geometry().name() == b.geometry().name()) {
             let regularisers = |settings: &[&Setting]| {
                 settings

@@ -77,7 +77,7 @@ fn a_fault_in_a_definition_is_caught() {
         (Fault::SwappedDivergence, "polynomial:2", "none", "relative-smoothness"),
         (Fault::DroppedRegulariser, "euclidean", "l1:1", "three-point"),
         (Fault::DroppedLinearTerm, "entropy", "none", "strong-convexity"),
-        (Fault::MissingNormalisation, "entropy", "none", "three-point"),
+        (Fault::MissingNormalisation, "entropy", "none", "lemma-1a"),
     ] {
         let (claim, sound) =
             (ledger::claim(id).unwrap(), Setting::parse(geometry, None, Some(regulariser)).unwrap());

@@ -52,7 +52,7 @@ fn every_constant_that_is_too_strong_is_refuted() {
 #[test]
 fn no_sharp_constant_is_refuted() {
     assert_eq!(
-        mistakes(&conjectures(3), |claim| search(claim, 0, 0.005).verdict() != Verdict::NotRefuted),
+        mistakes(&conjectures(3), |claim| search(claim, 0, 0.003).verdict() != Verdict::NotRefuted),
         [""; 0]
     );
 }

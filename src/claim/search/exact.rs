@@ -1,6 +1,9 @@
 //! From the floats of a climb to a case in rationals: exactly in the domain, with a certified ℓ, and on the
 //! right side of each assumption.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use super::arena::{Arena, EXACT_BITS, slowdown};
 use super::knob::is_valid;
 use super::repair;
@@ -12,6 +15,7 @@ use crate::claim::language::Op;
 use crate::claim::{Case, Kind, Shape};
 use crate::geometry::Domain;
 use crate::number::{Enclosure, Exact, Real, vector};
+use crate::problem::Hinge;
 
 impl Arena<'_> {
     /// Exactly these floats.
@@ -88,7 +92,7 @@ impl Arena<'_> {
         let mut inputs = Some(inputs.settled(program)).filter(|inputs| is_valid(inputs, program))?;
         let mut own_work = 2 * self.overhead(&inputs);
         repair::meet(self, &mut Evaluator::new(program, None), &mut inputs, variant, &mut own_work);
-        *work += own_work * slowdown(EXACT_BITS) / 2;
+        *work += own_work * slowdown(EXACT_BITS);
         Some(inputs)
     }
 
@@ -116,7 +120,11 @@ impl Arena<'_> {
             if !objective.omega_weight.is_zero() {
                 case.insert("c", number(&objective.omega_weight));
             }
-            if let Some(hinge) = objective.hinge.as_ref().filter(|hinge| !hinge.weight.is_zero()) {
+            let matters = |hinge: &&Hinge<Exact>| {
+                !hinge.weight.is_zero()
+                    && (hinge.normal.iter().any(|a| !a.is_zero()) || (-hinge.offset.clone()).is_positive())
+            };
+            if let Some(hinge) = objective.hinge.as_ref().filter(matters) {
                 case.insert(
                     "hinge",
                     Datum::List(vec![number(&hinge.weight), list(&hinge.normal), number(&hinge.offset)]),

@@ -27,6 +27,8 @@ pub(super) enum Knob {
     Entry(usize),
     /// Moves a vector to a nearby one of simple rational length. It has no parameter.
     Sphere(usize),
+    /// The same for two scalars.
+    Circle(usize, usize),
     /// Scales F, and ℓ and μ with it.
     Objective,
     RaiseEll,
@@ -67,6 +69,13 @@ impl Knob {
                 knobs.extend(is_equal.then_some(Self::Sphere(slot)));
             }
         }
+        let mut scalars = slots
+            .iter()
+            .copied()
+            .filter(is_free)
+            .filter(|&slot| program.variables[slot].kind == Kind::Positive);
+        knobs
+            .extend(scalars.next().zip(scalars.next()).filter(|_| is_equal).map(|(a, b)| Self::Circle(a, b)));
         let uses = |test: fn(Op) -> bool| schedule.iter().any(|&id| test(program.nodes[id].op));
         knobs.extend((uses(Op::uses_objective) && !given.binds_objective()).then_some(Self::Objective));
         knobs.extend((uses(|op| op == Op::Ell) && !given.binds("ell")).then_some(Self::RaiseEll));
@@ -79,7 +88,7 @@ impl Knob {
     }
 
     pub(super) fn has_parameter(self) -> bool {
-        !matches!(self, Self::Clamp { .. } | Self::Sphere(_))
+        !matches!(self, Self::Clamp { .. } | Self::Sphere(_) | Self::Circle(..))
     }
 
     pub(super) fn is_scale(self) -> bool {
@@ -130,6 +139,10 @@ impl Knob {
             }
             Self::Entry(slot) => new[slot][entry] = size(&old[slot]) * change + &old[slot][entry],
             Self::Sphere(slot) => new[slot] = on_rational_sphere(&old[slot], &inputs.unit)?,
+            Self::Circle(a, b) => {
+                new[a] = on_rational_sphere(&[old[a][0].clone(), old[b][0].clone()], &inputs.unit)?;
+                new[b] = new[a].split_off(1);
+            }
             Self::Objective if value.is_positive() => scale_objective(&mut turned, value),
             Self::RaiseEll if change.is_positive() => turned.ell = turned.ell * value,
             Self::LowerMu if !change.is_positive() => {

@@ -36,7 +36,7 @@ use crate::geometry::{Selection, Setting};
 use crate::number::Exact;
 
 /// The work of a search at effort 1, in the units of [`Arena::work`].
-const WORK: f64 = 3e9;
+const WORK: f64 = 3.2e9;
 
 /// Each round's share of the work.
 const ROUNDS: [f64; 7] = [0.01, 0.04, 0.1, 0.15, 0.2, 0.25, 0.25];
@@ -242,13 +242,14 @@ impl Hunt<'_> {
         known
     }
 
-    /// A geometry with many settings gets more work than one with few, but less for each.
+    /// A geometry with many settings gets more work than one with few, but less for each. Its first setting,
+    /// the natural one, gets most: what fails anywhere tends to fail there.
     fn weight(&self, index: usize) -> f64 {
-        let name = self.arenas[index].setting.geometry().name();
-        let family = |name: &str| name.split(':').next().map(str::to_owned);
-        let siblings =
-            self.arenas.iter().filter(|arena| family(&arena.setting.geometry().name()) == family(&name));
-        (siblings.count() as f64).powf(-0.5)
+        let family =
+            |index: usize| self.arenas[index].setting.geometry().name().split(':').next().map(str::to_owned);
+        let siblings: Vec<usize> =
+            (0..self.arenas.len()).filter(|&other| family(other) == family(index)).collect();
+        (if siblings[0] == index { 4.0 } else { 1.0 }) / (siblings.len() as f64).sqrt()
     }
 
     /// The setting's own leads, and those of one other whose drafts have the same form.
@@ -284,7 +285,7 @@ impl Hunt<'_> {
     /// For each link of the claim, the tested case that came closest to breaking it.
     fn tightest(&mut self, known: &[Knowledge]) -> Vec<Example> {
         let links = self.arenas[0].claim.relations.len();
-        let (seed, budget) = (self.seeds.next_u64(), self.share(0.02 / links as f64));
+        let (seed, budget) = (self.seeds.next_u64(), self.share(0.06 / links as f64));
         let of_link = |link: usize| {
             let all = known
                 .iter()

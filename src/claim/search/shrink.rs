@@ -118,20 +118,17 @@ impl Scout<'_> {
             wanted.map(|(_, inputs)| (*best, shortest) = (inputs, length)).is_some()
         };
         let start = best.clone();
-        TOLERANCES.iter().any(|&tolerance| improves(self, &mut best, arena.round(&start, tolerance)));
+        for tolerance in TOLERANCES {
+            if improves(self, &mut best, arena.round(&start, tolerance)) || self.meter.work >= deadline {
+                break;
+            }
+        }
         for _ in 0..3 {
             let mut magnitudes: Vec<f64> = best.numbers().map(|value| value.to_f64().abs()).collect();
             magnitudes.sort_by(f64::total_cmp);
             magnitudes.dedup();
             for magnitude in magnitudes.into_iter().filter(|&magnitude| magnitude > 0.0) {
-                let mut targets: Vec<_> = [0.0, 1.0, magnitude.round(), magnitude.ceil(), 0.5]
-                    .map(|value| (value, 0.0))
-                    .into_iter()
-                    .chain(TOLERANCES.map(|tolerance| (magnitude, tolerance)))
-                    .filter_map(|(value, tolerance)| simplest(value, tolerance))
-                    .collect();
-                targets.dedup();
-                for target in targets {
+                for target in simpler(magnitude) {
                     let replace = |value: &Exact| {
                         let old = value.to_f64();
                         (old.abs() == magnitude).then(|| value.constant(&target) * old.signum())
@@ -162,4 +159,20 @@ impl Scout<'_> {
         self.meter.work += 3000 * inputs.numbers().filter(|value| !value.is_zero()).count() as u64;
         inputs.numbers().map(length).sum()
     }
+}
+
+/// What might stand for a magnitude, the boldest first: a plain value, a milder power of ten, fewer digits.
+fn simpler(magnitude: f64) -> Vec<Constant> {
+    let plain = [0.0, 1.0, magnitude.round(), magnitude.ceil(), 0.5];
+    let milder = [0.02, 0.1, 0.3, 0.6].map(|part| 10_f64.powf((magnitude.log10() * part).trunc()));
+    // A value just beside it may be on the right side of a boundary where the nearest simple one is not.
+    let shorter = TOLERANCES.into_iter().flat_map(|tolerance| {
+        [0.0, -1.0, 1.0].map(|side| (magnitude * (1.0 + side * tolerance), tolerance / (1.0 + side * side)))
+    });
+    let mut targets = Vec::new();
+    for (value, tolerance) in plain.into_iter().chain(milder).map(|value| (value, 1e-15)).chain(shorter) {
+        let target = simplest(value, tolerance).filter(|target| !targets.contains(target));
+        targets.extend(target);
+    }
+    targets
 }
