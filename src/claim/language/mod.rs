@@ -5,6 +5,7 @@ mod diagnostic;
 mod names;
 mod parse;
 mod program;
+mod scope;
 pub mod syntax;
 
 pub(super) use compile::{Compiler, Points};

@@ -57,8 +57,10 @@ impl Arena<'_> {
 
     /// Each number replaced by the simplest within a relative `tolerance`.
     pub(super) fn round(&self, inputs: &Inputs<Exact>, tolerance: f64) -> Inputs<Exact> {
+        let known = RefCell::new(HashMap::new());
         self.rewrite(inputs, |value| {
-            simplest(value.to_f64(), tolerance).map(|simple| value.constant(&simple))
+            let simple = || simplest(value.to_f64(), tolerance).map(|simple| value.constant(&simple));
+            known.borrow_mut().entry(value.to_f64().to_bits()).or_insert_with(simple).clone()
         })
     }
 
