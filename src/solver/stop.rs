@@ -14,7 +14,8 @@ const GAP: f64 = 1e-9;
 /// Φ has reached its lower bound when this share of the start's distance from it is left.
 const VANISHED: f64 = 1e-24;
 
-/// Φ has settled when it has not fallen for this many steps, and an eighth of the run.
+/// Φ has settled when it has not fallen for this many steps, and an eighth of the run. Where F is not convex it takes
+/// four times as many, since a run lingers at a saddle point before it slides off.
 const WINDOW: u64 = 6;
 
 /// A settled run whose gap stays large is on a plateau, and gets this many more windows to leave it.
@@ -62,7 +63,8 @@ impl StopRule {
         if gap.is_some_and(|gap| gap <= negligible) || model.lower_bound().is_some_and(has_vanished) {
             return Some(Stop::Converged);
         }
-        let (idle, window) = (step - self.best_step, WINDOW + self.best_step / 8);
+        let (idle, window) =
+            (step - self.best_step, WINDOW * if model.is_convex() { 1 } else { 4 } + self.best_step / 8);
         if idle < window || promise() > negligible {
             None
         } else if gap.is_none_or(|gap| gap <= GAP * point.magnitude) {
