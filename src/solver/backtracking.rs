@@ -73,7 +73,8 @@ impl Backtracking {
         here: &Point,
     ) -> Option<f64> {
         let steepest = here.gradient.iter().fold(0.0, |steepest, g| g.abs().max(steepest));
-        let natural = self.proposal.max(if steepest > 0.0 { steepest.recip() } else { 0.0 });
+        // The cap keeps a vanishing gradient from leading the search out of the tuned kernels' range.
+        let natural = self.proposal.max(steepest.recip().min(1e45));
         let longest = (REACH * natural).min(f64::MAX.sqrt() * self.safe).min(f64::MAX / REACH);
         let (mut short, mut long) = (None, None);
         let (mut eta, mut stride) = (self.proposal.min(longest), 2.0);

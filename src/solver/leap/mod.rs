@@ -182,7 +182,8 @@ impl Leaper {
             let moves = || self.trial.x.iter().zip(&here.x).map(|(after, before)| after - before);
             let promised: f64 = moves().zip(&self.face.slope).map(|(moved, slope)| moved * slope).sum();
             let mut shrink = 0.25;
-            if promised < 0.0 {
+            // A gain that is rounding even beside the rounding of Φ would only drive entries to underflow.
+            if -promised > f64::EPSILON * here.noise() {
                 self.trial.evaluate(model, setting);
                 let bending = self.bending(here);
                 let rise = self.trial.objective - if is_found { self.best.objective } else { here.objective };
