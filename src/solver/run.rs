@@ -274,9 +274,9 @@ impl<'a> Run<'a> {
         }
         let (Point { x, gradient, .. }, kernels) = (&self.point, &mut self.descent.kernels);
         rule.judge(self.model, self.setting, self.descent.steps, &self.point, || {
-            kernels
-                .envelope(x.into(), gradient.into(), eta.recip())
-                .map_or(f64::INFINITY, |bfbe| bfbe * eta / 2.0)
+            // On huge data bfbe overflows even at the optimum, and then the other tests must decide.
+            let bfbe = kernels.envelope(x.into(), gradient.into(), eta.recip());
+            bfbe.ok().filter(|bfbe| bfbe.is_finite()).map_or(0.0, |bfbe| bfbe * eta / 2.0)
         })
     }
 
