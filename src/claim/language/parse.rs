@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use winnow::ascii::{digit0, digit1, multispace0};
+use winnow::ascii::{digit0, digit1};
 use winnow::combinator::{alt, eof, opt, preceded};
 use winnow::error::EmptyError;
 use winnow::stream::{LocatingSlice, Location};
@@ -73,9 +73,9 @@ fn comparison(input: &mut Input<'_>) -> Lexed<Comparison, EmptyError> {
     .parse_next(input)
 }
 
-/// Text pasted from a paper has the typographic minus sign.
+/// Text pasted from a paper has a typographic minus sign, or a dash.
 fn sign(input: &mut Input<'_>) -> Lexed<Operator, EmptyError> {
-    alt(('+'.value(Operator::Add), one_of(['-', '−']).value(Operator::Subtract))).parse_next(input)
+    alt(('+'.value(Operator::Add), one_of(['-', '−', '–']).value(Operator::Subtract))).parse_next(input)
 }
 
 /// An expression with the length of its longest path, which bounds every later recursion over it.
@@ -100,7 +100,10 @@ impl<'a> Reader<'a> {
 
     /// Takes the next token if `token` matches it.
     fn accept<T>(&mut self, token: impl Parser<Input<'a>, T, EmptyError>) -> Option<(T, Range<usize>)> {
-        opt(preceded(multispace0, token.with_span())).parse_next(&mut self.input).ok().flatten()
+        opt(preceded(take_while(0.., char::is_whitespace), token.with_span()))
+            .parse_next(&mut self.input)
+            .ok()
+            .flatten()
     }
 
     fn expect<T>(

@@ -72,7 +72,7 @@ impl<L: Landscape> Climb<'_, L> {
 
     /// Moves to `draft` unless it is worse. A higher dimension is slower, so it must be clearly better, and a
     /// lower one may be worse by rounding.
-    pub(super) fn offer(&mut self, draft: Draft) {
+    fn offer(&mut self, draft: Draft) {
         let Score { violation, value } = self.score;
         let allowance = match draft.width().cmp(&self.draft.width()) {
             _ if value >= f64::MAX => 0.0,

@@ -19,7 +19,7 @@ use crate::number::{Exact, Real};
 const TIE: f64 = 1e-9;
 
 /// How far the precision rises for a routine case, and for one that is likely to fail.
-const ROUTINE: Patience = Patience { ties: 0, cap: 512 };
+pub(super) const ROUTINE: Patience = Patience { ties: 0, cap: 512 };
 pub(super) const THOROUGH: Patience = Patience { ties: 2048, cap: 4096 };
 
 /// Where a climb ended.
@@ -42,6 +42,7 @@ pub(super) struct Failure {
 pub(super) struct Closest {
     pub inequality: usize,
     pub slack: f64,
+    pub draft: Draft,
     pub inputs: Inputs<Exact>,
 }
 
@@ -271,7 +272,12 @@ impl<'a> Scout<'a> {
                 self.found.max_dim = self.found.max_dim.max(inputs.dim);
                 for inequality in 0..self.arena.inequalities.len() {
                     if let Some(slack) = self.slack(&inputs.map(Exact::to_f64), inequality) {
-                        self.found.note_closest(Closest { inequality, slack, inputs: inputs.clone() });
+                        self.found.note_closest(Closest {
+                            inequality,
+                            slack,
+                            draft: draft.clone(),
+                            inputs: inputs.clone(),
+                        });
                     }
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::climb::{Climb, Landscape, Score};
 use super::draft::Draft;
-use super::scout::{Closest, Failure, Scout, Slack, THOROUGH};
+use super::scout::{Closest, Failure, Lead, ROUTINE, Scout, Slack, THOROUGH};
 use super::simplest::simplest;
 use super::slack::{Gauge, Goal, Meter};
 use crate::claim::Outcome;
@@ -12,6 +12,9 @@ use crate::number::{Constant, Exact, Real};
 
 /// The relative distances within which simple numbers are sought, the boldest first.
 const TOLERANCES: [f64; 12] = [0.5, 0.2, 0.05, 1e-2, 2e-3, 3e-4, 1e-5, 1e-6, 1e-8, 1e-10, 1e-13, 3e-16];
+
+/// A failure by this part of the sides is plain to see.
+const DEEP_ENOUGH: f64 = -0.1;
 
 /// How unwieldy a draft's numbers are, among the drafts whose slack is below `limit`.
 struct Plainness<'a, 'b> {
@@ -43,32 +46,45 @@ impl Landscape for Plainness<'_, '_> {
 impl Scout<'_> {
     /// A simpler case that fails too, in no higher dimension.
     pub(super) fn shrink_failure(&mut self, failure: &Failure, budget: u64) -> Inputs<Exact> {
-        let fails = |_: &mut Self, outcome, _: &Inputs<Exact>| outcome == Outcome::Failed;
         let patience = Patience { ties: if self.is_deep(failure) { THOROUGH.ties } else { 0 }, ..THOROUGH };
-        let tidied = self.tidy(&failure.draft, budget / 2).and_then(|draft| {
-            let inputs = self.arena.lift(&self.meter.inputs(&draft).0);
-            self.judge_inputs(inputs, draft.variant, patience)
-                .filter(|(outcome, _)| *outcome == Outcome::Failed)
+        // A failure that is first made deeper leaves room to tidy and to round in.
+        let tidied = self.deepen(&failure.draft, budget / 6).map(|Lead { draft, goal, score }| {
+            self.tidy(draft, goal, f64::max(score.value, DEEP_ENOUGH) / 3.0, budget / 3)
         });
-        let starts = tidied.map(|(_, inputs)| inputs).into_iter().chain([failure.inputs.clone()]);
-        let simplified: Vec<_> =
-            starts.map(|inputs| self.simplify(inputs, patience, budget / 4, fails)).collect();
-        simplified
-            .into_iter()
-            .min_by_key(|inputs| (inputs.dim, self.length(inputs)))
-            .unwrap_or_else(|| failure.inputs.clone())
+        self.shrink(&failure.inputs, tidied, patience, budget / 2, |_, outcome, _| outcome == Outcome::Failed)
     }
 
     /// A simpler case that is tested too, and about as tight.
     pub(super) fn shrink_closest(&mut self, closest: &Closest, budget: u64) -> Inputs<Exact> {
+        let (inequality, limit) = (closest.inequality, closest.slack * 1.001 + 1e-7);
         let is_tight = |scout: &mut Self, outcome, inputs: &Inputs<Exact>| {
-            let limit = closest.slack * 1.0001 + 1e-7;
-            outcome <= Outcome::Tied
-                && scout
-                    .slack(&inputs.map(Exact::to_f64), closest.inequality)
-                    .is_some_and(|slack| slack <= limit)
+            let slack = scout.slack(&inputs.map(Exact::to_f64), inequality);
+            outcome <= Outcome::Tied && slack.is_some_and(|slack| slack <= limit)
         };
-        self.simplify(closest.inputs.clone(), Patience { ties: 0, cap: 512 }, budget, is_tight)
+        let goal = Goal { inequality, gauge: Gauge::Sides };
+        let tidied = self.tidy(closest.draft.clone(), goal, limit.midpoint(closest.slack), budget / 2);
+        self.shrink(&closest.inputs, Some(tidied), ROUTINE, budget / 2, is_tight)
+    }
+
+    /// The simpler of what `inputs` and the `tidied` draft round to, while `is_wanted` holds.
+    fn shrink(
+        &mut self,
+        inputs: &Inputs<Exact>,
+        tidied: Option<Draft>,
+        patience: Patience,
+        budget: u64,
+        is_wanted: impl Fn(&mut Self, Outcome, &Inputs<Exact>) -> bool,
+    ) -> Inputs<Exact> {
+        let plain = self.simplify(inputs.clone(), patience, budget / 2, &is_wanted);
+        let judged = tidied.and_then(|draft| {
+            let lifted = self.arena.lift(&self.meter.inputs(&draft).0);
+            self.judge_inputs(lifted, draft.variant, patience)
+        });
+        let Some((_, start)) = judged.filter(|(outcome, inputs)| is_wanted(self, *outcome, inputs)) else {
+            return plain;
+        };
+        let tidy = self.simplify(start, patience, budget / 2, &is_wanted);
+        if (tidy.dim, self.length(&tidy)) <= (plain.dim, self.length(&plain)) { tidy } else { plain }
     }
 
     /// Whether the failure hides inside a tie until the precision is high.
@@ -77,26 +93,29 @@ impl Scout<'_> {
         judged.is_none_or(|(outcome, _)| outcome != Outcome::Failed)
     }
 
-    /// Deepens the failure, then gives most of that depth back for moderate numbers and for zeros. What is
-    /// left is the room to round in.
-    fn tidy(&mut self, draft: &Draft, budget: u64) -> Option<Draft> {
+    /// Climbs on from a failure, if `f64` intervals can see it.
+    fn deepen(&mut self, draft: &Draft, budget: u64) -> Option<Lead> {
         let (arena, widths) = (self.arena, *self.arena.widths.start()..=draft.width());
         let (goal, score) = (0..arena.inequalities.len())
             .map(|inequality| Goal { inequality, gauge: Gauge::Sides })
             .map(|goal| (goal, self.meter.score(draft, goal, 0, Score::WORST)))
             .find(|(_, score)| score.is_below(0.0))?;
-        let (deadline, random) = (self.meter.work + budget / 3, &mut self.random);
-        let landscape = Slack { meter: &mut self.meter, goal, bits: 0, enough: -0.1, deadline };
-        let mut deepen =
-            Climb { arena, widths: widths.clone(), landscape, random, draft: draft.clone(), score };
-        deepen.run(8, f64::MIN);
-        let (draft, limit) = (deepen.draft, f64::max(deepen.score.value, -0.1) / 3.0);
-        let deadline = self.meter.work + 2 * budget / 3;
-        let landscape = Plainness { meter: &mut self.meter, goal, limit, deadline };
-        let mut tidy = Climb { arena, widths, landscape, random, draft: draft.clone(), score: Score::WORST };
-        tidy.offer(draft);
-        tidy.run(40, f64::MIN);
-        Some(tidy.draft)
+        let (deadline, random) = (self.meter.work + budget, &mut self.random);
+        let landscape = Slack { meter: &mut self.meter, goal, bits: 0, enough: DEEP_ENOUGH, deadline };
+        let mut climb = Climb { arena, widths, landscape, random, draft: draft.clone(), score };
+        climb.run(8, f64::MIN);
+        Some(Lead { draft: climb.draft, goal, score: climb.score })
+    }
+
+    /// Seeks moderate numbers and zeros among the drafts whose slack is at most `limit`.
+    fn tidy(&mut self, draft: Draft, goal: Goal, limit: f64, budget: u64) -> Draft {
+        let (arena, widths) = (self.arena, *self.arena.widths.start()..=draft.width());
+        let (deadline, random) = (self.meter.work + budget, &mut self.random);
+        let mut landscape = Plainness { meter: &mut self.meter, goal, limit, deadline };
+        let score = landscape.score(&draft, Score::WORST);
+        let mut climb = Climb { arena, widths, landscape, random, draft, score };
+        climb.run(40, f64::MIN);
+        climb.draft
     }
 
     /// Rounds all numbers at once, then each magnitude by itself, while the case gets shorter to write and
@@ -119,7 +138,7 @@ impl Scout<'_> {
         };
         let start = best.clone();
         for tolerance in TOLERANCES {
-            if improves(self, &mut best, arena.round(&start, tolerance)) || self.meter.work >= deadline {
+            if improves(self, &mut best, arena.round(&start, tolerance)) {
                 break;
             }
         }
