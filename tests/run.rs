@@ -1,5 +1,4 @@
 //! `mirrorcheck run`, from the file to the output.
-#![cfg(feature = "cli")]
 
 use std::fs;
 use std::process::{Command, Output};
