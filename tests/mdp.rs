@@ -22,7 +22,7 @@ fn random_point(mdp: &Mdp, rng: &mut Random) -> Vec<f64> {
 }
 
 fn exactly(mdp: &Mdp, x: &[f64], bits: u32) -> Vec<Exact> {
-    mdp.domain().settle(&x.iter().map(|&x| Exact::from_f64(x).with_precision(bits)).collect::<Vec<_>>())
+    mdp.domain().settle(&vector::with_precision(x, bits))
 }
 
 /// A slippery grid whose steps cost 1 and whose last corner is terminal. Moves off the grid are not offered.

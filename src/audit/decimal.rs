@@ -3,7 +3,7 @@
 use rug::Float;
 use rug::float::Round;
 
-use crate::number::{Enclosure, MpfrInterval, Real};
+use crate::number::{Enclosure, MpfrInterval, Real, decimal};
 
 /// The least exponent of a [`zero`]; a lower one would only be slow to read back.
 const LEAST_ZERO_EXPONENT: i32 = -9999;
@@ -16,18 +16,7 @@ pub(super) fn significant(value: &MpfrInterval, digits: usize) -> Option<String>
     let (low, _) = value.ends()?;
     // One unit of the last digit is over 10^−digits of the value. Rounding takes up half of it.
     let tenth_of_unit = value.abs().lower() / MpfrInterval::from_f64(10.0).powi(digits as i32 + 1);
-    if !value.width().is_at_most(&tenth_of_unit) {
-        return None;
-    }
-    let (is_negative, figures, point) = low.to_sign_string_exp(10, Some(digits));
-    let sign = if is_negative { "-" } else { "" };
-    let with_point =
-        |at: usize| format!("{}.{}", &figures[..at], &figures[at..]).trim_end_matches('.').to_owned();
-    Some(match point? {
-        point @ -3..=0 => format!("{sign}0.{}{figures}", "0".repeat(point.unsigned_abs() as usize)),
-        point if point > 0 && point as usize <= digits => format!("{sign}{}", with_point(point as usize)),
-        point => format!("{sign}{}e{}", with_point(1), point - 1),
-    })
+    value.width().is_at_most(&tenth_of_unit).then(|| decimal(low, digits))
 }
 
 /// A value that cannot be told from zero, as a zero whose one digit is in the right place: `0e-4900`.

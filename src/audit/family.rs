@@ -4,14 +4,12 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use rand::RngExt;
-use rand::rngs::Xoshiro256PlusPlus;
 
 use super::{Case, Inputs, Value};
 use crate::claim::Kind;
 use crate::geometry::{Domain, Setting};
 use crate::number::vector;
-
-pub(super) type Random = Xoshiro256PlusPlus;
+use crate::problem::Random;
 
 /// A kind of input, aimed at one way in which floating-point code goes wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,11 +7,12 @@ use proptest::strategy::{NewTree, ValueTree};
 use proptest::test_runner::TestRunner;
 use rand::SeedableRng;
 
-use super::family::{Draw, Random, pick};
+use super::family::{Draw, pick};
 use super::{Case, Dtype, Family, Subject, Value};
 use crate::claim::Kind;
 use crate::geometry::{Domain, Setting};
 use crate::number::{Enclosure, GmpFraction, vector};
+use crate::problem::Random;
 
 /// Low dimensions, where faults are easiest to read, and the lengths around each vector width.
 const DIMS: [usize; 20] = [1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8, 9, 15, 16, 17, 31, 33];
@@ -155,7 +156,7 @@ impl Inputs {
 
     /// Scales a vector that is not zero to the given length, without overflow on the way.
     fn rescale(&self, v: &mut [f64], length: f64, norm: fn(&[f64]) -> f64) {
-        let largest = vector::max(v.iter().map(|entry| entry.abs()));
+        let largest = vector::largest_magnitude(v);
         v.iter_mut().for_each(|entry| *entry /= largest);
         let own = norm(v);
         v.iter_mut().for_each(|entry| *entry = self.dtype.finite(*entry / own * length));

@@ -43,7 +43,8 @@ use rand::SeedableRng;
 
 use crate::claim;
 use crate::geometry::{Budget, Quantity, Setting};
-use family::{Draw, Random};
+use crate::problem::Random;
+use family::Draw;
 use oracle::Oracle;
 use search::Search;
 

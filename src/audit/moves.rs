@@ -2,10 +2,11 @@
 
 use rand::RngExt;
 
-use super::family::{Random, pick, signed};
+use super::family::{pick, signed};
 use super::{Case, Dtype, Inputs, Value};
 use crate::claim::Kind;
 use crate::geometry::Domain;
+use crate::problem::Random;
 
 /// The most simplifications of one kind that are offered at once, which bounds the work in high dimensions.
 const BREADTH: usize = 40;

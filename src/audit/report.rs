@@ -178,6 +178,16 @@ pub fn format_ulps(ulps: Option<f64>) -> String {
     }
 }
 
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Inconclusive => "inconclusive",
+        })
+    }
+}
+
 impl fmt::Display for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -260,7 +270,7 @@ impl From<&Report> for Json {
     fn from(report: &Report) -> Self {
         json!({
             "passed": report.verdict() == Verdict::Passed,
-            "verdict": format!("{:?}", report.verdict()).to_lowercase(),
+            "verdict": report.verdict().to_string(),
             "cases": report.cases(),
             "declined": report.declined,
             "excluded": report.excluded,

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::family::Random;
 use super::oracle::{Certified, Grade, Oracle};
 use super::report::{Finding, Group, Source};
 use super::{Case, Fault, Inputs, Report, Value};
+use crate::problem::Random;
 
 /// A batch holds about this many numbers at most, which bounds the memory.
 const BATCH_ENTRIES: usize = 1 << 18;

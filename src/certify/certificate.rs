@@ -114,8 +114,8 @@ impl Certificate {
     }
 
     /// What was certified, for people.
-    pub fn statements(&self) -> Vec<Statement> {
-        self.statements.clone()
+    pub fn statements(&self) -> &[Statement] {
+        &self.statements
     }
 }
 

@@ -3,13 +3,12 @@
 use rand::{RngExt, SeedableRng};
 
 use crate::geometry::{Domain, Kernels, Setting};
-use crate::number::{Enclosure, Exact, Real};
+use crate::number::{Exact, vector};
 use crate::problem::Random;
 
 /// The point of the domain that `x` stands for, with `bits` for all that is computed from it.
 pub(super) fn exactly(setting: &Setting, x: &[f64], bits: u32) -> Vec<Exact> {
-    let lifted: Vec<Exact> = x.iter().map(|&entry| Exact::from_f64(entry).with_precision(bits)).collect();
-    setting.domain().settle(&lifted)
+    setting.domain().settle(&vector::with_precision(x, bits))
 }
 
 /// Two points of the domain, the same for a seed and an index. They range over six orders of magnitude, from

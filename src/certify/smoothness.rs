@@ -9,7 +9,7 @@ use super::points::pair;
 use crate::claim::{Outcome, Tally, Verdict};
 use crate::geometry::{Kernels, Setting};
 use crate::number::{Enclosure, Interval64, Real, vector};
-use crate::problem::{CertifiableModel, Error, Objective};
+use crate::problem::{CertifiableModel, Error, Objective, remainder};
 
 const PAIRS: u64 = 48;
 
@@ -78,11 +78,6 @@ pub fn check_smoothness(
         check.needed = check.needed.max(needed);
     }
     Ok(check)
-}
-
-/// F(x) − F(y) − ⟨∇F(y), x − y⟩.
-fn remainder<R: Real>(objective: &dyn Objective<R>, x: &[R], y: &[R], gradient: &[R]) -> R {
-    objective.value(x) - objective.value(y) - vector::dot(gradient, &vector::difference(x, y))
 }
 
 /// Moves x to raise the remainder's ratio λ to D(x, y). That is stationary where

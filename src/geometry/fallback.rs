@@ -2,7 +2,7 @@
 
 use super::domain::check_finite;
 use super::{Domain, Error, Measure, Setting};
-use crate::number::{BigInterval, Enclosure, Real, precisions};
+use crate::number::{BigInterval, Enclosure, Real, precisions, vector};
 
 #[cold]
 pub(super) fn divergence(setting: &Setting, x: &[f64], anchor: &[f64]) -> Result<f64, Error> {
@@ -20,7 +20,14 @@ pub(super) fn divergence(setting: &Setting, x: &[f64], anchor: &[f64]) -> Result
     }
     check_omega_is_finite(setting, x)?;
     resolve("divergence", |bits| {
-        rounded(&setting.divergence(&lift(x, bits), &lift(anchor, bits)).positive_part())
+        rounded(
+            &setting
+                .divergence::<BigInterval>(
+                    &vector::with_precision(x, bits),
+                    &vector::with_precision(anchor, bits),
+                )
+                .positive_part(),
+        )
     })
 }
 
@@ -63,7 +70,11 @@ fn at_settled_point<T>(
     check_omega_is_finite(setting, x)?;
     resolve(name, |bits| {
         let scalar = BigInterval::from_f64(scalar).with_precision(bits);
-        attempt(&setting.domain().settle(&lift(x, bits)), &lift(g, bits), &scalar)
+        attempt(
+            &setting.domain().settle(&vector::with_precision(x, bits)),
+            &vector::with_precision(g, bits),
+            &scalar,
+        )
     })
 }
 
@@ -83,10 +94,6 @@ fn check_omega_is_finite(setting: &Setting, x: &[f64]) -> Result<(), Error> {
 
 fn resolve<T>(name: &'static str, attempt: impl Fn(u32) -> Option<T>) -> Result<T, Error> {
     precisions().find_map(attempt).ok_or(Error::Undefined(name))
-}
-
-fn lift(values: &[f64], bits: u32) -> Vec<BigInterval> {
-    values.iter().map(|&value| BigInterval::from_f64(value).with_precision(bits)).collect()
 }
 
 /// An `f64` within one unit of the value, once the enclosure is narrow enough to name one.

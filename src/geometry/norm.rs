@@ -26,7 +26,7 @@ impl Norm {
     /// ‖v‖\*.
     pub fn dual_of<R: Elementary>(&self, v: &[R]) -> R {
         match self {
-            Self::RowSums(1) => largest_magnitude(v),
+            Self::RowSums(1) => vector::largest_magnitude(v),
             Self::Power(p) => power_norm(v, &conjugate(parameter(v, p))),
             _ => self.dual_squared(v).sqrt(),
         }
@@ -45,7 +45,7 @@ impl Norm {
     pub fn dual_squared<R: Elementary>(&self, v: &[R]) -> R {
         match self {
             Self::Euclidean => vector::squared_length(v),
-            Self::RowSums(rows) => squared_over_rows(v, *rows, largest_magnitude),
+            Self::RowSums(rows) => squared_over_rows(v, *rows, vector::largest_magnitude),
             Self::Power(_) => self.dual_of(v).square(),
         }
     }
@@ -64,10 +64,6 @@ pub(super) fn conjugate<R: Elementary>(p: R) -> R {
 /// (Σ |vᵢ|ᵖ)^(1/p).
 pub(super) fn power_norm<R: Elementary>(v: &[R], p: &R) -> R {
     vector::sum(v.iter().map(|v| v.abs().pow(p))).pow(&p.recip())
-}
-
-fn largest_magnitude<R: Elementary>(v: &[R]) -> R {
-    vector::max(v.iter().map(R::abs))
 }
 
 fn squared_over_rows<R: Elementary>(v: &[R], rows: usize, size: impl Fn(&[R]) -> R) -> R {

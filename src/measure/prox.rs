@@ -72,7 +72,7 @@ impl<R: Number + Enclosure> Composite<'_, R> {
             let point = self.setting.step(x, &v, &eta);
             let gradient = self.objective.gradient_at(&point);
             let residual = vector::difference(&gradient, &v);
-            let size = vector::max(residual.iter().map(R::abs));
+            let size = vector::largest_magnitude(&residual);
             Trial { v, point, gradient, residual, size }
         };
         let mut current = trial(self.objective.gradient_at(x));

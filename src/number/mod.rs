@@ -13,6 +13,8 @@
 
 mod big_float;
 mod constant;
+#[cfg(feature = "exact")]
+mod decimal;
 mod double;
 mod enclosure;
 #[cfg(feature = "exact")]
@@ -26,6 +28,8 @@ mod real;
 pub mod vector;
 
 pub use constant::{Constant, ParseConstantError};
+#[cfg(feature = "exact")]
+pub(crate) use decimal::decimal;
 pub use enclosure::{Enclosure, MAX_PRECISION, precisions};
 #[cfg(feature = "exact")]
 pub use exact::Exact;

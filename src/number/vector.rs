@@ -1,10 +1,15 @@
 //! Textbook operations on slices of any [`Real`].
 
-use super::Real;
+use super::{Enclosure, Real};
 
 /// Exactly the given numbers.
 pub fn from_f64<R: Real>(values: &[f64]) -> Vec<R> {
     values.iter().map(|&value| R::from_f64(value)).collect()
+}
+
+/// Exactly the given numbers, with at least `bits` of precision for all that is computed from them.
+pub fn with_precision<R: Enclosure>(values: &[f64], bits: u32) -> Vec<R> {
+    values.iter().map(|&value| R::from_f64(value).with_precision(bits)).collect()
 }
 
 /// The sum, which is zero for no terms.
@@ -30,6 +35,11 @@ pub fn dot<R: Real>(a: &[R], b: &[R]) -> R {
 /// ‖v‖₁.
 pub fn absolute_sum<R: Real>(v: &[R]) -> R {
     sum(v.iter().map(R::abs))
+}
+
+/// ‖v‖∞.
+pub fn largest_magnitude<R: Real>(v: &[R]) -> R {
+    max(v.iter().map(R::abs))
 }
 
 /// ‖v‖₂².

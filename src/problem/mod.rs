@@ -23,4 +23,6 @@ pub use model::{Declared, Evaluation, Model, Preconditioner, Random};
 #[cfg(feature = "exact")]
 pub use objective::Certifiable;
 pub use objective::Objective;
+#[cfg(feature = "exact")]
+pub(crate) use objective::remainder;
 pub use quadratic::{Hinge, Quadratic, is_positive_semidefinite};

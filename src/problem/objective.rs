@@ -2,7 +2,7 @@
 
 use crate::number::Real;
 #[cfg(feature = "exact")]
-use crate::number::{Exact, Interval64};
+use crate::number::{Exact, Interval64, vector};
 
 /// A differentiable function F.
 ///
@@ -29,3 +29,9 @@ pub trait Certifiable: Objective<f64> + Objective<Interval64> + Objective<Exact>
 
 #[cfg(feature = "exact")]
 impl<T: Objective<f64> + Objective<Interval64> + Objective<Exact>> Certifiable for T {}
+
+/// F(x) − F(y) − ⟨∇F(y), x − y⟩, which A.1 bounds. `gradient` is ∇F(y).
+#[cfg(feature = "exact")]
+pub(crate) fn remainder<R: Real>(objective: &dyn Objective<R>, x: &[R], y: &[R], gradient: &[R]) -> R {
+    objective.value(x) - objective.value(y) - vector::dot(gradient, &vector::difference(x, y))
+}

@@ -8,6 +8,7 @@ use super::Error;
 use super::backoff::Backoff;
 use super::point::Point;
 use crate::geometry::{Kernels, Setting};
+use crate::number::vector;
 use crate::problem::Model;
 
 /// The share of D(x⁺, x)/η that the remainder may take. The rest covers the rounding of x⁺ and of D.
@@ -72,7 +73,7 @@ impl Backtracking {
         setting: &Setting,
         here: &Point,
     ) -> Option<f64> {
-        let steepest = here.gradient.iter().fold(0.0, |steepest, g| g.abs().max(steepest));
+        let steepest = vector::largest_magnitude(&here.gradient);
         // The cap keeps a vanishing gradient from leading the search out of the tuned kernels' range.
         let natural = self.proposal.max(steepest.recip().min(1e45));
         let longest = (REACH * natural).min(f64::MAX.sqrt() * self.safe).min(f64::MAX / REACH);

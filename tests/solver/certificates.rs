@@ -27,8 +27,7 @@ fn steps(steps: u64, batch: usize, rule: Option<StepRule>) -> Options {
 }
 
 fn assert_fails_only(certificate: &Certificate, check: &str) {
-    let failed: Vec<_> =
-        certificate.statements().into_iter().filter(|s| s.outcome != Outcome::Held).collect();
+    let failed: Vec<_> = certificate.statements().iter().filter(|s| s.outcome != Outcome::Held).collect();
     assert!(failed.len() == 1 && failed[0].text.contains(check), "{certificate}");
     assert!(certificate.outcome() == Outcome::Failed && certificate.held < certificate.steps);
 }

@@ -11,10 +11,10 @@ use crate::cli::report::{Axis, Block, Cell, Chart, Page, Section, Series, Stroke
 const DRAWN_ULPS: (f64, f64) = (1e-2, 1e16);
 
 pub fn page(args: &Args, setting: &Setting, report: &Report, replay: Option<String>) -> Result<Page> {
-    let (tone, verdict) = match report.verdict() {
-        Verdict::Passed => (Tone::Good, "passed"),
-        Verdict::Failed => (Tone::Bad, "failed"),
-        Verdict::Inconclusive => (Tone::Doubtful, "inconclusive"),
+    let tone = match report.verdict() {
+        Verdict::Passed => Tone::Good,
+        Verdict::Failed => Tone::Bad,
+        Verdict::Inconclusive => Tone::Doubtful,
     };
     let mut sections =
         vec![Section::new("Verdict", report.summary().lines().map(|line| Block::Text(line.to_owned())))];
@@ -49,7 +49,7 @@ pub fn page(args: &Args, setting: &Setting, report: &Report, replay: Option<Stri
     Ok(Page {
         title: format!("Audit of {}", args.expr),
         subtitle: format!("{} with {setting}{assumptions}", command.join(" ")),
-        verdicts: vec![Cell::Badge(tone, verdict.to_owned())],
+        verdicts: vec![Cell::Badge(tone, report.verdict().to_string())],
         figures: figures.map(|(label, value)| (label.to_owned(), value)).into(),
         sections,
     })

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use mirrorcheck::audit::json_float;
 use mirrorcheck::data::Coordinates;
 use mirrorcheck::solver::Stop;
 use serde::{Serialize, Serializer};
@@ -44,7 +45,7 @@ pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
         model: run.args.model.to_string(),
         setting: run.setting(),
         objective: solution.objective,
-        bfbe: number(solution.envelope),
+        bfbe: json_float(solution.envelope),
         ell: solution.ell,
         steps: solution.steps,
         converged: solution.stop == Stop::Converged,
@@ -66,22 +67,17 @@ fn certified(run: &Run) -> Value {
     let Some(certificate) = &run.certificate else {
         return json!({ "steps": 0, "held": 0, "outcome": null });
     };
-    let enclosure = |ends: Option<(f64, f64)>| ends.map(|(low, high)| [number(low), number(high)]);
-    let statements = certificate.statements().into_iter();
+    let enclosure = |ends: Option<(f64, f64)>| ends.map(|(low, high)| [json_float(low), json_float(high)]);
+    let statements = certificate.statements().iter();
     json!({
         "steps": certificate.steps,
         "held": certificate.held,
         "outcome": certificate.outcome().to_string(),
         "objective": enclosure(certificate.objective),
         "bfbe": enclosure(certificate.envelope),
-        "gap": certificate.gap.map(number),
+        "gap": certificate.gap.map(json_float),
         "statements": statements.map(|s| json!({ "text": s.text, "outcome": s.outcome.to_string() })).collect::<Value>(),
     })
-}
-
-/// A number, or `"inf"`.
-fn number(value: f64) -> Value {
-    if value.is_finite() { value.into() } else { value.to_string().into() }
 }
 
 /// A string for each coordinate, or a list of strings where its name has several parts.

@@ -86,10 +86,10 @@ fn certificates(run: &Run) -> Section {
     let block = match &run.certificate {
         None => Block::Text(format!("Nothing was certified: {}.", run.why_uncertified())),
         Some(certificate) => {
-            let rows = certificate.statements().into_iter().map(|statement| {
+            let rows = certificate.statements().iter().map(|statement| {
                 vec![
                     Cell::Badge(tone(statement.outcome), statement.outcome.to_string()),
-                    Cell::Text(statement.text),
+                    Cell::Text(statement.text.clone()),
                 ]
             });
             Block::Table(Table::new(["outcome", "statement"], rows))

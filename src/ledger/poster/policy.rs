@@ -10,8 +10,8 @@ use super::ensemble::{Arrival, Ensemble, Tools};
 use super::evidence::Evidence;
 use crate::geometry::{Norm, Setting};
 use crate::ledger::Options;
-use crate::number::{Constant, Enclosure, Exact, Real, vector};
-use crate::problem::{Mdp, Model, Objective, Random};
+use crate::number::{Constant, Exact, Real, vector};
+use crate::problem::{Mdp, Model, Objective, Random, remainder};
 use crate::solver::Theorem1;
 
 /// The process `mdp` with two of its policies.
@@ -32,9 +32,7 @@ pub(super) fn setting_of(mdp: &Mdp, geometry: &str) -> Result<Setting, Error> {
 impl Pair {
     /// The policies with these weights.
     pub fn new(mdp: Mdp, weights: [Vec<f64>; 2]) -> Self {
-        let exact = |weight: f64| Exact::from_f64(weight).with_precision(128);
-        let policies =
-            weights.map(|row| mdp.domain().settle(&row.into_iter().map(exact).collect::<Vec<_>>()));
+        let policies = weights.map(|row| mdp.domain().settle(&vector::with_precision(&row, 128)));
         Self { mdp, policies }
     }
 
@@ -65,7 +63,7 @@ impl Pair {
     /// |V(π) − V(π′) − ⟨∇V(π′), π − π′⟩|.
     pub fn remainder(&self) -> Exact {
         let Self { mdp, policies: [x, y] } = self;
-        (mdp.value(x) - mdp.value(y) - vector::dot(&mdp.gradient_at(y), &vector::difference(x, y))).abs()
+        remainder(mdp, x, y, &mdp.gradient_at(y)).abs()
     }
 }
 

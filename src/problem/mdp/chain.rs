@@ -141,7 +141,8 @@ impl<'a> Chain<'a, f64> {
         let (mut v, mut previous) = (factors.substitute(b, side), f64::INFINITY);
         for _ in 0..MAX_RESTARTS {
             let mut residual = residual_at(&v);
-            let (size, rounding) = (largest(&residual), f64::EPSILON * largest(&v));
+            let (size, rounding) =
+                (vector::largest_magnitude(&residual), f64::EPSILON * vector::largest_magnitude(&v));
             let has_stalled = size > previous / 2.0;
             if size <= rounding * if has_stalled { 256.0 } else { 1.0 } || size.is_nan() {
                 break;
@@ -152,7 +153,7 @@ impl<'a> Chain<'a, f64> {
                 residual = residual_at(&v);
             }
             let mut directions: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
-            while directions.len() < DIRECTIONS && largest(&residual) > rounding / 2.0 {
+            while directions.len() < DIRECTIONS && vector::largest_magnitude(&residual) > rounding / 2.0 {
                 let mut direction = factors.substitute(&vector::scaled(&residual, &size.recip()), side);
                 let mut image = self.times(&direction, side);
                 for (earlier, its_image) in &directions {
@@ -187,7 +188,7 @@ impl<'a, R: Enclosure> Chain<'a, R> {
             let (mut v, mut residual) = (vec![R::zero(); b.len()], b.to_vec());
             // A round gains some forty bits.
             for _ in 0..MAX_PRECISION / 16 {
-                let size = largest(&residual).upper();
+                let size = vector::largest_magnitude(&residual).upper();
                 if !size.is_known() || size.is_at_most(&(vector::max(residual.iter().map(R::width)) * 2.0)) {
                     break;
                 }
@@ -196,19 +197,17 @@ impl<'a, R: Enclosure> Chain<'a, R> {
                 let refined = vector::add_scaled(&v, &size, &vector::from_f64(&approximate(&scaled, side)));
                 v = refined.iter().map(R::midpoint).collect();
                 residual = vector::difference(b, &self.times(&v, side));
-                if !largest(&residual).is_at_most(&(size / 2.0)) {
+                if !vector::largest_magnitude(&residual).is_at_most(&(size / 2.0)) {
                     break;
                 }
             }
-            let size =
-                if side == Side::Values { largest(&residual) } else { vector::absolute_sum(&residual) };
+            let size = if side == Side::Values {
+                vector::largest_magnitude(&residual)
+            } else {
+                vector::absolute_sum(&residual)
+            };
             let radius = (size / &least_leak).upper();
             v.iter().map(|entry| entry.widen(&radius)).collect()
         }
     }
-}
-
-/// ‖v‖∞.
-pub(super) fn largest<R: Real>(v: &[R]) -> R {
-    vector::max(v.iter().map(R::abs))
 }

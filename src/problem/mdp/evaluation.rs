@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::chain::{Chain, Side, largest};
+use super::chain::{Chain, Side};
 use super::{Mdp, Outcome};
 #[cfg(feature = "exact")]
 use crate::number::{Enclosure, Exact, MpfrInterval};
@@ -131,7 +131,7 @@ impl Mdp {
 
     /// max |Q|, the size of the terms that all else is computed from.
     pub(super) fn largest_action_value(&self, x: &[f64]) -> f64 {
-        largest(&f64::evaluate(self, x).action_values)
+        vector::largest_magnitude(&f64::evaluate(self, x).action_values)
     }
 
     /// H times the Bellman residual, the most that any state gains by its best action. It bounds F(x) − F\*,

@@ -155,8 +155,8 @@ impl Mdp {
     }
 
     /// The same process, always started in the first state that is not terminal.
-    #[must_use]
-    pub fn started_in_first_state(self) -> Self {
+    #[cfg(feature = "exact")]
+    pub(crate) fn started_in_first_state(self) -> Self {
         Self { starts: 0..1, recent: Recent::default(), ..self }
     }
 
@@ -182,12 +182,12 @@ impl Mdp {
     }
 
     /// H = 1/(1 − γ), at the precision of `like`.
-    pub fn horizon<R: Real>(&self, like: &R) -> R {
+    pub(crate) fn horizon<R: Real>(&self, like: &R) -> R {
         (R::one() - like.constant(&self.gamma)).recip()
     }
 
     /// Fact 1's constant 2γH³ for rewards of at most 1 in magnitude, at the precision of `like`.
-    pub fn lipschitz_constant<R: Real>(&self, like: &R) -> R {
+    pub(crate) fn lipschitz_constant<R: Real>(&self, like: &R) -> R {
         like.constant(&self.gamma) * self.horizon(like).powi(3) * 2.0
     }
 
@@ -216,7 +216,7 @@ impl Model for Mdp {
     fn smoothness(&self, setting: &Setting) -> Result<f64, Error> {
         if *setting.domain() != self.domain() || !setting.regulariser().is_none() {
             let requirement = "one simplex for each state that is not terminal, and no regulariser";
-            return Err(Error::Unfit { model: "mdp", setting: setting.to_string(), requirement });
+            return Err(Error::unfit("mdp", setting, requirement));
         }
         let actions = if matches!(setting.geometry().norm(), Norm::RowSums(_)) { 1 } else { self.width };
         let reward = vector::max(self.rewards().map(|reward| reward.abs()));

@@ -135,7 +135,7 @@ impl Leaper {
         if self.memory.is_empty() {
             // Straight downhill stays downhill however the bounds cut it short. Aim to lower Φ by a hundredth.
             Metric::new(&self.units, None, &[]).apply(&mut self.direction);
-            let longest = vector::max(self.direction.iter().map(|heading| heading.abs()));
+            let longest = vector::largest_magnitude(&self.direction);
             let descent: f64 =
                 slope.iter().zip(&self.direction).map(|(slope, heading)| heading / longest * -slope).sum();
             self.memory.scale = 0.01 * here.magnitude / descent / longest;
