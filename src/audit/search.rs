@@ -233,7 +233,11 @@ fn judge(oracle: &Oracle, case: Case, exact: Certified, mut answers: Vec<Value>)
         let answer = answer.map(|&entry| oracle.dtype.rounded(entry));
         Some((oracle.grade(&case, &exact, &answer)?, answer))
     };
-    let worst = answers.iter().filter_map(graded).max_by(|(a, _), (b, _)| a.by_badness(b));
+    let grades: Vec<_> = answers.iter().map(graded).collect();
+    // An answer that cannot be graded keeps the case from passing, but hides no other's fault.
+    let is_complete = grades.iter().all(Option::is_some);
+    let worst = grades.into_iter().flatten().max_by(|(a, _), (b, _)| a.by_badness(b));
+    let worst = worst.filter(|(grade, _)| is_complete || grade.fault.is_some());
     worst.map_or(Outcome::Unresolved, |(grade, answer)| {
         Outcome::Graded(Box::new(Trial { case, exact, answer, grade }))
     })

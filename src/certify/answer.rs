@@ -35,7 +35,7 @@ pub(super) fn certify(model: &dyn CertifiableModel, setting: &Setting, solution:
             (model.value(&x), model.gradient_at(&x))
         };
         let objective = value + setting.regulariser().value(&x);
-        let rho = Exact::from_f64(3.0 * solution.ell).with_precision(bits);
+        let rho = Exact::from_f64(solution.ell).with_precision(bits) * 3.0;
         let excess = model.lower_bound().map(|bound| objective.clone() - bound);
         let tangent =
             model.is_convex().then(|| tangent_gap(setting, &x, &gradient, excess.clone())).flatten();

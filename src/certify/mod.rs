@@ -18,7 +18,7 @@ pub use smoothness::{SmoothnessCheck, check_smoothness};
 use crate::claim::{self, Claim};
 use crate::geometry::Setting;
 use crate::problem::CertifiableModel;
-use crate::solver::Solution;
+use crate::solver::{Solution, Step};
 
 /// The most bits spent on one question, after which it is left undecided.
 const MAX_BITS: u32 = 2048;
@@ -27,7 +27,14 @@ const MAX_BITS: u32 = 2048;
 ///
 /// Set [`Options::keep`](crate::solver::Options::keep) to the number of steps to certify.
 pub fn run(model: &dyn CertifiableModel, setting: &Setting, solution: &Solution) -> Certificate {
-    if solution.x.len() != model.dim() || setting.domain().check(&solution.x).is_err() {
+    let fits = |vector: &Vec<f64>| vector.len() == model.dim();
+    let is_step = |step: &Step| {
+        [&step.x, &step.gradient, &step.next].into_iter().all(fits) && step.eta > 0.0 && step.eta.is_finite()
+    };
+    if !(fits(&solution.x)
+        && solution.kept.iter().all(is_step)
+        && setting.domain().check(&solution.x).is_ok())
+    {
         return Certificate::new(&[], answer::Answer::default());
     }
     let (steps, answer): (Vec<_>, _) = rayon::join(

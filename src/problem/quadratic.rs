@@ -185,6 +185,9 @@ impl<R: Number + Enclosure> Quadratic<R> {
 /// Whether the symmetric `matrix`, given row by row, is certainly positive semidefinite: in its LDLᵀ
 /// factorisation each pivot is positive, or zero with the rest of its row.
 pub fn is_positive_semidefinite<R: Enclosure>(mut matrix: Vec<R>, dim: usize) -> bool {
+    if dim.checked_mul(dim) != Some(matrix.len()) {
+        return false;
+    }
     for k in 0..dim {
         let (above, below) = matrix.split_at_mut((k + 1) * dim);
         let pivot_row = &above[k * dim..];

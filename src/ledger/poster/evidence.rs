@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 
+use super::ensemble::exceeds;
 use crate::claim::{Outcome, Tally, Verdict};
 use crate::ledger::Finding;
 use crate::number::Enclosure;
@@ -30,10 +31,20 @@ impl Evidence {
         }
     }
 
-    /// Counts a statistical test.
-    pub fn test(&mut self, is_rejected: bool, case: impl FnOnce() -> Json) {
+    /// Counts a statistical test against `bound`. Nothing rejects a bound that is unknown, so that is no test.
+    pub fn test(&mut self, bound: f64, is_rejected: bool, case: impl FnOnce() -> Json) {
         self.is_statistical = true;
-        if is_rejected { self.fail(case) } else { self.tally.record(Outcome::Held) }
+        match (bound.is_finite(), is_rejected) {
+            (false, _) => self.leave_undecided(),
+            (true, true) => self.fail(case),
+            (true, false) => self.tally.record(Outcome::Held),
+        }
+    }
+
+    /// Tests that a sample is above `bound` with a probability of at most `beta`.
+    pub fn test_tail(&mut self, samples: &[f64], bound: f64, beta: f64, case: impl FnOnce() -> Json) {
+        let failures: Vec<f64> = samples.iter().map(|&sample| f64::from(sample > bound)).collect();
+        self.test(bound, exceeds(&failures, beta), case);
     }
 
     pub fn leave_undecided(&mut self) {
@@ -95,5 +106,15 @@ mod tests {
         assert_eq!(verdict_after(wide, one), Verdict::Inconclusive);
         assert_eq!(verdict_after(Interval64::unknown(), one), Verdict::Inconclusive);
         assert_eq!(verdict_after(one + f64::EPSILON, one), Verdict::Refuted);
+    }
+
+    #[test]
+    fn an_unknown_bound_is_not_consistent_with_anything() {
+        let verdicts = [2.0, 0.5, f64::NAN].map(|bound| {
+            let mut evidence = Evidence::default();
+            evidence.test_tail(&[1.0; 64], bound, 0.05, || Json::Null);
+            evidence.verdict()
+        });
+        assert_eq!(verdicts, [Verdict::Consistent, Verdict::Rejected, Verdict::Inconclusive]);
     }
 }

@@ -134,7 +134,11 @@ pub(super) fn corollary_2(options: Options) -> Result<Evidence, Error> {
         };
         let eta = Theorem1 { ell, sigma2, lambda0: 2.0 * horizon }.step(steps);
         let arrival = Ensemble::new(&setting, start, eta, options, probe)?.arrival(target, steps)?;
-        evidence.test(arrival == Arrival::Rejected, || json!({ "gamma": gamma.to_string(), "T": steps }));
+        evidence.test(
+            target,
+            arrival == Arrival::Rejected,
+            || json!({ "gamma": gamma.to_string(), "T": steps }),
+        );
         if let Arrival::At(t) = arrival {
             evidence.note(format!("γ = {gamma}, {actions} actions: bfbe halved at t = {t} of {steps}"));
         }

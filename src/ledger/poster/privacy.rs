@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::ensemble::{exceeds, fitted_exponent};
+use super::ensemble::fitted_exponent;
 use super::instance::mean;
 use super::{Error, Evidence};
 use crate::data::Matrix;
@@ -63,8 +63,7 @@ impl PrivateRate {
             let seeds: Vec<u64> = (0..if options.long { 64 } else { 16 }).map(|_| random.random()).collect();
             let run = |&seed: &u64| mean_envelope(&features, &labels, &setting, &plan, seed);
             let means: Vec<f64> = seeds.par_iter().map(run).collect::<Result<_, _>>()?;
-            let failures: Vec<f64> = means.iter().map(|&mean| f64::from(mean > bound)).collect();
-            evidence.test(exceeds(&failures, BETA), || json!({ "geometry": geometry, "d": dim.to_string() }));
+            evidence.test_tail(&means, bound, BETA, || json!({ "geometry": geometry, "d": dim.to_string() }));
             points.push((dim as f64, mean(means), bound));
         }
         Ok(Self { points })

@@ -103,7 +103,7 @@ fn check_theorem_1(instance: &Instance, options: Options, evidence: &mut Evidenc
     for steps in lengths(options) {
         let (_, means) = instance.mean_envelopes(3.0, steps, options)?;
         let bound = instance.mean_envelope_bound(steps).bounds().1;
-        evidence.test(exceeds(&means, bound), || instance.case(json!({ "T": steps })));
+        evidence.test(bound, exceeds(&means, bound), || instance.case(json!({ "T": steps })));
         points.push((steps as f64, mean(means), bound));
     }
     Ok(instance.rate(points))
@@ -118,8 +118,7 @@ fn check_theorem_2(instance: &Instance, options: Options, evidence: &mut Evidenc
         let (eta, mut means) = instance.mean_envelopes(5.0, steps, options)?;
         let noise = sigma2 * 10.0 * (instance.ell() * eta + -BETA.ln() / steps as f64);
         let bound = (delta0 * 7.5 / eta / steps as f64 + noise).bounds().1;
-        let failures: Vec<f64> = means.iter().map(|&mean| f64::from(mean > bound)).collect();
-        evidence.test(exceeds(&failures, BETA), || instance.case(json!({ "T": steps, "beta": BETA })));
+        evidence.test_tail(&means, bound, BETA, || instance.case(json!({ "T": steps, "beta": BETA })));
         f64::sort(&mut means);
         points.push((steps as f64, means[((1.0 - BETA) * means.len() as f64) as usize], bound));
     }
@@ -162,8 +161,9 @@ fn check_theorem_3(
         instance.fast.value(x) + instance.setting.regulariser().value(x) - minimum
     };
     let arrival = instance.ensemble(eta, options, gap)?.arrival(epsilon, allowed + 1)?;
-    evidence
-        .test(arrival == Arrival::Rejected, || instance.case(json!({ "T": allowed, "epsilon": epsilon })));
+    evidence.test(epsilon, arrival == Arrival::Rejected, || {
+        instance.case(json!({ "T": allowed, "epsilon": epsilon }))
+    });
     Ok((arrival, allowed))
 }
 
