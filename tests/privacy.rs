@@ -1,6 +1,6 @@
 //! The calibration of the Gaussian mechanism, and what a private run releases.
 
-use std::process::Command;
+mod binary;
 
 use approx::assert_ulps_eq;
 use mirrorcheck::data::Matrix;
@@ -87,13 +87,12 @@ fn rules_that_look_at_the_data_are_refused() {
 }
 
 /// `mirrorcheck run logistic` on a file with these contents: the exit status, and all that it printed.
-fn run(contents: &str, flags: &str) -> (Option<i32>, String) {
+fn run(contents: &str, flags: &str) -> (i32, String) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, contents).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_mirrorcheck"));
-    command.args(["run", "logistic", "-", "--geometry", "entropy"]).args(flags.split(' '));
-    let output = command.stdin(file.reopen().unwrap()).output().unwrap();
-    (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let arguments = format!("run logistic - --geometry entropy {flags}");
+    let (status, out, error) = binary::mirrorcheck(&arguments, file.reopen().unwrap().into());
+    (status, out + &error)
 }
 
 #[test]
@@ -106,7 +105,7 @@ fn neighbouring_files_print_the_same_but_for_the_weights() {
         let [first, second] = pair.map(|contents| {
             let (status, json) = run(contents, "--private 1,1e-5 --clip 1 --json");
             let mut line: serde_json::Map<_, _> = serde_json::from_str(&json).unwrap();
-            assert_eq!((status, line.remove("x").unwrap().as_array().unwrap().len()), (Some(0), 2));
+            assert_eq!((status, line.remove("x").unwrap().as_array().unwrap().len()), (0, 2));
             let text = run(contents, "--private 1,1e-5 --clip 1").1;
             (line, text.split("solution").next().unwrap().to_owned())
         });
@@ -118,9 +117,9 @@ fn neighbouring_files_print_the_same_but_for_the_weights() {
 fn flags_that_would_break_the_guarantee_are_usage_errors() {
     for flag in ["--seed 1", "--certify 1", "--report r.html", "--scale", "--batch 1", "--tolerance 0.1"] {
         let (status, message) = run("1 1:1\n-1 2:1\n", &format!("--private 1,1e-5 --clip 1 {flag}"));
-        assert!(status == Some(2) && message.contains(flag.split(' ').next().unwrap()), "{flag}: {message}");
+        assert!(status == 2 && message.contains(flag.split(' ').next().unwrap()), "{flag}: {message}");
     }
     for flags in ["--private 1,1e-5", "--clip 1", "--private 1,1e-5 --clip 0", "--private 1,0 --clip 1"] {
-        assert_eq!(run("1 1:1\n-1 2:1\n", flags).0, Some(2), "{flags}");
+        assert_eq!(run("1 1:1\n-1 2:1\n", flags).0, 2, "{flags}");
     }
 }

@@ -2,9 +2,11 @@
 //!
 //! The tests that run Coq are ignored by default; `make -C verify/coq` builds the proofs and runs them.
 
+mod binary;
+
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use mirrorcheck::claim::{Claim, Expectation, Spec};
 use mirrorcheck::ledger::{self, ENTRIES, proof};
@@ -73,9 +75,10 @@ fn what_has_no_translation_is_refused_by_name() {
 
 /// The row that a short `mirrorcheck check --json` prints.
 fn row(arguments: &[&str]) -> Value {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_mirrorcheck"));
-    let output = command.args(["check", "--json", "--effort", "0.05"]).args(arguments).output().unwrap();
-    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+    let arguments = shlex::try_join(arguments.iter().copied()).unwrap();
+    let (_, out, error) =
+        binary::mirrorcheck(&format!("check --json --effort 0.05 {arguments}"), Stdio::null());
+    serde_json::from_str(&out).unwrap_or_else(|_| panic!("{out}{error}"))
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! The audit must be right in both directions: it catches each planted fault, and passes what is right.
 
+#[path = "../binary/mod.rs"]
+mod binary;
 mod closures;
 mod commands;
 mod eval;
 mod strategies;
 
-use std::process::Command;
+use std::process::Stdio;
 
 use mirrorcheck::geometry::Setting;
 use serde_json::Value as Json;
@@ -25,10 +27,8 @@ struct Run {
 impl Run {
     /// Runs `mirrorcheck` with arguments as a shell would split them.
     fn new(arguments: &str) -> Self {
-        let words = shlex::split(arguments).unwrap();
-        let output = Command::new(env!("CARGO_BIN_EXE_mirrorcheck")).args(words).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { status: output.status.code().unwrap(), stdout, stderr }
+        let (status, stdout, stderr) = binary::mirrorcheck(arguments, Stdio::null());
+        Self { status, stdout, stderr }
     }
 
     #[track_caller]

@@ -1,16 +1,11 @@
 //! `mirrorcheck check`.
 
-use std::process::Command;
+use std::process::Stdio;
 
 use serde_json::{Value as Json, json};
 
-/// The exit status, standard output and standard error, for arguments written as in a shell.
 fn check(arguments: &str) -> (i32, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_mirrorcheck"));
-    let output =
-        command.args(["check", "--effort", "0.01"]).args(shlex::split(arguments).unwrap()).output().unwrap();
-    let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    (output.status.code().unwrap(), out, error)
+    crate::binary::mirrorcheck(&format!("check --effort 0.01 {arguments}"), Stdio::null())
 }
 
 fn rows(arguments: &str) -> Vec<Json> {

@@ -1,5 +1,7 @@
 //! The claim language, the verdict on a case, the search, and the `check` command.
 
+#[path = "../binary/mod.rs"]
+mod binary;
 mod command;
 mod faults;
 mod judge;
