@@ -67,6 +67,14 @@ fn the_optimum_does_not_depend_on_how_the_columns_are_scaled() {
 }
 
 #[test]
+fn a_leap_stays_on_a_simplex_on_which_the_objective_is_constant() {
+    let labels = vec![-1.0, -1.0, 1.0, 1.0, -1.0, 1.0, 1.0, -1.0];
+    let model = Linear::logistic(Matrix::dense(3, vec![1.0; 24]).unwrap(), labels).unwrap();
+    let solution = solve(&model, &setting("euclidean simplex"), &Options::default()).unwrap();
+    assert_relative_eq!(solution.x.iter().sum::<f64>(), 1.0);
+}
+
+#[test]
 fn a_perfect_fit_is_reached() {
     let separable = Linear::logistic(uniform(50, 4), labels(&uniform(50, 4), usize::MAX)).unwrap();
     assert!(converge(&separable, "euclidean").objective < 1e-20);

@@ -183,7 +183,8 @@ impl Leaper {
             let promised: f64 = moves().zip(&self.face.slope).map(|(moved, slope)| moved * slope).sum();
             let mut shrink = 0.25;
             // A gain that is rounding even beside the rounding of Φ would only drive entries to underflow.
-            if -promised > f64::EPSILON * here.noise() {
+            // A move that takes every weight to zero cannot be scaled back into the domain.
+            if -promised > f64::EPSILON * here.noise() && setting.domain().check(&self.trial.x).is_ok() {
                 self.trial.evaluate(model, setting);
                 let bending = self.bending(here);
                 let rise = self.trial.objective - if is_found { self.best.objective } else { here.objective };
