@@ -88,6 +88,13 @@ fn each_model_reaches_a_known_optimum_with_certificates() {
 }
 
 #[test]
+fn fixed_steps_on_an_mdp_without_a_future_are_certified() {
+    let folder = Folder::with("state,action,next_state,probability,reward\na,x,a,1,1\na,y,a,1,0\n");
+    let result = folder.solve("mdp data --gamma 0 --step constant --steps 3 --certify 3");
+    assert_eq!(result["certified"]["held"], 3);
+}
+
+#[test]
 fn the_text_says_what_was_certified() {
     let text = |arguments| String::from_utf8(Folder::with(BET).run(arguments).stdout).unwrap();
     assert!(text("portfolio data --rows relatives").contains("certified  nothing"));

@@ -220,9 +220,9 @@ impl Model for Mdp {
         }
         let actions = if matches!(setting.geometry().norm(), Norm::RowSums(_)) { 1 } else { self.width };
         let reward = vector::max(self.rewards().map(|reward| reward.abs()));
-        // At γ = 0 F is linear, and any ℓ > 0 serves.
+        // At γ = 0 F is linear, and any ℓ > 0 serves. With a far smaller one, exp(−g/ℓ) would underflow even in MPFR.
         let ell =
-            self.lipschitz_constant(&reward).max(&Real::from_f64(f64::EPSILON)) * reward * actions as f64;
+            self.lipschitz_constant(&reward).max(&Real::from_f64(1.0 / 1024.0)) * reward * actions as f64;
         Ok(if ell.is_zero() { 1.0 } else { ell.bounds().1 })
     }
 
