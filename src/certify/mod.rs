@@ -78,12 +78,14 @@ impl Inequality {
             Self::Descent => shipped!("descent"),
             Self::Smoothness => shipped!("relative-smoothness"),
         };
+        // Lemma 1a compares squares of the gradient, which may be subnormal, and it takes no pass over the data.
+        let bits = if self == Self::Lemma1a { 2 * MAX_BITS } else { MAX_BITS };
         let mut case = claim::Case::default();
         let judged = claim.and_then(|claim| {
             bind(&mut case).ok()?;
             claim::Judge::new(claim, setting)
                 .with_objective(objective)
-                .with_max_precision(MAX_BITS)
+                .with_max_precision(bits)
                 .judge(&case)
                 .ok()
         });

@@ -3,11 +3,12 @@
 use num_rational::BigRational;
 
 use super::gradient::agreement;
-use super::{Inequality, Outcome};
+use super::points::exactly;
+use super::{Inequality, MAX_BITS, Outcome};
 use crate::audit::{Audit, Dtype, Value, Verdict};
 use crate::claim;
-use crate::geometry::{Kernels, Quantity, Setting};
-use crate::number::{Constant, Real, vector};
+use crate::geometry::{Domain, Kernels, Quantity, Setting};
+use crate::number::{Constant, Exact, Real, vector};
 use crate::problem::{CertifiableModel, Objective};
 use crate::solver::Step;
 
@@ -64,8 +65,33 @@ pub(super) fn certify(model: &dyn CertifiableModel, setting: &Setting, ell: f64,
             .iter()
             .try_for_each(|&(name, value)| case.set_f64(name, value))
     });
+    // At a stationary point both sides are equal, which no enclosure of an irrational step can show.
+    let rests = |objective: &dyn Objective<Exact>| is_stationary(objective, setting, &step.x);
+    let lemma = settle(lemma, || rests(&Tangent(&step.gradient)));
+    let outcome = settle(outcome, || step.gradient == model.gradient_at(&step.x) && rests(model));
     let inequalities = [(Inequality::Lemma1a, lemma), (second, outcome)];
     Checked { index: step.index, iterate: iterate(setting, step), gradient, inequalities }
+}
+
+/// An undecided inequality holds if it is an equality.
+fn settle(outcome: claim::Outcome, is_equality: impl FnOnce() -> bool) -> claim::Outcome {
+    if outcome == claim::Outcome::Undecided && is_equality() { claim::Outcome::Held } else { outcome }
+}
+
+/// Whether −∇F(x) is certainly a subgradient of r, or normal to the simplices. In any geometry the step and the
+/// prox point are then `x` itself, and both measures are zero.
+fn is_stationary(objective: &dyn Objective<Exact>, setting: &Setting, x: &[f64]) -> bool {
+    let (domain, regulariser) = (setting.domain(), setting.regulariser());
+    let x = exactly(setting, x, MAX_BITS);
+    let gradient = objective.gradient_at(&x);
+    let is_equal = |a: &Exact, b: &Exact| (a.clone() - b).is_zero();
+    if matches!(domain, Domain::Simplices(_)) && regulariser.l2().is_zero() {
+        let mut rows = gradient.chunks(domain.row_length(x.len()));
+        return rows.all(|row| row.iter().all(|entry| is_equal(entry, &row[0])));
+    }
+    let eta = Exact::one();
+    let moved = regulariser.damp(regulariser.shrink(vector::difference(&x, &gradient), &eta), &eta);
+    moved.iter().zip(&x).all(|(moved, x)| is_equal(moved, x))
 }
 
 /// The solver's next iterate against the exact step along the solver's gradient.
@@ -103,5 +129,23 @@ impl<R: Real> Objective<R> for Tangent<'_> {
 
     fn gradient(&self, _x: &[R], gradient: &mut [R]) {
         gradient.clone_from_slice(&vector::from_f64(self.0));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_exactly_stationary_point_counts() {
+        let rests = |geometry, regulariser, x: &[f64], g: &[f64]| {
+            is_stationary(&Tangent(g), &Setting::parse(geometry, None, regulariser).unwrap(), x)
+        };
+        assert!(rests("burg", None, &[0.1, 0.9], &[3.0, 3.0]));
+        assert!(!rests("burg", None, &[0.1, 0.9], &[3.0, 3.0_f64.next_up()]));
+        assert!(!rests("polynomial:2", None, &[1.0, 2.0], &[0.0, 5e-324]));
+        assert!(rests("pnorm:1.5", Some("l1:0.5"), &[2.0, 0.0], &[-0.5, 0.25]));
+        assert!(!rests("pnorm:1.5", Some("l1:0.5"), &[2.0, 0.0], &[0.5, 0.25]));
+        assert!(!rests("pnorm:1.5", Some("l1:0.5"), &[2.0, 0.0], &[-0.5, 0.75]));
     }
 }

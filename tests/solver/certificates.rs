@@ -80,6 +80,24 @@ fn a_start_that_is_exactly_optimal_is_certified() {
 }
 
 #[test]
+fn a_run_is_certified_after_its_gradient_has_vanished() {
+    let column = |values: &[f64]| Matrix::dense(1, values.to_vec()).unwrap();
+    let separable = Linear::logistic(column(&[1.0, -2.0]), vec![1.0, -1.0]).unwrap();
+    let runs: [(&dyn CertifiableModel, &str); 4] = [
+        (&Autoencoder::new(column(&[1.0, 1.0]), 1).unwrap(), "polynomial:2"),
+        (&Autoencoder::new(column(&[0.0, 0.0]), 1).unwrap(), "polynomial:2"),
+        (&Linear::portfolio(Matrix::dense(3, vec![1.5; 6]).unwrap()).unwrap(), "burg"),
+        (&separable, "pnorm:1.5"),
+    ];
+    for (model, text) in runs {
+        for batch in [0, 1] {
+            let certificate = certify_after(model, text, steps(3000, batch, None), |_| {});
+            assert_eq!(certificate.outcome(), Outcome::Held, "{text}: {certificate}");
+        }
+    }
+}
+
+#[test]
 fn a_wrong_iterate_or_gradient_is_caught() {
     let model = Linear::portfolio(relatives(20, 4)).unwrap();
     let after =
