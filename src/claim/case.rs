@@ -183,7 +183,7 @@ impl Datum {
     }
 
     fn from_f64(name: &str, value: f64) -> Result<Self, Error> {
-        let infinite = || Error::Form { name: name.to_owned(), expected: "finite as an f64" };
+        let infinite = || Error::Form { name: name.to_owned(), expected: "in floating-point range" };
         Constant::from_f64(value).map(Self::Number).ok_or_else(infinite)
     }
 

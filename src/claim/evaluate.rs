@@ -68,6 +68,8 @@ impl Scalar for f64 {
         let scalar = match op {
             // The kernels move a point into the domain themselves.
             Op::Settled => return Some(x.to_vec()),
+            // The kernels take positive step sizes only.
+            Op::Step if third[0] == 0.0 => return None,
             Op::Step => {
                 let mut next = x.to_vec();
                 if kernels.step(ArrayViewMut1::from(&mut next[..]), second, third[0]).is_err() {

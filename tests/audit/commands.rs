@@ -135,6 +135,9 @@ fn bad_usage_is_refused_before_the_command_runs() {
     audit("t --max-ulp -1", ECHO).assert_error("at least 0");
     let underflows = file_with(r#"{"t": 1e-60}"#);
     audit(&format!("t --dtype f32 --cases {}", underflows.display()), ECHO).assert_error("line 1");
+    let overflows = file_with(r#"{"t": 1e60}"#);
+    audit(&format!("t --dtype f32 --cases {}", overflows.display()), ECHO)
+        .assert_error("as f32, `t` must be in floating-point range");
 }
 
 #[test]

@@ -45,6 +45,11 @@ fn a_step_starts_from_the_moved_point_and_a_divergence_from_the_numbers() {
 }
 
 #[test]
+fn a_step_of_size_zero_stays_where_it_is() {
+    assert_eq!(eval("'step(x,g,0)' --set x=[3] --set g=[1]")["fast"], json!([3.0]));
+}
+
+#[test]
 fn an_overflow_is_right_only_if_the_value_overflows() {
     let divergence = eval("'D(x,y)' --set x=[1e200] --set y=[0] --digits 2");
     assert_eq!(divergence, json!({"fast": "inf", "exact": "5.0e399", "ulp": 0.0}));
