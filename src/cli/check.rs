@@ -5,7 +5,7 @@ use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use mirrorcheck::claim::{self, Case, Claim, Family, Search, Spec, Verdict};
-use mirrorcheck::geometry::Reading;
+use mirrorcheck::geometry::{Reading, Selection};
 use mirrorcheck::ledger::proof::Proof;
 use mirrorcheck::ledger::{self, Check, Entry, Options, Row};
 use rayon::prelude::*;
@@ -85,7 +85,8 @@ pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Stat
     let results: Vec<_> = jobs.par_iter().with_max_len(1).map(run).collect();
     progress.finish_and_clear();
     // Flags that narrow the whole ledger leave out the claims that they do not fit.
-    let skips_misfits = args.is_whole_ledger() && results.iter().any(|row| row.is_ok());
+    let skips_misfits =
+        args.is_whole_ledger() && is_narrowed(&search) && results.iter().any(|row| row.is_ok());
     let rows: Vec<Row> = results
         .into_iter()
         .filter(|row| row.is_ok() || !skips_misfits)
@@ -115,7 +116,7 @@ impl Args {
     /// Reads everything before anything runs, so that a mistake costs no wait.
     fn jobs(&self, search: &Search) -> Result<Vec<Job>> {
         search.selection.all(Reading::Exact)?;
-        let is_narrowed = search.selection != Default::default() || search.dim.is_some();
+        let is_narrowed = is_narrowed(search);
         if self.is_whole_ledger() {
             if self.changes_claims() {
                 return Err("--assume, --let, --set and --objective need --claim, an ID or a file".into());
@@ -174,6 +175,11 @@ impl Job {
             Self::Check(check) => Ok(Row::of_check(check, Options { seed: search.seed, long })),
         }
     }
+}
+
+/// Whether a flag fixes a part of the setting, or the dimension.
+fn is_narrowed(search: &Search) -> bool {
+    search.selection != Selection::default() || search.dim.is_some()
 }
 
 fn status(rows: &[Row]) -> Status {
