@@ -1,12 +1,10 @@
 //! What an audit grades: an expression of the claim language, and the cases on which it is asked.
 
-use std::cmp::Ordering;
-
 use super::{Case, Value};
 use crate::claim::syntax::{Comparison, Expr, ExprKind};
 use crate::claim::{self, Claim, Doubt, Error, Expression, Kind, Shape};
 use crate::geometry::{Budget, Quantity, Scale, Setting};
-use crate::number::{Enclosure, Exact, Real};
+use crate::number::{Exact, Real};
 
 /// An assumption that this many bits do not decide is not met.
 const ASSUMPTION_BITS: u32 = 256;
@@ -113,16 +111,13 @@ impl Subject {
 
     /// The least dimension in which every index exists.
     pub(super) fn least_dim(&self) -> usize {
-        let parts = self.expressions().flat_map(|expression| parts(&expression.syntax().tree));
-        parts
-            .map(|part| if let ExprKind::Index(_, index) = part.kind { index + 1 } else { 1 })
-            .fold(1, usize::max)
+        self.expressions().map(Expression::least_dim).fold(1, usize::max)
     }
 
     pub(super) fn admits(&self, setting: &Setting, case: &Case) -> bool {
         let holds = |case: &claim::Case, (difference, comparison): &(Expression, Comparison)| {
             let Ok(Ok(entries)) = difference.exact(setting, case, ASSUMPTION_BITS) else { return false };
-            entries.iter().all(|entry| entry.sign().is_some_and(|sign| satisfies(sign, *comparison)))
+            entries.iter().all(|entry| comparison.decide(entry, &Exact::zero()) == Some(true))
         };
         self.assumptions.is_empty()
             || case.to_exact().is_ok_and(|case| self.assumptions.iter().all(|link| holds(&case, link)))
@@ -178,14 +173,4 @@ fn parts(expr: &Expr) -> Vec<&Expr> {
         ExprKind::Binary(_, left, right) => vec![&**left, &**right],
     };
     operands.into_iter().flat_map(parts).chain([expr]).collect()
-}
-
-fn satisfies(sign: Ordering, comparison: Comparison) -> bool {
-    match comparison {
-        Comparison::AtMost => sign.is_le(),
-        Comparison::AtLeast => sign.is_ge(),
-        Comparison::Less => sign.is_lt(),
-        Comparison::Greater => sign.is_gt(),
-        Comparison::Equal => sign.is_eq(),
-    }
 }

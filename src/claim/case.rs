@@ -13,7 +13,7 @@ use crate::number::Constant;
 const OTHER_NAMES: [&str; 7] = ["A", "b", "c", "hinge", "ell", "mu", "d"];
 
 /// The names that make up the objective.
-pub(super) const OBJECTIVE_NAMES: [&str; 4] = ["A", "b", "c", "hinge"];
+pub(crate) const OBJECTIVE_NAMES: [&str; 4] = ["A", "b", "c", "hinge"];
 
 /// Exact values, by name: variables, the objective's `A`, `b`, `c` and `hinge`, and `ell`, `mu` and `d`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -150,8 +150,7 @@ impl Case {
                 "a list of [probability, vector], with positive probabilities and equal lengths",
             ),
             _ => {
-                let names =
-                    ["x", "y", "z", "g", "h", "rho", "eta", "s", "t", "noise"].into_iter().chain(OTHER_NAMES);
+                let names = Kind::stems().into_iter().chain(OTHER_NAMES);
                 let nearest = nearest(name, names).unwrap_or_default().to_owned();
                 return Err(Error::UnknownName { name: name.to_owned(), nearest });
             }

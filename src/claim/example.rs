@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use rug::Float;
 use serde_json::{Value as Json, json};
 
 use super::case::Datum;
@@ -12,7 +11,7 @@ use super::language::Relation;
 use super::language::syntax::Comparison;
 use super::{Case, Claim};
 use crate::geometry::Setting;
-use crate::number::{Constant, Enclosure, Exact, MAX_PRECISION, Real, precisions};
+use crate::number::{self, Constant, Enclosure, Exact, MAX_PRECISION, Real, precisions};
 
 /// The significant digits of a side: at least, and at most where more are needed to tell the sides apart.
 const DIGITS: (usize, usize) = (10, 60);
@@ -177,22 +176,8 @@ fn tightest<'a>(evaluator: &Evaluator<Exact>, relation: &'a Relation) -> Found<'
 fn decimal(value: &Exact, digits: usize) -> String {
     let middle = value.with_precision(256).to_interval().midpoint();
     match middle.ends().filter(|_| value.sign().is_some_and(|sign| sign.is_ne())) {
-        Some((middle, _)) => plain(middle, digits),
+        Some((middle, _)) => number::decimal(middle, digits),
         None => "0".to_owned(),
-    }
-}
-
-/// Without an exponent where a few zeros will do instead.
-fn plain(value: &Float, digits: usize) -> String {
-    match value.to_sign_string_exp(10, Some(digits)) {
-        (is_negative, digits, Some(exponent @ -3..=0)) => {
-            format!(
-                "{}0.{}{digits}",
-                if is_negative { "-" } else { "" },
-                "0".repeat(exponent.unsigned_abs() as usize)
-            )
-        }
-        _ => value.to_string_radix(10, Some(digits)),
     }
 }
 

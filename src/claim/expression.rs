@@ -34,7 +34,7 @@ impl Expression {
     }
 
     /// The text and its syntax tree.
-    pub fn syntax(&self) -> &Parsed<Expr> {
+    pub(crate) fn syntax(&self) -> &Parsed<Expr> {
         &self.syntax
     }
 
@@ -49,8 +49,13 @@ impl Expression {
     }
 
     /// Whether the value depends on the objective: on `A`, `b`, `c` and `hinge`.
-    pub fn uses_objective(&self) -> bool {
+    pub(crate) fn uses_objective(&self) -> bool {
         self.program.uses(Op::uses_objective)
+    }
+
+    /// The least dimension in which each of its indices exists.
+    pub(crate) fn least_dim(&self) -> usize {
+        inputs::least_dim(&self.program)
     }
 
     /// The value, exact while it is rational and enclosed to about `bits` after that. Raise `bits` while

@@ -124,22 +124,6 @@ impl<R> Inputs<R> {
     }
 }
 
-impl<R> Quadratic<R> {
-    pub(super) fn map<S>(&self, convert: impl Fn(&R) -> S) -> Quadratic<S> {
-        Quadratic {
-            setting: self.setting.clone(),
-            matrix: self.matrix.iter().map(&convert).collect(),
-            linear: self.linear.iter().map(&convert).collect(),
-            omega_weight: convert(&self.omega_weight),
-            hinge: self.hinge.as_ref().map(|Hinge { weight, normal, offset }| Hinge {
-                weight: convert(weight),
-                normal: normal.iter().map(&convert).collect(),
-                offset: convert(offset),
-            }),
-        }
-    }
-}
-
 impl Inputs<Exact> {
     /// Refuses an ℓ or μ of the case that the objective does not have.
     pub(super) fn certify(&self, case: &Case) -> Result<(), Error> {

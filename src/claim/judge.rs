@@ -219,7 +219,7 @@ fn worst<R: Scalar + Enclosure>(
 
 impl Comparison {
     /// Whether the comparison is true, if that is certain.
-    pub(super) fn decide<R: Enclosure>(self, left: &R, right: &R) -> Option<bool> {
+    pub(crate) fn decide<R: Enclosure>(self, left: &R, right: &R) -> Option<bool> {
         let order = left.compare(right);
         match self {
             Self::Equal => order.map(Ordering::is_eq),

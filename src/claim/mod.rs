@@ -15,15 +15,15 @@ mod statement;
 mod verdict;
 
 pub use case::Case;
-pub(crate) use case::Datum;
+pub(crate) use case::{Datum, OBJECTIVE_NAMES};
 pub use error::Error;
 pub use evaluate::Doubt;
 pub use example::Example;
 pub(crate) use example::setting_json;
 pub use expression::Expression;
 pub use judge::{Judge, Outcome};
-pub(crate) use language::nearest;
-pub use language::{Diagnostic, Kind, Shape, Variable, syntax};
+pub use language::{Diagnostic, Kind, Shape, Variable};
+pub(crate) use language::{nearest, syntax};
 pub use report::{Report, assert_files};
 pub use search::Search;
 pub use spec::{Expectation, Family, Spec};

@@ -109,17 +109,17 @@ impl Claim {
     }
 
     /// The entries of `let`.
-    pub fn bindings(&self) -> &[Parsed<Binding>] {
+    pub(crate) fn bindings(&self) -> &[Parsed<Binding>] {
         &self.bindings
     }
 
     /// The entries of `assume`.
-    pub fn assumptions(&self) -> &[Parsed<Chain>] {
+    pub(crate) fn assumptions(&self) -> &[Parsed<Chain>] {
         &self.assumptions
     }
 
     /// The claim itself.
-    pub fn statement(&self) -> &Parsed<Chain> {
+    pub(crate) fn statement(&self) -> &Parsed<Chain> {
         &self.statement
     }
 

@@ -41,6 +41,23 @@ impl<R: Number> Hinge<R> {
     }
 }
 
+impl<R> Quadratic<R> {
+    /// The same objective on another number type.
+    pub fn map<S>(&self, convert: impl Fn(&R) -> S) -> Quadratic<S> {
+        Quadratic {
+            setting: self.setting.clone(),
+            matrix: self.matrix.iter().map(&convert).collect(),
+            linear: self.linear.iter().map(&convert).collect(),
+            omega_weight: convert(&self.omega_weight),
+            hinge: self.hinge.as_ref().map(|Hinge { weight, normal, offset }| Hinge {
+                weight: convert(weight),
+                normal: normal.iter().map(&convert).collect(),
+                offset: convert(offset),
+            }),
+        }
+    }
+}
+
 impl<R: Number> Objective<R> for Quadratic<R> {
     fn value(&self, x: &[R]) -> R {
         let mut value = vector::dot(&self.linear, x);

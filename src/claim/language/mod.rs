@@ -6,7 +6,7 @@ mod names;
 mod parse;
 mod program;
 mod scope;
-pub mod syntax;
+pub(crate) mod syntax;
 
 pub(super) use compile::{Compiler, Points};
 pub use diagnostic::Diagnostic;

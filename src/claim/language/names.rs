@@ -52,6 +52,11 @@ impl Kind {
         STEMS.iter().find(|(known, _)| *known == stem).map(|&(_, kind)| kind)
     }
 
+    /// The name of every variable, without digits.
+    pub(crate) fn stems() -> [&'static str; STEMS.len()] {
+        STEMS.map(|(stem, _)| stem)
+    }
+
     pub(crate) fn shape(self) -> Shape {
         if self == Self::Positive { Scalar } else { Vector }
     }
@@ -126,12 +131,7 @@ impl Function {
 
 /// Every built-in name, without digits.
 pub(super) fn built_in<'a>() -> impl Iterator<Item = &'a str> {
-    FUNCTIONS
-        .iter()
-        .map(Function::name)
-        .chain(VALUES)
-        .chain(STEMS.map(|(stem, _)| stem))
-        .map(|name| name as &str)
+    FUNCTIONS.iter().map(Function::name).chain(VALUES).chain(Kind::stems()).map(|name| name as &str)
 }
 
 pub(super) fn is_built_in(name: &str) -> bool {

@@ -42,7 +42,6 @@ pub enum ExprKind {
 
 /// `+ - * / ^`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "the names say it all")]
 pub enum Operator {
     Add,
     Subtract,
@@ -53,7 +52,6 @@ pub enum Operator {
 
 /// `<= >= < > ==`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the names say it all")]
 pub enum Comparison {
     AtMost,
     AtLeast,

@@ -6,8 +6,9 @@
 use rand::seq::SliceRandom;
 
 use super::draft::{Draft, Role};
-use super::sample::{Dice, Random};
+use super::sample::Dice;
 use crate::claim::Kind;
+use crate::problem::Random;
 
 /// A climb in more coordinates than this takes a random part of them at a time.
 const MAX_AXES: usize = 14;

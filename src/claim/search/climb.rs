@@ -6,8 +6,9 @@ use std::ops::RangeInclusive;
 use super::arena::Arena;
 use super::chart::Chart;
 use super::draft::Draft;
-use super::sample::{Dice, Random};
+use super::sample::Dice;
 use crate::number::vector;
+use crate::problem::Random;
 
 /// A stretch of a climb that lowers the score by less than this part has stalled.
 const PROGRESS: f64 = 0.005;

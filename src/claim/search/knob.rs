@@ -112,8 +112,7 @@ impl Knob {
         let mut turned = inputs.clone();
         let (old, new, change) = (&inputs.variables, &mut turned.variables, value.clone() - 1.0);
         let from = |centre: &[R], v: &[R]| vector::add_scaled(centre, value, &vector::difference(v, centre));
-        let size =
-            |v: &[R]| Some(vector::max(v.iter().map(R::abs))).filter(R::is_positive).unwrap_or_else(R::one);
+        let size = |v: &[R]| Some(vector::largest_magnitude(v)).filter(R::is_positive).unwrap_or_else(R::one);
         match self {
             Self::Clamp { slot, is_low, is_equal } => {
                 let (own, bounds) = (&sides[usize::from(!is_low)], &sides[usize::from(is_low)]);

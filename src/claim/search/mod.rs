@@ -25,7 +25,6 @@ use rayon::prelude::*;
 
 use self::arena::Arena;
 use self::climb::Score;
-use self::sample::Random;
 use self::scout::{Failure, Knowledge, Lead, Scout};
 use self::slack::{Gauge, Goal};
 use super::inputs::Inputs;
@@ -34,6 +33,7 @@ use super::language::Op;
 use super::{Claim, Error, Example, Judge, Outcome, Report, Tally};
 use crate::geometry::{Selection, Setting};
 use crate::number::Exact;
+use crate::problem::Random;
 
 /// The work of a search at effort 1, in the units of [`Arena::work`].
 const WORK: f64 = 3.2e9;

@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 
 use super::arena::Arena;
 use super::draft::{Block, Draft, Role};
-use super::sample::{Dice, MAX_COLUMNS, Random};
+use super::sample::{Dice, MAX_COLUMNS};
 use crate::claim::Kind;
+use crate::problem::Random;
 
 impl Draft {
     /// Makes one random move that keeps the length of a row within `widths`.

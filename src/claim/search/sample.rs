@@ -1,14 +1,11 @@
 //! Where a climb starts: low dimensions, small integers, ties, zeros, near-vertices and extreme scales.
 
 use rand::RngExt;
-use rand::rngs::Xoshiro256PlusPlus;
 
 use super::arena::Arena;
 use super::draft::{Block, Draft, Role};
 use crate::claim::{Family, Kind};
-
-/// A generator whose stream is fixed across platforms and releases.
-pub(super) type Random = Xoshiro256PlusPlus;
+use crate::problem::Random;
 
 /// The most columns of a draft.
 pub(super) const MAX_COLUMNS: usize = 48;

@@ -8,12 +8,13 @@ use rand::seq::IndexedRandom;
 use super::arena::{Arena, EXACT_BITS, slowdown};
 use super::climb::{Climb, Landscape, Score};
 use super::draft::Draft;
-use super::sample::{Dice, Random};
+use super::sample::Dice;
 use super::slack::{Gauge, Goal, Meter};
 use crate::claim::inputs::Inputs;
 use crate::claim::judge::Patience;
 use crate::claim::{Judge, Outcome, Tally};
 use crate::number::{Exact, Real};
+use crate::problem::Random;
 
 /// A relative slack below this is a tie, from which there is little more to gain.
 const TIE: f64 = 1e-9;

@@ -3,7 +3,7 @@
 use super::Untranslatable;
 use super::instances::Reach;
 use super::term::{Scope, number};
-use crate::claim::{Claim, Expectation, Family, Kind, Spec, Variable};
+use crate::claim::{Claim, Expectation, Family, Kind, OBJECTIVE_NAMES, Spec, Variable};
 use crate::number::Constant;
 
 /// The Coq text that states `claim`, or its negation if the claim is expected to be refuted, and closes it by
@@ -59,24 +59,23 @@ fn objective(claim: &Claim) -> Result<Vec<String>, Untranslatable> {
 
 /// The Coq record of the objective that `set` gives, whose absent parts are zero.
 fn fixed_objective(spec: &Spec) -> Result<Option<String>, Untranslatable> {
-    const PARTS: [&str; 4] = ["A", "b", "c", "hinge"];
     let set = spec.set.to_json();
     if let Some(name) = set
         .as_object()
         .into_iter()
         .flatten()
         .map(|(name, _)| name)
-        .find(|name| !PARTS.contains(&name.as_str()))
+        .find(|name| !OBJECTIVE_NAMES.contains(&name.as_str()))
     {
         return Err(Untranslatable(format!("a fixed value of `{name}`")));
     }
-    if !PARTS.iter().any(|part| spec.set.binds(part)) {
+    if !OBJECTIVE_NAMES.iter().any(|part| spec.set.binds(part)) {
         return Ok(None);
     }
     if spec.dim.is_none() {
         return Err(Untranslatable("a fixed objective without `dim`".to_owned()));
     }
-    let [a, b, c, hinge] = PARTS.map(|part| spec.set.numbers(part).unwrap_or_default());
+    let [a, b, c, hinge] = OBJECTIVE_NAMES.map(|part| spec.set.numbers(part).unwrap_or_default());
     let scalar = |value: Option<&&Constant>| value.map_or("0".to_owned(), |value| number(value));
     let vector = |values: &[&Constant]| {
         format!("(entries [{}])", values.iter().map(|value| number(value)).collect::<Vec<_>>().join("; "))
