@@ -1,7 +1,11 @@
 //! The kernels of entropy and Burg where weights are awkward: long runs, many rows, long vectors.
 
-use mirrorcheck::audit::{Audit, Case, Dtype, Family, Value};
-use mirrorcheck::geometry::{Error, Kernels, Level, Quantity, Setting};
+#[path = "kernels/operands.rs"]
+mod operands;
+
+use mirrorcheck::audit::{Audit, Case, Dtype, Family};
+use mirrorcheck::geometry::{Error, Kernels, Quantity, Setting};
+use operands::{Operands, on_every_level};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 
@@ -9,45 +13,24 @@ fn setting(geometry: &str, domain: &str) -> Setting {
     Setting::parse(geometry, Some(domain), None).unwrap()
 }
 
-fn on_every_level(setting: &Setting) -> Vec<Kernels> {
-    Level::available().into_iter().map(|level| Kernels::new(setting.clone(), level)).collect()
-}
-
-fn answer(kernels: &mut Kernels, quantity: Quantity, case: &Case) -> Result<Value, Error> {
-    let (x, vector) = (case["x"].into(), |name: &str| case[name].into());
-    Ok(match quantity {
-        Quantity::Divergence => Value::Scalar(kernels.divergence(x, vector("y"))?),
-        Quantity::Envelope => Value::Scalar(kernels.envelope(x, vector("b"), case["rho"][0])?),
-        Quantity::GradientMapping => {
-            Value::Scalar(kernels.gradient_mapping(x, vector("b"), case["rho"][0])?)
-        }
-        Quantity::Step => {
-            let mut next = x.to_vec();
-            kernels.step(next.as_mut_slice().into(), vector("g"), case["eta"][0])?;
-            Value::Vector(next)
-        }
-    })
-}
-
 /// Passes the audit at every level, and returns the number of fallbacks.
 fn audited(audit: Audit, setting: &Setting, quantity: Quantity) -> u64 {
     let mut levels = on_every_level(setting);
-    let answers =
-        |case: &Case| Vec::from_iter(levels.iter_mut().map(|each| answer(each, quantity, case).unwrap()));
+    let answers = |case: &Case| {
+        Vec::from_iter(levels.iter_mut().map(|each| Operands::new(case).answer(each, quantity).unwrap()))
+    };
     audit.terse().run(quantity, Dtype::F64, answers).assert_passed();
     levels.iter().map(Kernels::fallbacks).sum()
 }
 
 /// Every kernel is inside its budget at this input, without the fallback.
 fn assert_tuned(setting: &Setting, x: &[f64], anchor: &[f64], g: &[f64], eta: f64) {
-    let vector = |entries: &[f64]| Value::Vector(entries.to_vec());
     for quantity in Quantity::ALL {
-        let others = match quantity {
-            Quantity::Divergence => vec![("y", vector(anchor))],
-            Quantity::Step => vec![("g", vector(g)), ("eta", Value::Scalar(eta))],
-            _ => vec![("b", vector(g)), ("rho", Value::Scalar(eta.recip()))],
+        let case = match quantity {
+            Quantity::Divergence => operands::case(quantity, x, anchor, 1.0),
+            Quantity::Step => operands::case(quantity, x, g, eta),
+            _ => operands::case(quantity, x, g, eta.recip()),
         };
-        let case = Case::from_iter([("x", vector(x))].into_iter().chain(others));
         assert_eq!(audited(Audit::new(setting).given([case]), setting, quantity), 0, "{setting} {quantity}");
     }
 }

@@ -1,9 +1,9 @@
 //! Each kernel against its textbook definition, through the public audit interface.
 
-use mirrorcheck::audit::{Audit, Case, Dtype, Family, Inputs, Report, Value, format_ulps};
-use mirrorcheck::geometry::{Quantity, Setting};
+use mirrorcheck::audit::{Audit, Dtype, Family, Inputs, Report, Value, format_ulps};
+use mirrorcheck::geometry::{Kernels, Measure, Quantity, Setting};
 
-use crate::{Operands, from_environment, name, on_every_level, samples, seed, settings};
+use crate::{Operands, from_environment, name, on_every_level, operands, samples, seed, settings};
 
 /// For each setting, unless `MIRRORCHECK_CASES` asks for a sweep.
 const QUICK_CASES: usize = 48;
@@ -44,13 +44,13 @@ pub fn meets_its_budget_along_a_run(setting: &Setting, quantity: Quantity) {
         let g: Vec<f64> = setting.grad_omega(&x).iter().zip(&pull).map(|(own, pull)| own - pull).collect();
         let mut next = x.clone();
         kernels.step(next.as_mut_slice().into(), g.as_slice().into(), 0.45).unwrap();
-        let others = match quantity {
-            Quantity::Divergence => vec![("y", Value::Vector(next.clone()))],
-            Quantity::Step => vec![("g", Value::Vector(g)), ("eta", Value::Scalar(0.45))],
-            _ => vec![("b", Value::Vector(g)), ("rho", Value::Scalar(3.0))],
+        let (other, scalar) = match quantity {
+            Quantity::Divergence => (&next, 1.0),
+            Quantity::Step => (&g, 0.45),
+            _ => (&g, 3.0),
         };
         if iteration % 13 == 1 {
-            cases.push(Case::from_iter([("x", Value::Vector(x))].into_iter().chain(others)));
+            cases.push(operands::case(quantity, &x, other, scalar));
         }
         x = next;
     }
@@ -68,4 +68,22 @@ pub fn audited(audit: &Audit, setting: &Setting, quantity: Quantity) -> Report {
         let answer = |kernels| operands.clone().answer(kernels, quantity).unwrap_or(Value::Scalar(f64::NAN));
         tuned.into_iter().chain(declining.into_iter().take(1)).map(answer).collect::<Vec<_>>()
     })
+}
+
+impl Operands {
+    /// Whether the tuned kernel takes these operands, which is found out without running the fallback.
+    fn is_tuned(&self, kernels: &Kernels, quantity: Quantity) -> bool {
+        let (geometry, level, scratch) = (kernels.setting().geometry(), kernels.level(), &mut Vec::new());
+        let (x, other, scalar) = (&mut self.x.to_vec(), &self.other.to_vec(), self.scalar);
+        match quantity {
+            Quantity::Divergence => geometry.tuned_divergence(level, x, other).is_some(),
+            Quantity::Step => geometry.tuned_step(level, x, other, scalar, scratch).is_some(),
+            Quantity::Envelope => {
+                geometry.tuned_measure(level, Measure::Envelope, x, other, scalar, scratch).is_some()
+            }
+            Quantity::GradientMapping => {
+                geometry.tuned_measure(level, Measure::GradientMapping, x, other, scalar, scratch).is_some()
+            }
+        }
+    }
 }
