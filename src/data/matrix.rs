@@ -119,7 +119,7 @@ impl Matrix {
     }
 
     /// The row at `index`. Like indexing a slice, it panics past the end.
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, index: usize) -> Row<'_> {
         match self.layout() {
             Layout::Dense(values) => Row::Dense(&values[index * self.columns..][..self.columns]),

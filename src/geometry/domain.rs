@@ -140,7 +140,7 @@ impl Domain {
     }
 
     fn by_rows<R: Elementary>(&self, v: &[R], f: impl Fn(&[R]) -> Vec<R>) -> Vec<R> {
-        v.chunks(self.row_length(v.len())).flat_map(f).collect()
+        if self.rows() == 1 { f(v) } else { v.chunks(self.row_length(v.len())).flat_map(f).collect() }
     }
 
     /// The name without the parameters.

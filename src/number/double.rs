@@ -18,7 +18,7 @@ impl Endpoint for f64 {
     }
 
     fn rounded(&self, value: &Constant, round: Round) -> Option<Self> {
-        value.as_f64().or_else(|| beyond(value.nearest(), round))
+        bound(value.nearest(), value.as_f64().is_some(), round)
     }
 
     #[inline]
@@ -52,8 +52,7 @@ impl Endpoint for f64 {
         let sum = self + other;
         let moved = sum - self;
         let error = (self - (sum - moved)) + (other - moved);
-        let on_the_right_side = if round == Round::Up { error <= 0.0 } else { error >= 0.0 };
-        if on_the_right_side { Some(sum) } else { beyond(sum, round) }
+        bound(sum, if round == Round::Up { error <= 0.0 } else { error >= 0.0 }, round)
     }
 
     #[inline]
@@ -62,7 +61,7 @@ impl Endpoint for f64 {
         // Two significands of 26 bits multiply exactly, and a power of two only moves the exponent.
         let spare_bits = spare_bits(*self) + spare_bits(*other);
         let is_exact = *self == 0.0 || *other == 0.0 || (spare_bits >= 53 && is_safely_normal(product));
-        if is_exact { Some(product) } else { beyond(product, round) }
+        bound(product, is_exact, round)
     }
 
     #[inline]
@@ -70,14 +69,14 @@ impl Endpoint for f64 {
         let quotient = self / other;
         let is_exact =
             *self == 0.0 || self == other || (spare_bits(*other) > 52 && is_safely_normal(quotient));
-        if is_exact { Some(quotient) } else { beyond(quotient, round) }
+        bound(quotient, is_exact, round)
     }
 
     fn sqrt(&self, round: Round) -> Option<Self> {
-        let root = f64::sqrt(*self);
-        if *self == 0.0 || *self == 1.0 { Some(root) } else { beyond(root, round) }
+        bound(f64::sqrt(*self), *self == 0.0 || *self == 1.0, round)
     }
 
+    #[inline]
     fn exp(&self, round: Round) -> Option<Self> {
         match *self {
             0.0 => Some(1.0),
@@ -88,6 +87,7 @@ impl Endpoint for f64 {
         }
     }
 
+    #[inline]
     fn ln(&self, round: Round) -> Option<Self> {
         Some(padded(ln_within_10u(*self), 12.0 * UNIT, round))
     }
@@ -105,16 +105,14 @@ fn is_safely_normal(value: f64) -> bool {
     value.abs() > f64::MIN_POSITIVE && value.is_finite()
 }
 
-/// The next float past a result that was rounded to nearest. An underflow keeps its sign.
+/// A result that was rounded to nearest if it `is_bound` already, or else the next float towards `round`. An
+/// underflow keeps its sign. There is no branch, since half of all sums go either way.
 #[inline]
-fn beyond(nearest: f64, round: Round) -> Option<f64> {
+fn bound(nearest: f64, is_bound: bool, round: Round) -> Option<f64> {
     let is_away_from_zero = nearest.is_sign_negative() == (round == Round::Down);
-    let bits = match (is_away_from_zero, nearest == 0.0) {
-        (true, _) => nearest.to_bits() + 1,
-        (false, false) => nearest.to_bits() - 1,
-        (false, true) => 0,
-    };
-    f64::exactly(nearest).and(f64::exactly(f64::from_bits(bits)))
+    let grows = !is_bound & is_away_from_zero;
+    let shrinks = !is_bound & !is_away_from_zero & (nearest != 0.0);
+    f64::exactly(f64::from_bits(nearest.to_bits() + u64::from(grows) - u64::from(shrinks)))
 }
 
 /// Moves a normal or zero `value` outwards by `relative`, less one u for this rounding.
@@ -128,6 +126,7 @@ fn padded(value: f64, relative: f64, round: Round) -> f64 {
 /// `LN_2_HIGH` has 32 bits, so x − k·`LN_2_HIGH` is exact and r is off by under 0.4u. Horner's rule,
 /// with rounded coefficients, errs by at most Σ (2i + 2)u|r|ⁱ/i! < 3.84u and the series' tail is under
 /// 0.07u; relative to eʳ > 0.70 they come to 5.6u.
+#[inline]
 fn exp_within_6u(x: f64) -> f64 {
     const LN_2_HIGH: f64 = f64::from_bits(0x3fe6_2e42_fee0_0000);
     const LN_2_LOW: f64 = f64::from_bits(0x3dea_39ef_3579_3c76);
@@ -151,6 +150,7 @@ fn exp_within_6u(x: f64) -> f64 {
 /// m is within a factor √2 of 1, so s² < 0.03 and the tail is under 0.01u. s errs by 2u, the bracket by
 /// 1.2u and their product by u: 4.3u of ln m, which is at most the result. k·ln 2 errs by 2u and is at
 /// most twice the result. With the last sum that is 9.3u.
+#[inline]
 fn ln_within_10u(x: f64) -> f64 {
     let (x, scaled_by) = if x < f64::MIN_POSITIVE { (x * (1_u64 << 54) as f64, 54) } else { (x, 0) };
     let exponent = (x.to_bits() >> 52) as i32 - 1023 - scaled_by;

@@ -154,12 +154,12 @@ fn read(request: &Request) -> Result<Timing> {
     Ok(Timing { answer, ..time("library", 1, || Ok(read()?.data.targets[0]))? })
 }
 
-/// ℓ₁-regularised logistic regression with default settings, from a matrix in memory to the least objective.
+/// ℓ₁-regularised logistic regression, from a matrix in memory to the least objective.
 fn lasso(request: &Request) -> Result<Timing> {
     let data = Reader::default().dataset(File::open(&request.file)?, Target::Labels)?.data;
     let setting = Setting::parse("euclidean", None, Some("l1:0.0001"))?;
     time("library", 1, || {
         let model = Linear::logistic(data.features.clone(), data.targets.clone())?;
-        Ok(solve(&model, &setting, &Options::default())?.objective)
+        Ok(solve(&model, &setting, &Options { tolerance: 1e-10, ..Options::default() })?.objective)
     })
 }

@@ -97,11 +97,12 @@ impl<R: Elementary> Definition<R> for Entropy {
     }
 
     fn step(&self, x: &[R], g: &[R], eta: &R) -> Vec<R> {
-        let row = |(x, g): (&[R], &[R])| {
+        let mut next = Vec::with_capacity(x.len());
+        for (x, g) in self.rows(x, g) {
             let (weights, total) = self.reweighted(x, &self.exponents(x, g, eta));
-            weights.into_iter().map(move |weight| weight / &total)
-        };
-        self.rows(x, g).flat_map(row).collect()
+            next.extend(weights.into_iter().map(|weight| weight / &total));
+        }
+        next
     }
 
     /// ln(xᵢ/nextᵢ) = ln(total) − uᵢ, which stays finite however small nextᵢ is.
