@@ -46,7 +46,8 @@ $(VENV):
 
 # GMP is built from source, which takes a C compiler and m4.
 build-tools:
-	@command -v m4 >/dev/null && command -v cc >/dev/null || { $(APT_INSTALL) m4 gcc libc6-dev; }
+	@command -v cc >/dev/null || { $(APT_INSTALL) gcc libc6-dev; }
+	@command -v m4 >/dev/null || { $(APT_INSTALL) m4; }
 
 coq-tools:
 	@test -d "$$(coqc -where 2>/dev/null)/user-contrib/Coquelicot" || { $(APT_INSTALL) coq libcoq-coquelicot; }
