@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use mirrorcheck::number::{
     BigInterval, Constant, Elementary, Enclosure, Exact, GmpFraction, Interval64, MAX_PRECISION,
-    MpfrInterval, NumFraction, ParseConstantError, Real, precisions,
+    MpfrInterval, NumFraction, ParseConstantError, Real, precisions, vector,
 };
 use quickcheck::{Arbitrary, Gen, QuickCheck, Testable};
 use rug::ops::Pow;
@@ -133,7 +133,9 @@ fn is_tight<R: Enclosure>(relative_width: f64) {
     let cube_root = R::root(&lift(2.0), &|t| (t.powi(3) - 2.0, t.square() * 3.0));
     let results =
         [x.exp(), x.ln(), x.sqrt(), x.pow(&third), x.x_ln_ratio(&third), x.recip(), cube_root.clone()];
-    for result in results {
+    // A result has the highest precision among its operands, even one that it does not pick.
+    let picked = R::from_f64(0.7).min(&between(0.7, 2.0)).exp();
+    for result in results.into_iter().chain([picked, x.clone() / -3.0]) {
         assert!((result.width() / result.abs()).to_f64() < relative_width, "{result:?}");
     }
     assert!(contains(&cube_root, &oracle(2.0).cbrt()) && contains(&third, &oracle(3.0).recip()));
@@ -165,7 +167,9 @@ fn edges_are_handled<R: Enclosure>() {
     // x·ln x is least at 1/e, inside the range.
     assert!(contains(&near_zero.x_ln_ratio(&one), &-oracle(-1.0).exp()));
     assert!(contains(&near_zero.pow(&lift(0.3)), &oracle(0.25).pow(0.3)));
-    assert!(lift::<R>(-1e300).exp().is_known());
+    assert!(equals(zero.clone() * 0.7, 0.0) && equals(lift::<R>(0.7) * 0.0, 0.0));
+    assert!(lift::<R>(-1e300).exp().is_at_most(&lift(1e-300)));
+    assert_eq!(between::<R>(-1e-300, 1.0).width().compare(&one), Some(Ordering::Greater));
     let straddling = between::<R>(-1.0, 1.0);
     let undefined = [
         straddling.recip(),
@@ -252,6 +256,27 @@ fn directed_rounding_on_f64_brackets_mpfr() {
     check(100_000, law as fn(_, _) -> _);
 }
 
+#[test]
+fn a_result_that_rounds_up_to_the_least_normal_number_is_not_exact() {
+    let below_one = Interval64::from_f64(1.0_f64.next_down());
+    for result in [below_one * f64::MIN_POSITIVE, below_one / f64::MIN_POSITIVE.recip()] {
+        assert!(result.bounds().0 < f64::MIN_POSITIVE, "{result:?}");
+    }
+}
+
+#[test]
+fn a_half_integer_power_of_a_square_is_exact() {
+    assert_eq!(lift::<MpfrInterval>(4.0).pow(&lift(1.5)).bounds(), (8.0, 8.0));
+}
+
+#[test]
+fn fractions_have_signs_and_powers_up_to_a_size() {
+    let values = vector::from_f64::<NumFraction>(&[-2.0, 0.0, 2_f64.powi(1000)]);
+    assert_eq!(values.iter().map(Real::is_positive).collect::<Vec<_>>(), [false, false, true]);
+    assert_eq!(values[0].pow(&NumFraction::from_f64(-3.0)).to_f64(), -0.125);
+    assert!(!values[2].pow(&NumFraction::from_f64(1100.0)).is_known());
+}
+
 fn rational_results<R: Enclosure>(a: f64, b: f64) -> [R; 12] {
     let (x, y) = (R::from_f64(a) / 3.0, R::from_f64(b));
     let mut pair = [x.clone(), y.clone()];
@@ -328,6 +353,8 @@ fn exact_values_stay_rational_until_forced() {
     assert_eq!(kept.as_rational(), Some(&Rational::from((2, 3))));
     assert_eq!(third.exp().as_rational(), None);
     assert_eq!(third.exp().precision(), 128);
+    assert_eq!(third.compare(&third), Some(Ordering::Equal));
+    assert!(kept.powi(1000).as_rational().is_some());
     assert_eq!(third.powi(100_000).as_rational(), None);
 }
 
@@ -372,4 +399,43 @@ fn malformed_constants_are_refused() {
     assert!(matches!("1e10001".parse::<Constant>(), Err(ParseConstantError::ExponentTooLarge(_))));
     assert_eq!("1".repeat(10_001).parse::<Constant>(), Err(ParseConstantError::TooLong));
     assert!("1e10000".parse::<Constant>().is_ok() && "1".repeat(10_000).parse::<Constant>().is_ok());
+}
+
+#[test]
+fn constants_are_ordered_by_their_exact_values() {
+    let ascending = ["-1", "-1e-400", "0", "1e-400", "1/3", "0.33333333333333333334", "1"];
+    let constants = ascending.map(|text| text.parse::<Constant>().unwrap());
+    for (i, a) in constants.iter().enumerate() {
+        assert_eq!([a.is_negative(), a.is_zero(), a.is_positive()], [i < 2, i == 2, i > 2], "{a}");
+        for (j, b) in constants.iter().enumerate() {
+            assert_eq!((a.partial_cmp(b), a == b), (Some(i.cmp(&j)), i == j), "{a} and {b}");
+        }
+    }
+    assert_eq!(Constant::from_f64(-0.0).unwrap().nearest().to_bits(), 0);
+    assert_eq!(Constant::from_f64(f64::INFINITY), None);
+}
+
+#[test]
+fn plain_floats_follow_the_same_conventions() {
+    let root = f64::root(&3e-20, &|t| (t * t - 4e-40, 2.0 * t));
+    let (quarter, e) = (1.0.constant(&"1/4".parse().unwrap()), std::f64::consts::E);
+    approx::assert_ulps_eq!(root * 1e20, 2.0);
+    approx::assert_ulps_eq!(Elementary::exp(&1.0), e);
+    approx::assert_ulps_eq!(Elementary::ln(&(e * e)), 2.0);
+    approx::assert_ulps_eq!(3.0.x_ln_ratio(&(3.0 / e / e)), 6.0);
+    assert_eq!(
+        [Elementary::sqrt(&quarter), Elementary::pow(&quarter, &-1.5), 0.0.x_ln_ratio(&0.0)],
+        [0.5, 8.0, 0.0]
+    );
+    assert_eq!([Real::abs(&-2.0), Real::to_f64(&-2.0)], [2.0, -2.0]);
+    assert_eq!(
+        [-1.0, 0.0, 1.0].map(|x| (x.is_zero(), Real::is_positive(&x))),
+        [(false, false), (true, false), (false, true)]
+    );
+    for (a, b) in [(2.0, 3.0), (3.0, 2.0)] {
+        assert_eq!((Real::min(&a, &b), Real::max(&a, &b)), (2.0, 3.0));
+    }
+    for (a, b) in [(f64::NAN, 1.0), (1.0, f64::NAN)] {
+        assert!(Real::min(&a, &b).is_nan() && Real::max(&a, &b).is_nan());
+    }
 }

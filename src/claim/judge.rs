@@ -256,3 +256,18 @@ fn log2(value: &Exact) -> f64 {
         mantissa.log2() + f64::from(exponent)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Only a fault in GMP would show this through `judge`.
+    #[test]
+    fn the_second_opinion_objects_only_to_what_it_can_disprove() {
+        let setting = Setting::parse("euclidean", None, None).unwrap();
+        for (text, objects) in [("1/3 < 1/2", true), ("1/3 > 1/2", false), ("log(3) < 2", false)] {
+            let claim = Claim::parse(text).unwrap();
+            assert_eq!(Judge::new(&claim, &setting).second_opinion_differs(&Case::default(), 1), objects);
+        }
+    }
+}

@@ -141,3 +141,16 @@ impl From<&Constant> for rug::Rational {
         Self::from_constant(value)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::number::{Enclosure, Real};
+
+    #[test]
+    fn erfc_encloses_its_values_at_both_ends() {
+        let (low, high) = MpfrInterval::one().hull(&MpfrInterval::from_f64(2.0)).erfc().bounds();
+        let [at_one, at_two] = [1, 2].map(|x| Float::with_val(200, x).erfc());
+        assert!(low < at_two && at_two < low.next_up() && high.next_down() < at_one && at_one < high);
+    }
+}

@@ -1,6 +1,6 @@
 //! The verdict on one case.
 
-use mirrorcheck::claim::{Case, Claim, Error, Judge, Outcome, Spec};
+use mirrorcheck::claim::{Case, Claim, Error, Judge, Outcome, Search, Spec, Tally, Verdict};
 use mirrorcheck::geometry::{Reading, Setting};
 use mirrorcheck::ledger;
 use mirrorcheck::number::Real;
@@ -94,17 +94,19 @@ fn a_case_that_does_not_fit_is_refused() {
     }
 }
 
+struct Square;
+
+impl<R: Real> Objective<R> for Square {
+    fn value(&self, x: &[R]) -> R {
+        x[0].square()
+    }
+    fn gradient(&self, x: &[R], gradient: &mut [R]) {
+        gradient[0] = x[0].clone() * 2.0;
+    }
+}
+
 #[test]
 fn an_outside_objective_is_judged_with_the_given_ell() {
-    struct Square;
-    impl<R: Real> Objective<R> for Square {
-        fn value(&self, x: &[R]) -> R {
-            x[0].square()
-        }
-        fn gradient(&self, x: &[R], gradient: &mut [R]) {
-            gradient[0] = x[0].clone() * 2.0;
-        }
-    }
     let (claim, setting) =
         (ledger::claim("descent").unwrap(), Setting::parse("euclidean", None, None).unwrap());
     let mut judge = Judge::new(&claim, &setting).with_objective(&Square);
@@ -112,4 +114,86 @@ fn an_outside_objective_is_judged_with_the_given_ell() {
     assert_eq!(at(json!({"x": [1], "rho": 2, "ell": 2})).unwrap(), Outcome::Held);
     assert_eq!(at(json!({"x": [1], "rho": 1, "ell": 1})).unwrap(), Outcome::Failed);
     assert!(matches!(at(json!({"x": [1], "rho": 2})), Err(Error::Unbound(_))));
+}
+
+#[test]
+fn precision_rises_up_to_the_given_cap() {
+    // The sides differ by about 2⁻⁶⁶⁶, and a strict comparison is never tied.
+    let (claim, setting) =
+        (Claim::parse("exp(1e-100) > 1 + 1e-100").unwrap(), Setting::parse("euclidean", None, None).unwrap());
+    let at = |bits| Judge::new(&claim, &setting).with_max_precision(bits).judge(&Case::default()).unwrap();
+    assert_eq!([at(1023), at(1024)], [Outcome::Undecided, Outcome::Held]);
+}
+
+#[test]
+fn a_tie_is_relative_to_the_size_of_the_terms() {
+    for scale in ["1e-300", "1e300", "s^900", "1/s^900"] {
+        assert_eq!(outcome(&format!("{scale} * exp(log(s)) == {scale} * s")), Outcome::Tied, "{scale}");
+        assert_eq!(outcome(&format!("{scale} * exp(log(s)) >= {scale} * (s + 1e-70)")), Outcome::Failed);
+    }
+    assert_eq!(outcome("exp(log(s)) * g == s * g"), Outcome::Tied);
+    assert_eq!(outcome("exp(log(s)) + 0 * g == s"), Outcome::Tied);
+}
+
+#[test]
+fn a_wide_enclosure_does_not_make_a_tie() {
+    // Each is false, but at 256 bits rounding takes most or all of the logarithm and the sides overlap.
+    for claim in [
+        "1e70 * log(1 + 1e-70) >= 1",
+        "1e70 * log(1 + 1e-70) * s^900 / s^900 >= 1",
+        "1e70 * log(1 + 1e-70) * norm(1e-100 * g)^2 >= 2e-200",
+        // The indexed term is zero. Its loosely enclosed factor counts at its least size.
+        "1e70 * log(1 + 1e-70) + (1e200 * log(1 + 1e-200) * (g + 1))[1] >= 1",
+        "1e70 * log(1 + 1e-70) + (1e-100 * (g + 1) / (1e-300 + log(1 + 1e-200)))[1] >= 1",
+    ] {
+        assert_eq!(outcome(claim), Outcome::Failed, "{claim}");
+    }
+}
+
+#[test]
+fn a_replayed_case_is_followed_into_a_tie() {
+    let claim = "exp(log(2)) >= 2 + 1e-200";
+    assert_eq!(outcome(claim), Outcome::Tied);
+    assert_eq!(Search::default().run(&Claim::parse(claim).unwrap()).unwrap().verdict(), Verdict::Refuted);
+}
+
+#[test]
+fn an_outside_objective_needs_only_the_constants_that_the_claim_uses() {
+    let setting = Setting::parse("euclidean", None, None).unwrap();
+    let at = |claim, case| {
+        let (claim, case) = (Claim::parse(claim).unwrap(), Case::from_json(&case, Reading::Exact).unwrap());
+        Judge::new(&claim, &setting).with_objective(&Square).judge(&case)
+    };
+    assert_eq!(at("F(x) == 9", json!({"x": [3]})).unwrap(), Outcome::Held);
+    assert_eq!(at("F(x) == 0", json!({"x": [3]})).unwrap(), Outcome::Failed);
+    assert_eq!(at("F(x) == mu * 0.1", json!({"x": [3], "mu": 90})).unwrap(), Outcome::Held);
+    assert!(matches!(at("F(x) >= mu", json!({"x": [3]})), Err(Error::Unbound(name)) if name == "mu"));
+}
+
+#[test]
+fn one_failure_refutes_and_only_tested_cases_make_a_verdict() {
+    use Outcome::{Excluded, Failed, Held, Tied, Undecided, Undefined};
+    for (outcomes, verdict, name) in [
+        (&[][..], Verdict::Inconclusive, "inconclusive"),
+        (&[Undecided, Undefined, Excluded], Verdict::Inconclusive, "inconclusive"),
+        (&[Held, Undecided], Verdict::NotRefuted, "not-refuted"),
+        (&[Tied], Verdict::NotRefuted, "not-refuted"),
+        (&[Held, Tied], Verdict::NotRefuted, "not-refuted"),
+        (&[Held, Failed, Tied], Verdict::Refuted, "refuted"),
+    ] {
+        let mut tally = Tally::default();
+        outcomes.iter().for_each(|&outcome| tally.record(outcome));
+        assert_eq!((tally.verdict(), verdict.to_string().as_str()), (verdict, name), "{outcomes:?}");
+    }
+}
+
+#[test]
+fn tallies_add_up_and_show_what_occurred() {
+    let mut tally = Tally { held: 1, tied: 2, failed: 3, undecided: 4, undefined: 5, excluded: 6 };
+    tally += Tally { held: 10, tied: 20, failed: 30, undecided: 40, undefined: 50, excluded: 60 };
+    assert_eq!(
+        tally.to_string(),
+        "11 held, 22 tied, 33 failed, 44 undecided, 55 undefined, 66 outside the assumptions"
+    );
+    assert_eq!(Tally { undefined: 1, ..Tally::default() }.to_string(), "0 held, 0 tied, 1 undefined");
 }
