@@ -26,14 +26,21 @@ pub(super) fn sum<const PER_UNIT: bool>(level: Level, a: &[f64], b: &[f64]) -> O
     dispatch!(level, simd => {
         let (mut total, mut is_ordinary) = (Wide::zero(simd), true);
         let b = &b[..a.len()];
+        // A term is finished one block after its division began, so the processor never waits for that.
+        let mut begun = None;
         for at in blocks(simd, a.len()) {
             let (a, b) = (at.load(a, 1.0), at.load(b, 1.0));
             if (a.ge(ORDINARY.0) & b.ge(ORDINARY.0) & (a + b).le(ORDINARY.1)).all() {
-                total += if PER_UNIT { term(a, b) / a } else { term(a, b) };
+                if let Some(earlier) = begun.replace(Aligned::new(a, b, align(a, b))) {
+                    total += earlier.term::<PER_UNIT>();
+                }
             } else {
                 is_ordinary = false;
                 total += scaled_term::<_, PER_UNIT>(a, b, 0.0)?;
             }
+        }
+        if let Some(last) = begun {
+            total += last.term::<PER_UNIT>();
         }
         match total.reduce_sum().value() {
             total if total.is_finite() && (is_ordinary || total > two_to(-950)) => Some(total),
@@ -58,8 +65,7 @@ fn rescaled_sum<const PER_UNIT: bool>(level: Level, a: &[f64], b: &[f64], shift:
 /// a·ln(a/b) − a + b for [`ORDINARY`] numbers.
 #[inline(always)]
 pub(super) fn term<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
-    let (z, k) = align(a, b);
-    aligned_term(a, b, z, k)
+    Aligned::new(a, b, align(a, b)).term::<false>()
 }
 
 /// 2^`shift` times the term, for any a and b; `None` if one is negative or not finite, or it is undefined.
@@ -78,7 +84,8 @@ fn scaled_term<S: Simd, const PER_UNIT: bool>(a: Lanes<S>, b: Lanes<S>, shift: f
     let b_scale = (b_exponent - top).max(-200.0).power_of_two();
     let (z, k) = align(a_significand, b_significand);
     let k = k + (a_exponent - b_exponent);
-    let term = aligned_term(a_significand * a_scale, b_significand * b_scale, z * a_scale, k);
+    let term =
+        Aligned::new(a_significand * a_scale, b_significand * b_scale, (z * a_scale, k)).term::<false>();
     Some(if PER_UNIT {
         (a_is_zero | b_is_zero).select(f64::INFINITY, (term / a_significand).scaled(top - a_exponent + shift))
     } else {
@@ -96,11 +103,29 @@ fn align<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
     (Lanes::from_bits(b.to_bits() + k_bits), k)
 }
 
-#[inline(always)]
-fn aligned_term<S: Simd>(a: Lanes<S>, b: Lanes<S>, z: Lanes<S>, k: Lanes<S>) -> Lanes<S> {
-    let s = (a - z) / (a + z);
-    let square = s * s;
-    let small = (s * square).mul_add(atanh_remainder(square), k * LN_2.lo);
-    let tangent = a.mul_add(k * LN_2.hi, b - z);
-    (a - z).mul_add(s, a.mul_add(small, tangent))
+/// A term up to its division.
+#[derive(Clone, Copy)]
+struct Aligned<S: Simd> {
+    a: Lanes<S>,
+    b: Lanes<S>,
+    z: Lanes<S>,
+    k: Lanes<S>,
+    s: Lanes<S>,
+}
+
+impl<S: Simd> Aligned<S> {
+    #[inline(always)]
+    fn new(a: Lanes<S>, b: Lanes<S>, (z, k): (Lanes<S>, Lanes<S>)) -> Self {
+        Self { a, b, z, k, s: (a - z) / (a + z) }
+    }
+
+    #[inline(always)]
+    fn term<const PER_UNIT: bool>(self) -> Lanes<S> {
+        let Self { a, b, z, k, s } = self;
+        let square = s * s;
+        let small = (s * square).mul_add(atanh_remainder(square), k * LN_2.lo);
+        let tangent = a.mul_add(k * LN_2.hi, b - z);
+        let term = (a - z).mul_add(s, a.mul_add(small, tangent));
+        if PER_UNIT { term / a } else { term }
+    }
 }

@@ -82,17 +82,28 @@ fn reweigh<S: Simd>(
     weights: &mut [f64],
 ) -> Option<Wide<Lanes<S>>> {
     let (mut mass, mut total) = (Lanes::splat(tile.simd, 0.0), Wide::zero(tile.simd));
+    // A weight is finished one block after its exponent was reduced, so the processor never waits for that.
+    let mut begun = None;
     for (at, slot) in tile.blocks().zip(weights.chunks_exact_mut(Lanes::<S>::LEN)) {
         let (point, factor) = (at.load(x, 0.0), Exponential::of_product(at.load(g, 0.0), -eta));
         if !(point.ge(0.0) & factor.exponent.abs().le(MODERATE)).all() {
             return reweigh_steep(tile, x, g, eta, weights);
         }
-        let weight = factor.times(point * (factor.exponent + HEADROOM).power_of_two());
-        weight.write(slot);
         mass += point;
-        total += weight;
+        let scaled = point * (factor.exponent + HEADROOM).power_of_two();
+        if let Some(earlier) = begun.replace((factor, scaled, slot)) {
+            total += finish_weight(earlier);
+        }
     }
+    total += finish_weight(begun?);
     if is_unit(tile.rough_sum(mass)) { Some(tile.sum(total)) } else { None }
+}
+
+#[inline(always)]
+fn finish_weight<S: Simd>((factor, scaled, slot): (Exponential<S>, Lanes<S>, &mut [f64])) -> Lanes<S> {
+    let weight = factor.times(scaled);
+    weight.write(slot);
+    weight
 }
 
 /// [`reweigh`] for any gradient, in three passes.
