@@ -74,7 +74,7 @@ impl<'a> Inputs<'a> {
         group: &mut BenchmarkGroup<WallTime>,
         name: &str,
         lift: fn(f64) -> R,
-    ) {
+    ) -> Option<()> {
         let [x, y, g] = [&self.x, &self.y, &self.g].map(|v| v.iter().map(|&v| lift(v)).collect::<Vec<R>>());
         let (setting, rho) = (self.setting, lift(RHO));
         // F = ⟨g, x⟩ − ω, for which A.1 is tight at ℓ = 1.
@@ -92,9 +92,9 @@ impl<'a> Inputs<'a> {
             Work::GradientMapping => setting.gradient_mapping(black_box(&x), &g, &rho),
             Work::Moreau => Composite { setting, objective: &objective, ell: lift(1.0) }.prox(&x, &rho).value,
         };
-        if run().is_known() {
+        run().is_known().then(|| {
             group.bench_function(BenchmarkId::new(name, x.len()), |bencher| bencher.iter(run));
-        }
+        })
     }
 }
 
@@ -108,18 +108,27 @@ fn exactness(criterion: &mut Criterion) {
     settings.dedup_by_key(|setting| family(setting));
     for (setting, (name, work)) in settings.iter().flat_map(|setting| WORKS.map(|work| (setting, work))) {
         let mut group = criterion.benchmark_group(format!("{}/{name}", setting.geometry().name()));
-        for inputs in DIMS.map(|dim| Inputs::new(setting, work, dim)) {
-            inputs.time_tuned(&mut group);
-            inputs.time(&mut group, "f64 intervals", Interval64::from_f64);
-            inputs.time(&mut group, "MPFR 128", on_mpfr::<128>);
-            inputs.time(&mut group, "MPFR 1024", on_mpfr::<1024>);
-            // The prox point comes from an iteration, in which rationals grow without bound.
-            if !matches!(work, Work::Moreau) {
-                inputs.time(&mut group, "rug", GmpFraction::from_f64);
-                inputs.time(&mut group, "num-rational", NumFraction::from_f64);
-            }
+        let sizes = DIMS.map(|dim| Inputs::new(setting, work, dim));
+        sizes.iter().for_each(|inputs| inputs.time_tuned(&mut group));
+        time_sizes(&sizes, &mut group, "f64 intervals", Interval64::from_f64);
+        time_sizes(&sizes, &mut group, "MPFR 128", on_mpfr::<128>);
+        time_sizes(&sizes, &mut group, "MPFR 1024", on_mpfr::<1024>);
+        // The prox point comes from an iteration, in which rationals grow without bound.
+        if !matches!(work, Work::Moreau) {
+            time_sizes(&sizes, &mut group, "rug", GmpFraction::from_f64);
+            time_sizes(&sizes, &mut group, "num-rational", NumFraction::from_f64);
         }
     }
+}
+
+/// Stops at the first size whose value `R` cannot hold.
+fn time_sizes<R: Number + Enclosure>(
+    sizes: &[Inputs],
+    group: &mut BenchmarkGroup<WallTime>,
+    name: &str,
+    lift: fn(f64) -> R,
+) {
+    sizes.iter().try_for_each(|inputs| inputs.time(group, name, lift));
 }
 
 criterion_group! {

@@ -39,6 +39,9 @@ pub trait Rational:
 /// A power whose numerator and denominator would need more bits is left unknown.
 const MAX_POWER_SIZE: u64 = 1 << 20;
 
+/// A longer guess at a root is not tried: it is hardly ever right, and testing it can take minutes.
+const MAX_ROOT_SIZE: u64 = 1 << 11;
+
 /// An exact rational, or unknown where the result is undefined or not rational.
 #[derive(Clone, Debug)]
 pub struct Fraction<Q>(Option<Q>);
@@ -181,7 +184,7 @@ impl<Q: Rational> Elementary for Fraction<Q> {
     fn root(start: &Self, f: &dyn Fn(&Self) -> (Self, Self)) -> Self {
         let (value, slope) = f(start);
         let next = start.clone() - value / slope;
-        let is_root = f(&next).0.is_zero();
+        let is_root = next.value().is_some_and(|next| next.size() <= MAX_ROOT_SIZE) && f(&next).0.is_zero();
         next.only_if(is_root)
     }
 }
