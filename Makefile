@@ -29,7 +29,7 @@ lint: build-tools $(VENV)
 	RUSTDOCFLAGS='-D warnings' cargo doc --no-deps --lib
 	@# The solver alone must build with no C compiler.
 	CC=false CXX=false cargo clippy --no-default-features -- -D warnings
-	$(VENV)/bin/pip install --quiet ruff mypy numpy
+	$(VENV)/bin/pip install --quiet mypy==2.5.0 numpy==2.4.6 ruff==0.17.8
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/mypy
