@@ -20,14 +20,8 @@ pub(super) fn divergence(setting: &Setting, x: &[f64], anchor: &[f64]) -> Result
     }
     check_omega_is_finite(setting, x)?;
     resolve("divergence", |bits| {
-        rounded(
-            &setting
-                .divergence::<BigInterval>(
-                    &vector::with_precision(x, bits),
-                    &vector::with_precision(anchor, bits),
-                )
-                .positive_part(),
-        )
+        let [x, anchor] = [x, anchor].map(|point| vector::with_precision::<BigInterval>(point, bits));
+        rounded(&setting.divergence(&x, &anchor).positive_part())
     })
 }
 
@@ -70,11 +64,8 @@ fn at_settled_point<T>(
     check_omega_is_finite(setting, x)?;
     resolve(name, |bits| {
         let scalar = BigInterval::from_f64(scalar).with_precision(bits);
-        attempt(
-            &setting.domain().settle(&vector::with_precision(x, bits)),
-            &vector::with_precision(g, bits),
-            &scalar,
-        )
+        let [x, g] = [x, g].map(|values| vector::with_precision(values, bits));
+        attempt(&setting.domain().settle(&x), &g, &scalar)
     })
 }
 
