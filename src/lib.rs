@@ -31,3 +31,6 @@ pub mod certify;
 
 #[cfg(feature = "exact")]
 pub mod ledger;
+
+#[cfg(feature = "exact")]
+pub mod task;
