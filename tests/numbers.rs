@@ -29,6 +29,7 @@ impl Arbitrary for Double {
             (bits % (1 << 27)) as f64,
             1.0 + (unit - 0.5) * 0.5_f64.powi((bits % 53) as i32),
             unit * 4.0,
+            unit * 0.5_f64.powi((bits % 60) as i32),
             unit * 760.0,
             f64::MAX * unit,
         ];
@@ -101,8 +102,12 @@ fn functions_are_sound<R: Enclosure>(a: Double, b: Double, c: Double) -> bool {
     let (range, y) = (between::<R>(a.0, b.0), c.0 % 8.0);
     [(range.clone(), a.0), (range, b.0), (lift(a.0), a.0)].into_iter().all(|(enclosure, x)| {
         let x_ln_ratio = if x == 0.0 { short(0.0) } else { (short(x) / y).ln() * x };
-        is_sound(enclosure.exp(), short(x).exp())
+        // Past 7e8 the oracle overflows or underflows.
+        (x.abs() > 7e8 || is_sound(enclosure.exp(), short(x).exp()))
             && is_sound(enclosure.ln(), short(x).ln())
+            && is_sound(enclosure.ln_1p(), short(x).ln_1p())
+            && is_sound(enclosure.tanh(), short(x).tanh())
+            && (x > 7e8 || is_sound(enclosure.exp_m1(), short(x).exp_m1()))
             && is_sound(enclosure.sqrt(), short(x).sqrt())
             && is_sound(enclosure.pow(&lift(y)), short(x).pow(y))
             && is_sound(enclosure.x_ln_ratio(&lift(y)), x_ln_ratio)
@@ -135,7 +140,10 @@ fn is_tight<R: Enclosure>(relative_width: f64) {
         [x.exp(), x.ln(), x.sqrt(), x.pow(&third), x.x_ln_ratio(&third), x.recip(), cube_root.clone()];
     // A result has the highest precision among its operands, even one that it does not pick.
     let picked = R::from_f64(0.7).min(&between(0.7, 2.0)).exp();
-    for result in results.into_iter().chain([picked, x.clone() / -3.0]) {
+    let near_zero =
+        [1e-300, -1e-20, 0.2, -0.26, 0.7].map(lift::<R>).map(|x| [x.exp_m1(), x.ln_1p(), x.tanh()]);
+    for result in results.into_iter().chain([picked, x.clone() / -3.0]).chain(near_zero.into_iter().flatten())
+    {
         assert!((result.width() / result.abs()).to_f64() < relative_width, "{result:?}");
     }
     assert!(contains(&cube_root, &oracle(2.0).cbrt()) && contains(&third, &oracle(3.0).recip()));
@@ -179,7 +187,8 @@ fn edges_are_handled<R: Enclosure>() {
         near_zero.pow(&lift(-0.3)),
         straddling.x_ln_ratio(&one),
         one.x_ln_ratio(&zero),
-        lift::<R>(1e300).exp(),
+        lift::<R>(1e300).exp().exp(),
+        (near_zero.clone() - 1.0).ln_1p(),
         R::from_f64(f64::NAN),
         R::root(&one, &|t| (t.exp() + 1.0, t.exp())),
     ];
@@ -247,6 +256,9 @@ fn directed_rounding_on_f64_brackets_mpfr() {
             (x / y, exact.clone() / y),
             (x.sqrt(), exact.clone().sqrt()),
             (x.exp(), exact.clone().exp()),
+            (x.exp_m1(), exact.clone().exp_m1()),
+            (x.ln_1p(), exact.clone().ln_1p()),
+            (x.tanh(), exact.clone().tanh()),
             (x.ln(), exact.ln()),
         ];
         results
@@ -356,6 +368,60 @@ fn exact_values_stay_rational_until_forced() {
     assert_eq!(third.compare(&third), Some(Ordering::Equal));
     assert!(kept.powi(1000).as_rational().is_some());
     assert_eq!(third.powi(100_000).as_rational(), None);
+}
+
+#[test]
+fn softmax_and_log_sum_exp_resolve_for_all_finite_logits() {
+    fn law(a: Double, b: Double) -> bool {
+        let logits = vector::with_precision::<Exact>(&[a.0, b.0, a.0], 128);
+        let total = vector::sum(logits.iter().map(Exact::exp));
+        // The same values, with the largest logit taken out first.
+        let top = a.0.max(b.0);
+        let shifted = [a.0, b.0].map(|logit| Float::with_val(320, (oracle(logit) - top).exp_ref()));
+        let rest = shifted[0].clone() * 2_u32 + &shifted[1];
+        let (weight, log) = (logits[1].exp() / &total, total.ln());
+        (if shifted[1] == 0 {
+            weight.to_f64() == 0.0
+        } else {
+            contains(&weight, &(shifted[1].clone() / &rest))
+        }) && contains(&log, &(rest.ln() + top))
+            && weight.width().is_at_most(&(weight.clone() * 1e-36))
+            && log.width().is_at_most(&((log.abs() + 1.0) * 1e-36))
+    }
+    check(500, law as fn(_, _) -> _);
+}
+
+#[test]
+fn values_past_the_range_of_mpfr_keep_their_digits_and_their_order() {
+    let ascending = [-f64::MAX, -1e300, -3e9, 0.0, 3e9, 1e38, 1e38_f64.next_up(), f64::MAX];
+    let powers = ascending.map(|x| lift::<Exact>(x).exp());
+    let is_one = |value: Exact| (value - 1.0).abs().is_at_most(&lift(1e-25));
+    for (i, (x, power)) in ascending.into_iter().zip(&powers).enumerate() {
+        assert!(power.is_positive() && is_one(power.sqrt() / lift::<Exact>(x / 2.0).exp()), "{x}");
+        assert_eq!((power.ln().to_f64(), power.to_f64()), (x, x.exp()));
+        assert!(
+            x >= 0.0 || [power.exp_m1(), power.ln_1p(), power.tanh()].map(|y| is_one(y / power)) == [true; 3]
+        );
+        assert!(x <= 0.0 || is_one(power.ln_1p() / x) && is_one(lift::<Exact>(x).exp_m1() / power));
+        assert!(x <= 0.0 || is_one(power.tanh()) && (-power.clone()).exp().bounds() == (0.0, 5e-324));
+        for (j, other) in powers.iter().enumerate().filter(|&(j, _)| j != i) {
+            assert_eq!(power.compare(other), Some(i.cmp(&j)));
+            assert_eq!((-power.clone()).compare(&-other.clone()), Some(j.cmp(&i)));
+        }
+    }
+    assert_eq!((powers[0].bounds(), powers[7].bounds()), ((0.0, 5e-324), (f64::MAX, f64::INFINITY)));
+}
+
+#[test]
+fn repeated_squaring_leaves_the_rationals() {
+    fn squared<R: Real>(start: R) -> R {
+        (0..200).fold(start / 3.0, |value, _| value.square())
+    }
+    assert!(
+        !squared(NumFraction::from_f64(4.0)).is_known() && !squared(GmpFraction::from_f64(4.0)).is_known()
+    );
+    let huge = squared(Exact::from_f64(4.0).with_precision(256));
+    assert_eq!(huge.compare(&(huge.clone() / 2.0)), Some(Ordering::Greater));
 }
 
 #[test]

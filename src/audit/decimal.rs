@@ -1,5 +1,7 @@
 //! Decimal strings for an enclosed number, in which every digit is right.
 
+use std::cmp::Ordering;
+
 use rug::Float;
 use rug::float::Round;
 
@@ -25,9 +27,15 @@ pub(super) fn zero(value: &MpfrInterval) -> Option<String> {
         return None;
     }
     let magnitude = value.abs();
-    let (_, _, point) =
-        Float::with_val_round(8, magnitude.ends()?.1, Round::Up).0.to_sign_string_exp(10, Some(1));
-    Some(format!("0e{}", point?.max(LEAST_ZERO_EXPONENT)))
+    let (significand, scale) = magnitude.ends()?.1.parts();
+    let point = match scale.cmp0() {
+        Ordering::Less => LEAST_ZERO_EXPONENT,
+        Ordering::Equal => {
+            Float::with_val_round(8, significand, Round::Up).0.to_sign_string_exp(10, Some(1)).2?
+        }
+        Ordering::Greater => return None,
+    };
+    Some(format!("0e{}", point.max(LEAST_ZERO_EXPONENT)))
 }
 
 #[cfg(test)]

@@ -118,9 +118,9 @@ impl Oracle<'_> {
             let start =
                 self.subject.expression.variables().first().and_then(|point| case.numbers(&point.name));
             let size = start.iter().flatten().map(|entry| entry.nearest().abs()).fold(0.0, f64::max);
-            let units = targets.entries().iter().map(|target| target.unit);
+            let units = targets.entries().iter().map(|target| target.unit.clone());
             let largest = units.fold(Unit::of(&MpfrInterval::from_f64(size), self.dtype), Unit::max);
-            targets.entries_mut().iter_mut().for_each(|target| target.unit = largest);
+            targets.entries_mut().iter_mut().for_each(|target| target.unit = largest.clone());
         }
         let is_resolved = targets.entries().iter().all(Target::is_resolved);
         Ok(is_resolved.then_some(Certified::Finite { targets, bits }))

@@ -123,16 +123,13 @@ impl Subject {
             || case.to_exact().is_ok_and(|case| self.assumptions.iter().all(|link| holds(&case, link)))
     }
 
-    /// As [`Expression::exact`], and exactly zero for D at equal points, which no enclosure could show.
     pub(super) fn exact(
         &self,
         setting: &Setting,
         case: &claim::Case,
         bits: u32,
     ) -> Result<Result<Value<Exact>, Doubt>, Error> {
-        let value = self.expression.exact(setting, case, bits)?.map(|entries| self.shaped(entries));
-        let is_zero = self.coinciding().is_some_and(|[x, y]| case.numbers(x) == case.numbers(y));
-        Ok(value.map(|value| if is_zero { Value::Scalar(Exact::zero()) } else { value }))
+        Ok(self.expression.exact(setting, case, bits)?.map(|entries| self.shaped(entries)))
     }
 
     /// The two variables of a subject such as `D(x,y)`, which is zero where they coincide.

@@ -1,32 +1,30 @@
 //! Distances in units in the last place (ULP), from a value that is only enclosed.
 
-use rug::Float;
-use rug::float::Round;
+use rug::{Float, Integer};
 
 use super::Dtype;
 use crate::number::{Enclosure, Exact, MpfrInterval, Real};
 
 /// A unit in the last place, 2 to this power.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Unit(i32);
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Unit(Integer);
 
 impl Unit {
     /// The gap from the float nearest to `value` to the next one away from zero, as Python's `math.ulp`
     /// has it, and carried on past the largest float.
     pub fn of(value: &MpfrInterval, dtype: Dtype) -> Self {
-        let magnitude = value.abs();
-        let exponent =
-            magnitude.ends().and_then(|(_, high)| Float::with_val(dtype.digits() as u32, high).get_exp());
-        Self(exponent.map_or(i32::MIN, |exponent| exponent - dtype.digits()).max(dtype.min_exponent()))
+        let exponent = value.abs().ends().and_then(|(_, high)| {
+            let (significand, scale) = high.parts();
+            let rounded = Float::with_val(dtype.digits() as u32, significand);
+            Some(Integer::from(scale + (rounded.get_exp()? - dtype.digits())))
+        });
+        Self(exponent.into_iter().fold(dtype.min_exponent().into(), Integer::max))
     }
 
     /// Bounds on |`length`| in this unit.
-    fn measure(self, length: &MpfrInterval) -> Ulps {
-        let in_units = |end: &Float, round| (end.clone() >> self.0).to_f64_round(round);
-        length.abs().ends().map_or(Ulps { least: 0.0, most: f64::INFINITY }, |(low, high)| Ulps {
-            least: in_units(low, Round::Down),
-            most: in_units(high, Round::Up),
-        })
+    fn measure(&self, length: &MpfrInterval) -> Ulps {
+        let (least, most) = (length.abs() / MpfrInterval::power_of_two(&self.0)).bounds();
+        if length.is_known() { Ulps { least, most } } else { Ulps { least: 0.0, most: f64::INFINITY } }
     }
 }
 

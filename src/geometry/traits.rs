@@ -66,9 +66,10 @@ pub trait Definition<R: Elementary> {
 
     /// D(x, anchor) = ω(x) − ω(anchor) − ⟨∇ω(anchor), x − anchor⟩.
     fn divergence(&self, x: &[R], anchor: &[R]) -> R {
-        self.omega(x)
-            - self.omega(anchor)
-            - vector::dot(&self.grad_omega(anchor), &vector::difference(x, anchor))
+        let gap = vector::difference(x, anchor);
+        let linear = vector::dot(&self.grad_omega(anchor), &gap);
+        // Two enclosures of one value of ω would not cancel, and the root of what is left would be unknown.
+        if gap.iter().all(R::is_zero) { linear } else { self.omega(x) - self.omega(anchor) - linear }
     }
 
     /// Whether D(x, anchor) is certainly +∞, where [`divergence`](Self::divergence) is unknown.

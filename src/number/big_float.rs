@@ -108,4 +108,15 @@ impl Endpoint for BigFloat {
     fn ln(&self, round: Round) -> Option<Self> {
         directed!(self.precision(), round, ln(self.repr(), None))
     }
+
+    fn exp_m1(&self, round: Round) -> Option<Self> {
+        if self.nearest_f64().abs() > 1.0 {
+            return self.exp(round)?.add(&Self::exactly(-1.0)?, round);
+        }
+        directed!(self.precision(), round, exp_m1(self.repr(), None))
+    }
+
+    fn ln_1p(&self, round: Round) -> Option<Self> {
+        directed!(self.precision(), round, ln_1p(self.repr(), None))
+    }
 }

@@ -11,6 +11,19 @@ use super::interval::{Endpoint, Round};
 
 const UNIT: f64 = f64::EPSILON / 2.0;
 
+/// Past this, adding or subtracting 1 costs `ln_1p` and `exp_m1` only a few bits.
+const NEAR_ZERO: f64 = 0.25;
+
+const INVERSE_FACTORIALS: [f64; 14] = {
+    let (mut table, mut factorial, mut i) = ([1.0; 14], 1.0, 1);
+    while i < table.len() {
+        factorial *= i as f64;
+        table[i] = 1.0 / factorial;
+        i += 1;
+    }
+    table
+};
+
 impl Endpoint for f64 {
     #[inline]
     fn exactly(value: f64) -> Option<Self> {
@@ -91,6 +104,40 @@ impl Endpoint for f64 {
     fn ln(&self, round: Round) -> Option<Self> {
         Some(padded(ln_within_10u(*self), 12.0 * UNIT, round))
     }
+
+    /// Near zero, x·(1 + x/2! + … + x¹²/13!). Horner's rule errs by at most Σ (2i + 2)u|x|ⁱ/(i + 1)! < 2.6u and
+    /// the tail is under 0.01u; relative to a bracket above 0.88 they come to 3u.
+    fn exp_m1(&self, round: Round) -> Option<Self> {
+        if self.abs() > NEAR_ZERO {
+            return Endpoint::exp(self, round)?.add(&-1.0, round);
+        }
+        times_padded(*self, horner(&INVERSE_FACTORIALS[1..], *self), round)
+    }
+
+    /// Near zero, x·2(1 + s²/3 + …)/(2 + x) with s = x/(2 + x). The bracket errs by 1.2u as in `ln`, and the
+    /// sum and the quotient by u each.
+    fn ln_1p(&self, round: Round) -> Option<Self> {
+        if self.abs() > NEAR_ZERO {
+            return Endpoint::ln(&self.add(&1.0, round)?, round);
+        }
+        times_padded(*self, 2.0 * artanh_over(self / (2.0 + self)) / (2.0 + self), round)
+    }
+}
+
+/// A bound on x times a positive `factor` that is known within 4u.
+fn times_padded(x: f64, factor: f64, round: Round) -> Option<f64> {
+    x.mul(&padded(factor, 6.0 * UNIT, if x < 0.0 { round.reversed() } else { round }), round)
+}
+
+#[inline]
+fn horner(coefficients: &[f64], x: f64) -> f64 {
+    coefficients.iter().rev().fold(0.0, |sum, coefficient| sum * x + coefficient)
+}
+
+/// artanh(s)/s, as 1 + s²/3 + … + s²⁰/21.
+#[inline]
+fn artanh_over(s: f64) -> f64 {
+    (0..=10).rev().fold(0.0, |sum, i| sum * (s * s) + 1.0 / f64::from(2 * i + 1))
 }
 
 /// The trailing zeros of the significand; 53 for a power of two, which costs a product no bit.
@@ -130,19 +177,9 @@ fn padded(value: f64, relative: f64, round: Round) -> f64 {
 fn exp_within_6u(x: f64) -> f64 {
     const LN_2_HIGH: f64 = f64::from_bits(0x3fe6_2e42_fee0_0000);
     const LN_2_LOW: f64 = f64::from_bits(0x3dea_39ef_3579_3c76);
-    const INVERSE_FACTORIALS: [f64; 14] = {
-        let (mut table, mut factorial, mut i) = ([1.0; 14], 1.0, 1);
-        while i < table.len() {
-            factorial *= i as f64;
-            table[i] = 1.0 / factorial;
-            i += 1;
-        }
-        table
-    };
     let k = (x * LOG2_E + 0.5_f64.copysign(x)) as i32;
     let r = (x - f64::from(k) * LN_2_HIGH) - f64::from(k) * LN_2_LOW;
-    let series = INVERSE_FACTORIALS.iter().rev().fold(0.0, |sum, coefficient| sum * r + coefficient);
-    series * f64::from_bits(((k + 1023) as u64) << 52)
+    horner(&INVERSE_FACTORIALS, r) * f64::from_bits(((k + 1023) as u64) << 52)
 }
 
 /// ln x for x > 0, as k·ln 2 + 2s(1 + s²/3 + … + s²⁰/21) with s = (m − 1)/(m + 1) and m = x/2ᵏ.
@@ -158,6 +195,5 @@ fn ln_within_10u(x: f64) -> f64 {
     let (m, k) =
         if significand > SQRT_2 { (significand / 2.0, exponent + 1) } else { (significand, exponent) };
     let s = (m - 1.0) / (m + 1.0);
-    let series = (0..=10).rev().fold(0.0, |sum, i| sum * (s * s) + 1.0 / f64::from(2 * i + 1));
-    f64::from(k) * LN_2 + 2.0 * s * series
+    f64::from(k) * LN_2 + 2.0 * s * artanh_over(s)
 }

@@ -6,15 +6,18 @@ use std::ops::Neg;
 
 use super::fraction::Rational;
 use super::gmp::directed;
+use super::interval::Endpoint;
 use super::real::operators;
 use super::{Constant, Elementary, Enclosure, GmpFraction, MpfrInterval, Real};
 
 /// The precision of a value that was given none.
 const BASE_PRECISION: u32 = 64;
 
-/// A rational this many times longer than the precision becomes an interval, which bounds the cost
-/// of an operation; at a higher precision it stays exact.
-const SIZE_PER_BIT: u64 = 64;
+/// A longer rational becomes an interval, which bounds the cost of an operation; at a higher precision it
+/// stays exact.
+fn size_limit(precision: u32) -> u64 {
+    64 * u64::from(precision)
+}
 
 /// An exact rational or, once an operation has left the rationals, an MPFR interval.
 #[derive(Clone, Debug)]
@@ -56,14 +59,14 @@ impl Exact {
     pub fn precision(&self) -> u32 {
         match &self.0 {
             Form::Rational(_, bits) => *bits,
-            Form::Interval(interval) => interval.ends().map_or(BASE_PRECISION, |(low, _)| low.prec()),
+            Form::Interval(interval) => interval.ends().map_or(BASE_PRECISION, |(low, _)| low.precision()),
         }
     }
 
     fn interval(&self, least_bits: u32) -> Cow<'_, MpfrInterval> {
         match &self.0 {
             Form::Rational(value, bits) => Cow::Owned(MpfrInterval::outward(|round| {
-                directed(least_bits.max(*bits), value.value()?, round)
+                directed(least_bits.max(*bits), value.value()?, round).map(Into::into)
             })),
             Form::Interval(interval) => Cow::Borrowed(interval),
         }
@@ -73,7 +76,7 @@ impl Exact {
     fn rational(result: GmpFraction, bits: u32) -> Option<Self> {
         let size = result.value()?.size();
         let result = Self(Form::Rational(result, bits));
-        Some(if size <= SIZE_PER_BIT * u64::from(bits) { result } else { result.to_interval().into() })
+        Some(if size <= size_limit(bits) { result } else { result.to_interval().into() })
     }
 
     fn unary(
@@ -86,13 +89,13 @@ impl Exact {
         {
             return result;
         }
-        enclosed(&self.interval(BASE_PRECISION)).into()
+        Self::from(enclosed(&self.interval(BASE_PRECISION))).sharpened()
     }
 
     fn binary(
         &self,
         other: &Self,
-        exactly: fn(&GmpFraction, &GmpFraction) -> GmpFraction,
+        exactly: impl FnOnce(&GmpFraction, &GmpFraction) -> GmpFraction,
         enclosed: fn(&MpfrInterval, &MpfrInterval) -> MpfrInterval,
     ) -> Self {
         let bits = self.precision().max(other.precision());
@@ -204,12 +207,25 @@ impl Elementary for Exact {
         self.unary(Elementary::ln, Elementary::ln)
     }
 
+    fn exp_m1(&self) -> Self {
+        self.unary(Elementary::exp_m1, Elementary::exp_m1)
+    }
+
+    fn ln_1p(&self) -> Self {
+        self.unary(Elementary::ln_1p, Elementary::ln_1p)
+    }
+
+    fn tanh(&self) -> Self {
+        self.unary(Elementary::tanh, Elementary::tanh)
+    }
+
     fn sqrt(&self) -> Self {
         self.unary(Elementary::sqrt, Elementary::sqrt)
     }
 
     fn pow(&self, exponent: &Self) -> Self {
-        self.binary(exponent, Elementary::pow, Elementary::pow)
+        let limit = size_limit(self.precision().max(exponent.precision()));
+        self.binary(exponent, |base, exponent| base.pow_within(exponent, limit), Elementary::pow)
     }
 
     fn x_ln_ratio(&self, y: &Self) -> Self {

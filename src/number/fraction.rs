@@ -24,6 +24,9 @@ pub trait Rational:
     + for<'a> Mul<&'a Self, Output = Self>
     + for<'a> Div<&'a Self, Output = Self>
 {
+    /// The [`size`](Self::size) at which one operation takes some milliseconds. A longer result is unknown.
+    const MAX_SIZE: u64;
+
     fn exactly(value: f64) -> Option<Self>;
     fn from_constant(value: &Constant) -> Self;
     fn approximate(&self) -> f64;
@@ -36,13 +39,10 @@ pub trait Rational:
     fn truncated_root(&self, degree: u32) -> Self;
 }
 
-/// A power whose numerator and denominator would need more bits is left unknown.
-const MAX_POWER_SIZE: u64 = 1 << 20;
-
 /// A longer guess at a root is not tried: it is hardly ever right, and testing it can take minutes.
 const MAX_ROOT_SIZE: u64 = 1 << 11;
 
-/// An exact rational, or unknown where the result is undefined or not rational.
+/// An exact rational, or unknown where the result is undefined, not rational or too long to work with.
 #[derive(Clone, Debug)]
 pub struct Fraction<Q>(Option<Q>);
 
@@ -59,7 +59,8 @@ impl<Q: Rational> Fraction<Q> {
     }
 
     fn zip(&self, other: &Self, f: impl FnOnce(&Q, &Q) -> Option<Q>) -> Self {
-        Self(self.value().zip(other.value()).and_then(|(a, b)| f(a, b)))
+        let result = self.value().zip(other.value()).and_then(|(a, b)| f(a, b));
+        Self(result.filter(|result| result.size() <= Q::MAX_SIZE))
     }
 
     fn only_if(self, condition: bool) -> Self {
@@ -86,7 +87,14 @@ impl<Q: Rational> Fraction<Q> {
         self.zip(other, |a, b| b.order_to_zero().is_ne().then(|| a.clone() / b))
     }
 
-    fn rational_power(&self, numerator: i32, denominator: u32) -> Option<Self> {
+    /// The power, unless its size would pass `limit`, which is known before it is computed.
+    pub(super) fn pow_within(&self, exponent: &Self, limit: u64) -> Self {
+        (exponent.value().and_then(Q::small_parts))
+            .and_then(|(numerator, denominator)| self.rational_power(numerator, denominator, limit))
+            .unwrap_or(Self(None))
+    }
+
+    fn rational_power(&self, numerator: i32, denominator: u32, limit: u64) -> Option<Self> {
         let base = self.value()?;
         let root = match denominator {
             1 => self.clone(),
@@ -98,7 +106,7 @@ impl<Q: Rational> Fraction<Q> {
             }
         };
         let size = root.value()?.size().saturating_sub(2) * u64::from(numerator.unsigned_abs());
-        (size <= MAX_POWER_SIZE).then(|| root.powi(numerator))
+        (size <= limit).then(|| root.powi(numerator))
     }
 }
 
@@ -163,14 +171,24 @@ impl<Q: Rational> Elementary for Fraction<Q> {
         Self::zero().only_if(self.equals(&Self::one()))
     }
 
+    fn exp_m1(&self) -> Self {
+        Self::zero().only_if(self.is_zero())
+    }
+
+    fn ln_1p(&self) -> Self {
+        Self::zero().only_if(self.is_zero())
+    }
+
+    fn tanh(&self) -> Self {
+        Self::zero().only_if(self.is_zero())
+    }
+
     fn sqrt(&self) -> Self {
-        self.rational_power(1, 2).unwrap_or(Self(None))
+        self.rational_power(1, 2, Q::MAX_SIZE).unwrap_or(Self(None))
     }
 
     fn pow(&self, exponent: &Self) -> Self {
-        (exponent.value().and_then(Q::small_parts))
-            .and_then(|(numerator, denominator)| self.rational_power(numerator, denominator))
-            .unwrap_or(Self(None))
+        self.pow_within(exponent, Q::MAX_SIZE)
     }
 
     fn x_ln_ratio(&self, y: &Self) -> Self {
@@ -235,6 +253,9 @@ impl<Q: Rational> Enclosure for Fraction<Q> {
 }
 
 impl Rational for BigRational {
+    /// Its greatest common divisor takes quadratic time.
+    const MAX_SIZE: u64 = 1 << 15;
+
     fn exactly(value: f64) -> Option<Self> {
         Self::from_float(value)
     }

@@ -1,4 +1,4 @@
-//! GMP's rationals and MPFR's floats, through `rug`, as the parts of fractions and intervals.
+//! GMP's rationals and MPFR's directed rounding, through `rug`.
 
 use std::cmp::Ordering;
 
@@ -8,9 +8,9 @@ use rug::integer::Order;
 use rug::ops::AssignRound;
 use rug::{Float, Integer};
 
+use super::Constant;
 use super::fraction::Rational;
-use super::interval::{Endpoint, Round};
-use super::{Constant, MpfrInterval};
+use super::interval::Round;
 
 /// `value`, correctly rounded to `bits` towards `round`; `None` on overflow.
 pub(super) fn directed<T>(bits: u32, value: T, round: Round) -> Option<Float>
@@ -21,72 +21,9 @@ where
     Some(Float::with_val_round(bits, value, mode).0).filter(Float::is_finite)
 }
 
-impl Endpoint for Float {
-    fn exactly(value: f64) -> Option<Self> {
-        value.is_finite().then(|| Float::with_val(f64::MANTISSA_DIGITS, value))
-    }
-
-    fn rounded(&self, value: &Constant, round: Round) -> Option<Self> {
-        directed(self.prec(), &rug::Rational::from_constant(value), round)
-    }
-
-    fn precision(&self) -> u32 {
-        self.prec()
-    }
-
-    fn raised_to_precision(&self, bits: u32) -> Self {
-        Float::with_val(bits.max(self.prec()), self)
-    }
-
-    fn nearest_f64(&self) -> f64 {
-        self.to_f64()
-    }
-
-    fn order_to_zero(&self) -> Ordering {
-        self.cmp0().unwrap_or(Ordering::Equal)
-    }
-
-    fn negated(&self) -> Self {
-        -self.clone()
-    }
-
-    fn add(&self, other: &Self, round: Round) -> Option<Self> {
-        directed(self.prec().max(other.prec()), self + other, round)
-    }
-
-    fn mul(&self, other: &Self, round: Round) -> Option<Self> {
-        directed(self.prec().max(other.prec()), self * other, round)
-    }
-
-    fn div(&self, other: &Self, round: Round) -> Option<Self> {
-        directed(self.prec().max(other.prec()), self / other, round)
-    }
-
-    fn sqrt(&self, round: Round) -> Option<Self> {
-        directed(self.prec(), self.sqrt_ref(), round)
-    }
-
-    fn exp(&self, round: Round) -> Option<Self> {
-        directed(self.prec(), self.exp_ref(), round)
-    }
-
-    fn ln(&self, round: Round) -> Option<Self> {
-        directed(self.prec(), self.ln_ref(), round)
-    }
-}
-
-impl MpfrInterval {
-    /// The complementary error function, which decreases.
-    pub(crate) fn erfc(&self) -> Self {
-        Self::outward(|round| {
-            let (low, high) = self.ends()?;
-            let end = if round == Round::Up { low } else { high };
-            directed(end.prec(), end.erfc_ref(), round)
-        })
-    }
-}
-
 impl Rational for rug::Rational {
+    const MAX_SIZE: u64 = 1 << 20;
+
     fn exactly(value: f64) -> Option<Self> {
         Self::from_f64(value)
     }
@@ -139,18 +76,5 @@ impl From<&rug::Rational> for Constant {
 impl From<&Constant> for rug::Rational {
     fn from(value: &Constant) -> Self {
         Self::from_constant(value)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::number::{Enclosure, Real};
-
-    #[test]
-    fn erfc_encloses_its_values_at_both_ends() {
-        let (low, high) = MpfrInterval::one().hull(&MpfrInterval::from_f64(2.0)).erfc().bounds();
-        let [at_one, at_two] = [1, 2].map(|x| Float::with_val(200, x).erfc());
-        assert!(low < at_two && at_two < low.next_up() && high.next_down() < at_one && at_one < high);
     }
 }

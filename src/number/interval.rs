@@ -16,6 +16,12 @@ pub enum Round {
 }
 use Round::{Down, Up};
 
+impl Round {
+    pub fn reversed(self) -> Self {
+        if self == Up { Down } else { Up }
+    }
+}
+
 /// A finite float whose operations round in a given direction, and give `None` on overflow.
 ///
 /// A result never has the wrong sign. The caller keeps arguments inside each operation's domain.
@@ -34,6 +40,8 @@ pub trait Endpoint: Clone + Debug + PartialOrd + Send + Sync + 'static {
     fn sqrt(&self, round: Round) -> Option<Self>;
     fn exp(&self, round: Round) -> Option<Self>;
     fn ln(&self, round: Round) -> Option<Self>;
+    fn exp_m1(&self, round: Round) -> Option<Self>;
+    fn ln_1p(&self, round: Round) -> Option<Self>;
 }
 
 /// A closed, bounded interval that contains the true value, or unknown.
@@ -65,7 +73,7 @@ impl<E: Endpoint> Interval<E> {
 
     /// The image under an increasing function, unknown unless the lower end is in its domain.
     #[inline]
-    fn increasing(&self, in_domain: fn(Ordering) -> bool, f: impl Fn(&E, Round) -> Option<E>) -> Self {
+    fn increasing(&self, in_domain: impl Fn(Ordering) -> bool, f: impl Fn(&E, Round) -> Option<E>) -> Self {
         self.map(
             |low, high| if in_domain(low.order_to_zero()) { f(low, Down).zip(f(high, Up)) } else { None },
         )
@@ -135,6 +143,15 @@ fn lesser<E: Endpoint>(a: &E, b: &E) -> E {
 #[inline]
 fn greater<E: Endpoint>(a: &E, b: &E) -> E {
     if a >= b { a.raised_to_precision(b.precision()) } else { b.raised_to_precision(a.precision()) }
+}
+
+/// tanh is odd, and for x ≥ 0 it is t/(2 − t), which increases with t = 1 − e⁻²ˣ ∈ [0, 1).
+fn tanh<E: Endpoint>(x: &E, round: Round) -> Option<E> {
+    if is_negative(x) {
+        return tanh(&x.negated(), round.reversed()).map(|end| end.negated());
+    }
+    let minus_t = x.add(x, round)?.negated().exp_m1(round.reversed())?;
+    minus_t.negated().div(&minus_t.add(&E::exactly(2.0)?, round.reversed())?, round)
 }
 
 operators!([E: Endpoint] Interval<E>);
@@ -212,6 +229,19 @@ impl<E: Endpoint> Elementary for Interval<E> {
 
     fn ln(&self) -> Self {
         self.increasing(Ordering::is_gt, E::ln)
+    }
+
+    fn exp_m1(&self) -> Self {
+        self.increasing(|_| true, E::exp_m1)
+    }
+
+    fn ln_1p(&self) -> Self {
+        let is_defined = self.compare(&Self::from_f64(-1.0)) == Some(Ordering::Greater);
+        self.increasing(|_| is_defined, E::ln_1p)
+    }
+
+    fn tanh(&self) -> Self {
+        self.increasing(|_| true, tanh)
     }
 
     fn sqrt(&self) -> Self {

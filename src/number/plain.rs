@@ -60,6 +60,18 @@ impl Elementary for f64 {
         f64::ln(*self)
     }
 
+    fn exp_m1(&self) -> Self {
+        f64::exp_m1(*self)
+    }
+
+    fn ln_1p(&self) -> Self {
+        f64::ln_1p(*self)
+    }
+
+    fn tanh(&self) -> Self {
+        f64::tanh(*self)
+    }
+
     #[inline]
     fn sqrt(&self) -> Self {
         f64::sqrt(*self)

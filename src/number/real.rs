@@ -110,6 +110,15 @@ pub trait Elementary: Real {
     /// The natural logarithm.
     fn ln(&self) -> Self;
 
+    /// eˣ − 1, which keeps its relative accuracy near zero.
+    fn exp_m1(&self) -> Self;
+
+    /// ln(1 + x), which keeps its relative accuracy near zero.
+    fn ln_1p(&self) -> Self;
+
+    /// The hyperbolic tangent.
+    fn tanh(&self) -> Self;
+
     /// The square root.
     fn sqrt(&self) -> Self;
 

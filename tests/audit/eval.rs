@@ -36,6 +36,30 @@ fn a_zero_that_cannot_be_proved_says_how_small_it_is() {
 }
 
 #[test]
+fn an_exact_zero_stays_exact() {
+    for geometry in ["pnorm:1.5", "pnorm:1.1", "polynomial:3", "polynomial:2.5", "entropy", "burg"] {
+        let point = format!("--geometry {geometry} --set x=[0.25,0.75] --set y=[0.25,0.75]");
+        assert_eq!(eval(&format!("'sqrt(D(x,y))' {point}"))["exact"], "0", "{geometry}");
+    }
+    assert_eq!(eval("'sqrt(D(x,y))' --geometry pnorm:1.5 --set x=[1,2] --set y=[1,2]")["exact"], "0");
+}
+
+#[test]
+fn an_intermediate_that_overflows_hides_no_result() {
+    for (arguments, exact) in [
+        ("'log(sum(exp(g)))' --set g=[3e9,1]", "3.0000e9"),
+        ("'log(sum(exp(g)))' --set g=[-1e300,-2e300]", "-1.0000e300"),
+        ("'(exp(g)/sum(exp(g)))[0]' --set g=[1.7e308,1.7e308,0]", "0.50000"),
+        ("'log(1 + exp(t))/t' --set t=1e38", "1.0000"),
+        ("'exp(t + 1)/exp(t)' --set t=1e200", "2.7183"),
+        ("'log(log(exp(exp(t))))' --set t=2000", "2000.0"),
+        ("'exp(t)' --set t=3e9", "5.1257e1302883445"),
+    ] {
+        assert_eq!(eval(&format!("{arguments} --digits 5"))["exact"], exact, "{arguments}");
+    }
+}
+
+#[test]
 fn a_step_starts_from_the_moved_point_and_a_divergence_from_the_numbers() {
     let point =
         "--geometry entropy --set x=[0.1,0.9] --set y=[0.1,0.9000000000000001] --set g=[0,0] --set eta=1";
