@@ -3,16 +3,15 @@
 mod audit;
 mod cases;
 mod check;
-mod destination;
 mod eval;
 mod options;
-mod report;
 mod run;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use mirrorcheck::task::terminal::Terminal;
 
 /// Checks the theory of stochastic mirror descent exactly, grades numerical kernels, and certifies runs.
 #[derive(Parser)]
@@ -64,9 +63,9 @@ enum Status {
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 pub fn main() -> ExitCode {
-    let status = execute(Cli::parse(), &mut Output).unwrap_or_else(|error| {
+    let status = execute(Cli::parse(), &mut Terminal(Output)).unwrap_or_else(|error| {
         // With standard error closed too, the status is all that is left to say.
-        let _ = writeln!(io::stderr(), "error: {error}");
+        let _ = writeln!(Terminal(io::stderr()), "error: {error}");
         Status::BadInput
     });
     ExitCode::from(status as u8)

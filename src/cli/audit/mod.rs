@@ -13,10 +13,10 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use mirrorcheck::audit::{Audit, Case, Dtype, Family, Report, Subject, Verdict};
 use mirrorcheck::geometry::{Reading, Setting};
+use mirrorcheck::task::output::Outputs;
 use serde_json::Value as Json;
 
 use super::cases::Cases;
-use super::destination::Destination;
 use super::options::Common;
 use super::{Result, Status};
 use command::Command;
@@ -73,7 +73,8 @@ fn not_negative(text: &str) -> std::result::Result<f64, &'static str> {
 
 pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
     let setting = common.selection().natural(Reading::Nearest)?;
-    let destination = args.report.as_deref().map(Destination::new).transpose()?;
+    let destination =
+        args.report.as_deref().map(|path| Outputs::default().reserve("--report", path)).transpose()?;
     let (audit, subject) = plan(args, common, &setting)?;
     Process::end_on_signals()?;
     let patience = Duration::try_from_secs_f64(args.timeout).unwrap_or(Duration::MAX);
@@ -98,7 +99,7 @@ pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Stat
         }
     }
     if let Some(destination) = destination {
-        page::page(args, &setting, &report, replay)?.save(&destination)?;
+        page::page(args, &setting, &report, replay).save(&destination)?;
     }
     Ok(match report.verdict() {
         Verdict::Passed => Status::AsExpected,

@@ -4,13 +4,12 @@ use mirrorcheck::audit::{Finding, Group, Report, Verdict, format_ulps};
 use mirrorcheck::geometry::Setting;
 
 use super::Args;
-use crate::cli::Result;
-use crate::cli::report::{Axis, Block, Cell, Chart, Page, Section, Series, Stroke, Table, Tone};
+use mirrorcheck::task::report::{Axis, Block, Cell, Chart, Page, Section, Series, Stroke, Table, Tone};
 
 /// Errors are drawn between these: the least is as good as none, and at the most no digit of an `f64` is right.
 const DRAWN_ULPS: (f64, f64) = (1e-2, 1e16);
 
-pub fn page(args: &Args, setting: &Setting, report: &Report, replay: Option<String>) -> Result<Page> {
+pub fn page(args: &Args, setting: &Setting, report: &Report, replay: Option<String>) -> Page {
     let tone = match report.verdict() {
         Verdict::Passed => Tone::Good,
         Verdict::Failed => Tone::Bad,
@@ -26,7 +25,7 @@ pub fn page(args: &Args, setting: &Setting, report: &Report, replay: Option<Stri
         let table = Table::new(headings, report.groups.iter().map(row));
         sections
             .push(Section::new("Errors by family", [Block::Table(table), Block::Text(legend.to_owned())]));
-        sections.push(Section::new("All errors", [Block::Charts(vec![distribution(report)?])]));
+        sections.push(Section::new("All errors", [Block::Charts(vec![distribution(report)])]));
     }
     if !report.failures.is_empty() {
         let example = |failure: &Finding| {
@@ -46,13 +45,13 @@ pub fn page(args: &Args, setting: &Setting, report: &Report, replay: Option<Stri
         ("Budget, ULP", report.budget.ulps.to_string()),
         ("Format", report.dtype.to_string()),
     ];
-    Ok(Page {
+    Page {
         title: format!("Audit of {}", args.expr),
         subtitle: format!("{} with {setting}{assumptions}", command.join(" ")),
         verdicts: vec![Cell::Badge(tone, report.verdict().to_string())],
         figures: figures.map(|(label, value)| (label.to_owned(), value)).into(),
         sections,
-    })
+    }
 }
 
 fn row(group: &Group) -> Vec<Cell> {
@@ -69,7 +68,7 @@ fn row(group: &Group) -> Vec<Cell> {
     ]
 }
 
-fn distribution(report: &Report) -> Result<Chart> {
+fn distribution(report: &Report) -> Chart {
     let drawn = |ulps: f64| ulps.clamp(DRAWN_ULPS.0, DRAWN_ULPS.1);
     let mut errors: Vec<f64> =
         report.groups.iter().flat_map(|group| group.errors.iter().copied().map(drawn)).collect();

@@ -2,14 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use mirrorcheck::data;
 
 use super::args::Args;
 use super::progress;
 use crate::cli::Result;
-use crate::cli::destination::Destination;
+use mirrorcheck::task::output::{self, Destination};
 
 /// Passes a file, or standard input for `-`, to a reader, and names it in any error.
 pub fn read<T>(
@@ -40,26 +40,13 @@ pub struct Outputs {
 impl Outputs {
     /// Checks that they can be written, and that they replace no input but the start, which `--out` continues.
     pub fn new(args: &Args) -> Result<Self> {
-        let (data, start) = (Some(args.data.as_path()), args.start.as_deref());
-        let (out, report) = (args.out.as_deref(), args.report.as_deref());
-        let clashes = [
-            ("--out", out, "the data", data),
-            ("--report", report, "the data", data),
-            ("--report", report, "--start", start),
-            ("--report", report, "--out", out),
-        ];
-        for (flag, written, other, kept) in clashes {
-            if let Some((written, kept)) = written.zip(kept)
-                && resolved(written) == resolved(kept)
-            {
-                return Err(format!("{flag} and {other} are the same file, {}", kept.display()).into());
-            }
+        let mut outputs = output::Outputs::default();
+        outputs.protect("the data", &args.data);
+        let solution = args.out.as_deref().map(|path| outputs.reserve("--out", path)).transpose()?;
+        if let Some(start) = &args.start {
+            outputs.protect("--start", start);
         }
-        let destination = |path: Option<&Path>| path.map(Destination::new).transpose();
-        Ok(Self { solution: destination(out)?, report: destination(report)? })
+        let report = args.report.as_deref().map(|path| outputs.reserve("--report", path)).transpose()?;
+        Ok(Self { solution, report })
     }
-}
-
-fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
 }

@@ -18,8 +18,8 @@ use mirrorcheck::solver::{self, Options, Schedule, Solution, Stop};
 use self::files::Outputs;
 use self::task::Task;
 use super::options::Common;
-use super::report::rounded;
 use super::{Result, Status};
+use mirrorcheck::task::report::rounded;
 
 pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
     args.validate()?;
@@ -39,7 +39,9 @@ pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Stat
     )?;
     let values = task.values(&solution.x);
     // The solution is saved before the certificates, which may be slow; and printed even if it cannot be saved.
-    let saved = outputs.solution.map(|out| out.write(|file| Ok(task.coordinates.write(&values, file)?)));
+    let saved = outputs
+        .solution
+        .map(|out| out.write(|file| task.coordinates.write(&values, file).map_err(std::io::Error::other)));
     let certificate = match args.certify {
         Some(_) if solution.stop != Stop::Interrupted => {
             let (model, setting, solution) = (task.model.clone(), task.setting.clone(), solution.clone());
@@ -52,7 +54,7 @@ pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Stat
     let mut out = BufWriter::new(out);
     let print = if common.json { json::write } else { text::write };
     let printed = print(&run, &mut out).and_then(|()| out.flush());
-    let reported = outputs.report.map(|report| page::of(&run)?.save(&report));
+    let reported = outputs.report.map(|report| -> Result<()> { Ok(page::of(&run)?.save(&report)?) });
     saved.transpose()?;
     reported.transpose()?;
     printed?;

@@ -5,7 +5,9 @@ use mirrorcheck::solver::{Stop, TracePoint};
 
 use super::{Run, files};
 use crate::cli::Result;
-use crate::cli::report::{Axis, Block, Cell, Chart, Page, Section, Series, Stroke, Table, Tone, rounded};
+use mirrorcheck::task::report::{
+    Axis, Block, Cell, Chart, Page, Section, Series, Stroke, Table, Tone, rounded,
+};
 
 pub fn of(run: &Run) -> Result<Page> {
     let (task, solution) = (&run.task, &run.solution);
@@ -71,8 +73,8 @@ fn convergence(run: &Run) -> Result<Section> {
         series("Theorem 1's bound", Stroke::Dashed, |point| point.bound),
     ];
     let charts = vec![
-        Chart::new("Objective", steps, Axis::Linear("Φ"), objective)?,
-        Chart::new("Stationarity", steps, Axis::Log("measure at ρ = 3ℓ"), measures)?,
+        Chart::new("Objective", steps, Axis::Linear("Φ"), objective),
+        Chart::new("Stationarity", steps, Axis::Log("measure at ρ = 3ℓ"), measures),
     ];
     let bound = if trace.iter().any(|point| point.bound.is_some()) {
         "Theorem 1 bounds the mean of the expected bfbe up to step t, weighted by the step sizes; one value may exceed it."

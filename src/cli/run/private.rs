@@ -12,8 +12,8 @@ use super::args::Args;
 use super::files::{self, Outputs};
 use super::{progress, task, text};
 use crate::cli::options::Common;
-use crate::cli::report::rounded;
 use crate::cli::{Result, Status};
+use mirrorcheck::task::report::rounded;
 
 pub fn execute(args: &Args, mut options: Options, common: &Common, out: &mut dyn Write) -> Result<Status> {
     if common.seed.is_some() {
@@ -34,7 +34,9 @@ pub fn execute(args: &Args, mut options: Options, common: &Common, out: &mut dyn
     while training.step()? && watcher().is_continue() {}
     drop(watcher);
 
-    let saved = outputs.solution.map(|out| out.write(|file| Ok(coordinates.write(training.x(), file)?)));
+    let saved = outputs
+        .solution
+        .map(|out| out.write(|file| coordinates.write(training.x(), file).map_err(io::Error::other)));
     let release = Release { args, options, setting, records: data.features.rows(), coordinates, training };
     let mut out = BufWriter::new(out);
     if common.json { release.write_json(&mut out) } else { release.write_text(&mut out) }?;

@@ -6,7 +6,7 @@ use mirrorcheck::data::Coordinates;
 use mirrorcheck::solver::Stop;
 
 use super::{Run, files};
-use crate::cli::report::rounded;
+use mirrorcheck::task::report::rounded;
 
 /// The most entries of the solution that are printed.
 const ENTRIES: usize = 20;

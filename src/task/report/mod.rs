@@ -1,6 +1,7 @@
 //! The page behind `--report`: one HTML file with no script and nothing to fetch.
 //!
 //! A command describes its [`Page`] in plain text, and the template escapes all of it.
+#![allow(missing_docs, reason = "the parts of a page are named as they appear on it")]
 
 mod chart;
 
@@ -8,9 +9,9 @@ use askama::Template;
 
 pub use chart::{Axis, Chart, Series, Stroke};
 
-use super::Result;
-use super::destination::Destination;
+use super::output::{Destination, OutputError};
 
+/// A whole page. Its `Display` is the HTML.
 #[derive(Template)]
 #[template(path = "report.html")]
 pub struct Page {
@@ -24,8 +25,8 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn save(&self, destination: &Destination) -> Result<()> {
-        destination.write(|file| Ok(self.write_into(file)?))
+    pub fn save(&self, destination: &Destination) -> Result<(), OutputError> {
+        destination.write(|file| self.write_into(file))
     }
 }
 

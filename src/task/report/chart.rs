@@ -6,8 +6,6 @@ use plotters::coord::ranged1d::{BoldPoints, KeyPointHint, NoDefaultFormatting, V
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use crate::cli::Result;
-
 const SIZE: (u32, u32) = (520, 300);
 const COLOURS: [RGBColor; 4] =
     [RGBColor(37, 99, 235), RGBColor(234, 118, 20), RGBColor(100, 116, 139), RGBColor(21, 128, 61)];
@@ -47,7 +45,7 @@ pub struct Chart {
 }
 
 impl Chart {
-    pub fn new(title: &str, x: Axis, y: Axis, mut series: Vec<Series>) -> Result<Self> {
+    pub fn new(title: &str, x: Axis, y: Axis, mut series: Vec<Series>) -> Self {
         for Series { points, .. } in &mut series {
             let stride = points.len().div_ceil(MAX_POINTS).max(1);
             let thinned = points.iter().step_by(stride).chain(points.last());
@@ -56,15 +54,15 @@ impl Chart {
         series.retain(|series| !series.points.is_empty());
         let entry =
             |(series, RGBColor(r, g, b)): (&Series, _)| (series.name.clone(), format!("rgb({r},{g},{b})"));
-        Ok(Self {
+        Self {
             title: title.to_owned(),
-            svg: if series.is_empty() { None } else { Some(draw(x, y, &series)?) },
+            svg: if series.is_empty() { None } else { draw(x, y, &series).ok() },
             legend: series.iter().zip(COLOURS.into_iter().cycle()).map(entry).collect(),
-        })
+        }
     }
 }
 
-fn draw(x: Axis, y: Axis, series: &[Series]) -> Result<String> {
+fn draw(x: Axis, y: Axis, series: &[Series]) -> Result<String, DrawingAreaErrorKind<std::io::Error>> {
     let points = series.iter().flat_map(|series| &series.points);
     let (across, up) = (Scale::new(x, points.clone().map(|p| p.0)), Scale::new(y, points.map(|p| p.1)));
     let widest = up
@@ -175,7 +173,7 @@ impl ValueFormatter<f64> for Scale {
         match self.axis {
             Axis::Log(_) if (0.0..4.0).contains(&place) => 10_u32.pow(place as u32).to_string(),
             Axis::Log(_) => format!("1e{place}"),
-            Axis::Linear(_) => crate::cli::report::rounded(place, 12),
+            Axis::Linear(_) => super::rounded(place, 12),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! `mirrorcheck run`, from the file to the output.
 
+mod outputs;
+
 use std::fs;
 use std::process::{Command, Output};
 
@@ -9,7 +11,7 @@ use tempfile::TempDir;
 
 /// Cash, and a bet that gains 100 % or loses 40 %: the best portfolio stakes three quarters.
 const BET: &str = "cash,bet\n1,2\n1,0.6\n";
-const SEEDLINGS: &str = include_str!("../examples/data/seedlings.csv");
+const SEEDLINGS: &str = include_str!("../../examples/data/seedlings.csv");
 
 /// A folder with the file `data`, in which to run commands.
 struct Folder(TempDir);
