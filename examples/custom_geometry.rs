@@ -2,7 +2,7 @@
 //!
 //! Run it with `cargo run --example custom_geometry`.
 
-use mirrorcheck::certify::{self, Outcome};
+use mirrorcheck::certify::{self, Ruling};
 use mirrorcheck::claim::{self, Case, Judge};
 use mirrorcheck::data::Matrix;
 use mirrorcheck::geometry::{Definition, Geometry, Setting, Space, Tuned};
@@ -66,6 +66,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let solution = solve(&model, &setting, &Options { keep: 3, ..Options::default() })?;
     let certificate = certify::run(&model, &setting, &solution);
     println!("{} after {} steps at {:.6?}\n{certificate}", solution.stop, solution.steps, solution.x);
-    assert_eq!(certificate.outcome(), Outcome::Held);
+    assert_eq!(certificate.outcome(), Ruling::Held);
     Ok(())
 }

@@ -2,7 +2,7 @@
 //!
 //! Run it with `cargo run --example custom_objective`.
 
-use mirrorcheck::certify::{self, Outcome};
+use mirrorcheck::certify::{self, Ruling};
 use mirrorcheck::claim::Verdict;
 use mirrorcheck::geometry::Setting;
 use mirrorcheck::number::{Elementary, vector};
@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let certificate = certify::run(&model, &setting, &solution);
     println!("{gradient}\n{smoothness}\n{certificate}");
     assert_eq!([gradient.verdict(), smoothness.verdict()], [Verdict::NotRefuted; 2]);
-    assert_eq!(certificate.outcome(), Outcome::Held);
+    assert_eq!(certificate.outcome(), Ruling::Held);
 
     // An ℓ that is too small is refuted, with the two points that show it.
     let understated = certify::check_smoothness(&Declared::new(objective(), 3, 0.25), &setting, 0)?;

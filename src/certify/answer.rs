@@ -1,17 +1,15 @@
 //! The certificate of a run's result.
 
 use super::MAX_BITS;
-use super::points::exactly;
+use super::outward::ends;
+use super::points::settled;
 use crate::geometry::Setting;
-use crate::number::{Enclosure, Exact, Interval64, Real, precisions, vector};
+use crate::number::{Enclosure, Exact, Interval64, Real, precisions};
 use crate::problem::{CertifiableModel, tangent_gap};
 use crate::solver::Solution;
 
 /// On more records than this, F and ∇F are enclosed on `f64` intervals: to 13 digits or so, fifty times faster.
 const MANY_RECORDS: usize = 20_000;
-
-/// Φ's distance from a lower bound on F always bounds the gap, but is worth reporting only below this.
-const TELLING: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Answer {
@@ -23,9 +21,9 @@ pub(super) struct Answer {
 pub(super) fn certify(model: &dyn CertifiableModel, setting: &Setting, solution: &Solution) -> Answer {
     let is_complete = |answer: &Answer| answer.objective.is_some() && answer.envelope.is_some();
     let at = |bits, is_quick| {
-        let x = exactly(setting, &solution.x, bits);
+        let x: Vec<Exact> = settled(setting, &solution.x, bits);
         let (value, gradient) = if is_quick {
-            let x: Vec<Interval64> = setting.domain().settle(&vector::from_f64(&solution.x));
+            let x: Vec<Interval64> = settled(setting, &solution.x, bits);
             let lift = |value: &Interval64| {
                 let (low, high) = value.bounds();
                 Exact::from_f64(low).hull(&Exact::from_f64(high)).with_precision(bits)
@@ -39,7 +37,7 @@ pub(super) fn certify(model: &dyn CertifiableModel, setting: &Setting, solution:
         let excess = model.lower_bound().map(|bound| objective.clone() - bound);
         let tangent =
             model.is_convex().then(|| tangent_gap(setting, &x, &gradient, excess.clone())).flatten();
-        let gaps = [model.certified_gap(&x), tangent, excess.filter(|excess| excess.to_f64() < TELLING)];
+        let gaps = [model.certified_gap(&x), tangent, excess];
         Answer {
             objective: ends(&objective),
             envelope: ends(&setting.envelope(&x, &gradient, &rho).positive_part()),
@@ -50,8 +48,4 @@ pub(super) fn certify(model: &dyn CertifiableModel, setting: &Setting, solution:
     let attempts =
         quick.into_iter().chain(precisions().take_while(|&bits| bits <= MAX_BITS).map(|bits| (bits, false)));
     attempts.map(|(bits, is_quick)| at(bits, is_quick)).find(is_complete).unwrap_or_default()
-}
-
-fn ends(value: &Exact) -> Option<(f64, f64)> {
-    Some(value.bounds()).filter(|(low, high)| low.is_finite() && high.is_finite())
 }

@@ -4,10 +4,10 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use super::Outcome;
-use super::points::{exactly, pair};
+use super::Ruling;
+use super::points::{pair, settled};
 use super::step::Measured;
-use crate::claim::{self, Tally, Verdict};
+use crate::claim::{Tally, Verdict};
 use crate::geometry::Setting;
 use crate::number::{Enclosure, Exact, Interval64, Real, vector};
 use crate::problem::{Certifiable, CertifiableModel};
@@ -62,23 +62,19 @@ impl fmt::Display for GradientCheck {
 pub fn check_gradient(model: &dyn CertifiableModel, setting: &Setting, seed: u64) -> GradientCheck {
     let at = |index| {
         let [x, toward] = pair(setting, model.dim(), seed, index);
-        let start = exactly(setting, &x, BITS);
-        let direction = vector::difference(&exactly(setting, &toward, BITS), &start);
+        let start = settled::<Exact>(setting, &x, BITS);
+        let direction = vector::difference(&settled::<Exact>(setting, &toward, BITS), &start);
         let fast = agreement(model, setting, &x, &model.gradient_at(&x)).outcome;
         (mean_value(model, &start, &direction).max(fast), x)
     };
     let mut check = GradientCheck { tally: Tally::default(), witness: None, entry: None };
     for (outcome, x) in (0..POINTS).into_par_iter().map(at).collect::<Vec<_>>() {
-        check.tally.record(match outcome {
-            Outcome::Held => claim::Outcome::Held,
-            Outcome::Undecided => claim::Outcome::Undecided,
-            Outcome::Failed => claim::Outcome::Failed,
-        });
-        if outcome == Outcome::Failed && check.witness.is_none() {
-            let start = exactly(setting, &x, BITS);
+        check.tally.record(outcome.into());
+        if outcome == Ruling::Failed && check.witness.is_none() {
+            let start = settled::<Exact>(setting, &x, BITS);
             check.entry = (0..x.len()).find(|&entry| {
                 let axis: Vec<Exact> = (0..x.len()).map(|j| Exact::from_f64(f64::from(j == entry))).collect();
-                mean_value(model, &start, &axis) == Outcome::Failed
+                mean_value(model, &start, &axis) == Ruling::Failed
             });
             check.witness = Some(x);
         }
@@ -86,18 +82,18 @@ pub fn check_gradient(model: &dyn CertifiableModel, setting: &Setting, seed: u64
     check
 }
 
-fn mean_value(objective: &dyn Certifiable, x: &[Exact], direction: &[Exact]) -> Outcome {
+fn mean_value(objective: &dyn Certifiable, x: &[Exact], direction: &[Exact]) -> Ruling {
     let end = vector::add_scaled(x, &Exact::from_f64(SEGMENT), direction);
     let segment: Vec<Exact> = x.iter().zip(&end).map(|(x, end)| x.hull(end)).collect();
     let gradient = objective.gradient_at(&segment);
     let excess = (objective.value(&end) - objective.value(x)) / SEGMENT - vector::dot(&gradient, direction);
     let size = vector::sum(gradient.iter().zip(direction).map(|(g, step)| (g.clone() * step).abs()));
     if excess.abs().is_positive() {
-        Outcome::Failed
+        Ruling::Failed
     } else if size.is_positive() && excess.abs().is_at_most(&(size * SHARP)) {
-        Outcome::Held
+        Ruling::Held
     } else {
-        Outcome::Undecided
+        Ruling::Undecided
     }
 }
 
@@ -111,23 +107,23 @@ pub(super) fn agreement(
     x: &[f64],
     computed: &[f64],
 ) -> Measured {
-    let quick: Vec<Interval64> = objective.gradient_at(&setting.domain().settle(&vector::from_f64(x)));
+    let quick: Vec<Interval64> = objective.gradient_at(&settled(setting, x, BITS));
     if quick.iter().all(Enclosure::is_known) {
         compare(&quick, computed)
     } else {
-        compare(&objective.gradient_at(&exactly(setting, x, BITS)), computed)
+        compare(&objective.gradient_at(&settled::<Exact>(setting, x, BITS)), computed)
     }
 }
 
 fn compare<R: Enclosure>(exact: &[R], computed: &[f64]) -> Measured {
     let common = vector::max(exact.iter().map(|entry| entry.abs().lower())) * SHARE + f64::MIN_POSITIVE;
-    let mut worst = Measured { outcome: Outcome::Held, error: 0.0 };
+    let mut worst = Measured { outcome: Ruling::Held, error: 0.0 };
     for (exact, &computed) in exact.iter().zip(computed) {
         let (error, budget) = ((exact.clone() - computed).abs(), exact.width() * WIDTHS + &common);
         worst.error = worst.error.max(error.bounds().1);
         if !error.is_at_most(&budget) {
             let has_failed = (error - budget).is_positive();
-            worst.outcome = worst.outcome.max(if has_failed { Outcome::Failed } else { Outcome::Undecided });
+            worst.outcome = worst.outcome.max(if has_failed { Ruling::Failed } else { Ruling::Undecided });
         }
     }
     worst

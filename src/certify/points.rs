@@ -2,13 +2,23 @@
 
 use rand::{RngExt, SeedableRng};
 
+use super::MAX_BITS;
 use crate::geometry::{Domain, Kernels, Setting};
-use crate::number::{Exact, vector};
+use crate::number::{Enclosure, Exact, Interval64, Real, vector};
 use crate::problem::Random;
 
 /// The point of the domain that `x` stands for, with `bits` for all that is computed from it.
-pub(super) fn exactly(setting: &Setting, x: &[f64], bits: u32) -> Vec<Exact> {
+pub(super) fn settled<R: Enclosure>(setting: &Setting, x: &[f64], bits: u32) -> Vec<R> {
     setting.domain().settle(&vector::with_precision(x, bits))
+}
+
+/// Whether `x` and `y` stand for the same point of the domain.
+pub(super) fn coincide(setting: &Setting, x: &[f64], y: &[f64]) -> bool {
+    fn gaps<R: Enclosure>(setting: &Setting, x: &[f64], y: &[f64]) -> Vec<R> {
+        vector::difference(&settled(setting, x, MAX_BITS), &settled(setting, y, MAX_BITS))
+    }
+    let is_apart = || gaps::<Interval64>(setting, x, y).iter().any(|gap| gap.abs().is_positive());
+    x == y || (!is_apart() && gaps::<Exact>(setting, x, y).iter().all(Real::is_zero))
 }
 
 /// Two points of the domain, the same for a seed and an index. They range over six orders of magnitude, from

@@ -4,8 +4,8 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use super::Inequality;
-use super::points::pair;
+use super::inequalities::RelativeSmoothness;
+use super::points::{pair, settled};
 use crate::claim::{Outcome, Tally, Verdict};
 use crate::geometry::{Kernels, Setting};
 use crate::number::{Enclosure, Interval64, Real, vector};
@@ -24,7 +24,7 @@ pub struct SmoothnessCheck {
     pub ell: f64,
     /// No valid ℓ is below this.
     pub needed: f64,
-    /// The outcome of A.1 at each pair.
+    /// The outcome of A.1 at each pair. Two equal points test nothing, and count as excluded.
     pub tally: Tally,
     /// Points x and y at which A.1 certainly fails, once they are moved exactly into the domain.
     pub witness: Option<[Vec<f64>; 2]>,
@@ -43,13 +43,13 @@ impl fmt::Display for SmoothnessCheck {
         write!(formatter, "ell = {ell:?}: {}; about {needed:.3e} is needed ", self.verdict())?;
         match witness {
             Some([x, y]) => write!(formatter, "and A.1 fails at x = {x:?}, y = {y:?}"),
-            None => write!(formatter, "at the worst of {} pairs", tally.held + tally.tied),
+            None => write!(formatter, "at the worst of {} pairs", tally.held),
         }
     }
 }
 
 /// Tests the model's ℓ: climbs from random pairs of points towards the greatest curvature relative to ω, and
-/// judges the ledger's claim `relative-smoothness` where each climb ends.
+/// decides A.1 where each climb ends.
 pub fn check_smoothness(
     model: &dyn CertifiableModel,
     setting: &Setting,
@@ -58,13 +58,9 @@ pub fn check_smoothness(
     let ell = model.smoothness(setting)?;
     let at = |index| {
         let [x, y] = climb(model, &mut setting.kernels(), pair(setting, model.dim(), seed, index));
-        let outcome = Inequality::Smoothness.judge(model, setting, |case| {
-            case.set_f64s("x", &x)?;
-            case.set_f64s("y", &y)?;
-            case.set_f64("ell", ell)
-        });
-        let [at, anchor] =
-            [&x, &y].map(|point| setting.domain().settle(&vector::from_f64::<Interval64>(point)));
+        let ruling = RelativeSmoothness { setting, points: [&x, &y], ell }.rule(model);
+        let outcome = ruling.map_or(Outcome::Excluded, Outcome::from);
+        let [at, anchor] = [&x, &y].map(|point| settled(setting, point, f64::MANTISSA_DIGITS));
         let ratio = remainder::<Interval64>(model, &at, &anchor, &model.gradient_at(&anchor))
             / setting.divergence(&at, &anchor);
         (outcome, ratio.abs().bounds().0, [x, y])

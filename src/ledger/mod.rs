@@ -7,7 +7,7 @@ mod row;
 
 use std::path::Path;
 
-pub use poster::{Error, PrivateRate, Rate};
+pub use poster::{ExperimentError, PrivateRate, Rate};
 pub use row::{Check, Finding, Options, Row};
 
 use crate::claim::{self, Claim};

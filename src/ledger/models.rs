@@ -9,38 +9,46 @@ use crate::claim::{Expectation, Tally};
 use crate::data::Matrix;
 use crate::geometry::{Reading, Selection};
 use crate::number::Constant;
-use crate::problem::{Autoencoder, CertifiableModel, Error, Linear, Random};
+use crate::problem::{Autoencoder, CertifiableModel, Declared, Error, Linear, Random};
 
 const COLUMNS: usize = 4;
 
-pub(super) static PORTFOLIO: Check = row("ell-portfolio", "The portfolio's ell is valid", |options| {
-    search(options, f64::exp, |relatives, _| Linear::portfolio(relatives))
-});
+pub(super) static PORTFOLIO: Check =
+    row("ell-portfolio", "The portfolio's ell is valid", |options| portfolio(options, 1.0));
 
 pub(super) static LEAST_SQUARES: Check =
     row("ell-least-squares", "The ell of least squares is valid", |options| {
-        search(options, f64::sinh, Linear::least_squares)
+        search(options, 1.0, f64::sinh, Linear::least_squares)
     });
 
 pub(super) static LOGISTIC: Check = row("ell-logistic", "The logistic loss's ell is valid", |options| {
-    search(options, f64::sinh, Linear::logistic)
+    search(options, 1.0, f64::sinh, Linear::logistic)
 });
 
 pub(super) static SIGMOID: Check = row("ell-sigmoid", "The sigmoid loss's ell is valid", |options| {
-    search(options, f64::sinh, Linear::sigmoid)
+    search(options, 1.0, f64::sinh, Linear::sigmoid)
 });
 
-pub(super) static AUTOENCODER: Check = row("ell-autoencoder", "The autoencoder's ell is valid", |options| {
-    search(options, f64::sinh, |records, _| Autoencoder::new(records, 1))
-});
+pub(super) static AUTOENCODER: Check =
+    row("ell-autoencoder", "The autoencoder's ell is valid", |options| autoencoder(options, 1.0));
+
+fn portfolio(options: Options, share: f64) -> Finding {
+    search(options, share, f64::exp, |relatives, _| Linear::portfolio(relatives))
+}
+
+fn autoencoder(options: Options, share: f64) -> Finding {
+    search(options, share, f64::sinh, |records, _| Autoencoder::new(records, 1))
+}
 
 const fn row(id: &'static str, title: &'static str, run: fn(Options) -> Finding) -> Check {
     Check { id, title, source: "Fatkhullin & He 2024, assumption A.1", expect: Expectation::NotRefuted, run }
 }
 
-/// Tests the models that `build` makes of random data, whose entries are `entry` of a number in (−2, 2).
+/// Tests this `share` of ℓ for the models that `build` makes of random data, whose entries are `entry` of a
+/// number in (−2, 2).
 fn search<M: CertifiableModel>(
     Options { seed, long }: Options,
+    share: f64,
     entry: fn(f64) -> f64,
     build: fn(Matrix, Vec<f64>) -> Result<M, Error>,
 ) -> Finding {
@@ -55,10 +63,11 @@ fn search<M: CertifiableModel>(
         let targets: Vec<f64> = (0..rows).map(|_| if random.random() { 1.0 } else { -1.0 }).collect();
         let model =
             Matrix::dense(COLUMNS, values.clone()).ok().and_then(|data| build(data, targets.clone()).ok());
-        let Some(check) = model.and_then(|model| check_smoothness(&model, setting, random.random()).ok())
-        else {
-            continue;
-        };
+        let check = model.and_then(|model| {
+            let (dim, ell) = (model.dim(), model.smoothness(setting).ok()?);
+            check_smoothness(&Declared::new(model, dim, share * ell), setting, random.random()).ok()
+        });
+        let Some(check) = check else { continue };
         tally += check.tally;
         sharpest = sharpest.max(check.needed / check.ell);
         if let Some([x, y]) = &check.witness {
@@ -78,5 +87,24 @@ fn search<M: CertifiableModel>(
     Finding {
         details: vec![format!("the sharpest pair needs {:.1} % of ell", 100.0 * sharpest)],
         ..tally.into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::claim::Verdict;
+
+    #[test]
+    fn an_understated_ell_is_refuted_for_each_model() {
+        let options = Options::default();
+        let findings = [
+            portfolio(options, 0.25),
+            search(options, 0.99, f64::sinh, Linear::least_squares),
+            search(options, 0.95, f64::sinh, Linear::logistic),
+            search(options, 0.9, f64::sinh, Linear::sigmoid),
+            autoencoder(options, 0.5),
+        ];
+        assert_eq!(findings.map(|finding| finding.verdict), [Verdict::Refuted; 5]);
     }
 }

@@ -2,10 +2,10 @@
 
 use std::num::NonZeroUsize;
 
-use mirrorcheck::certify::{self, Certificate, Outcome, check_gradient, check_smoothness};
+use mirrorcheck::certify::{self, Certificate, Ruling, check_gradient, check_smoothness};
 use mirrorcheck::claim::Verdict;
 use mirrorcheck::data::Matrix;
-use mirrorcheck::number::Real;
+use mirrorcheck::number::{Constant, Elementary, Real};
 use mirrorcheck::problem::{Autoencoder, CertifiableModel, Declared, Linear, Objective};
 use mirrorcheck::solver::{Options, Solution, StepRule, solve};
 
@@ -27,9 +27,9 @@ fn steps(steps: u64, batch: usize, rule: Option<StepRule>) -> Options {
 }
 
 fn assert_fails_only(certificate: &Certificate, check: &str) {
-    let failed: Vec<_> = certificate.statements().iter().filter(|s| s.outcome != Outcome::Held).collect();
+    let failed: Vec<_> = certificate.statements().iter().filter(|s| s.outcome != Ruling::Held).collect();
     assert!(failed.len() == 1 && failed[0].text.contains(check), "{certificate}");
-    assert!(certificate.outcome() == Outcome::Failed && certificate.held < certificate.steps);
+    assert!(certificate.outcome() == Ruling::Failed && certificate.held < certificate.steps);
 }
 
 #[test]
@@ -50,14 +50,11 @@ fn honest_runs_are_certified_before_and_after_convergence() {
         for (options, inequality) in [
             (steps(2000, 0, None), "the descent inequality"),
             (steps(2000, 0, Some(StepRule::Constant(None))), "(L)"),
-            (steps(2000, 2, None), "(L)"),
+            (steps(2000, 2, Some(StepRule::InverseRoot(None))), "(L)"),
+            (steps(2000, 2, None), "Lemma 1a"),
         ] {
             let certificate = certify_after(model, text, options, |_| {});
-            assert_eq!(
-                (certificate.outcome(), certificate.held),
-                (Outcome::Held, 4),
-                "{text}: {certificate}"
-            );
+            assert_eq!((certificate.outcome(), certificate.held), (Ruling::Held, 4), "{text}: {certificate}");
             assert!(certificate.to_string().contains(inequality), "{text}: {certificate}");
         }
     }
@@ -70,12 +67,12 @@ fn a_start_that_is_exactly_optimal_is_certified() {
     for model in [portfolio(&[1.0, 2.0, 1.0, 0.5]), portfolio(&[1.0; 4]), portfolio(&[1.1, 1.1, 0.7, 0.7])] {
         for (text, batch) in [("entropy", 0), ("entropy", 1), ("burg", 0), ("euclidean simplex", 0)] {
             let certificate = certify_after(&model, text, steps(2, batch, None), |_| {});
-            assert_eq!(certificate.outcome(), Outcome::Held, "{text}: {certificate}");
+            assert_eq!(certificate.outcome(), Ruling::Held, "{text}: {certificate}");
         }
     }
     for text in ["euclidean", "polynomial:2", "pnorm:1.5"] {
         let certificate = certify_after(&silent, text, Options::default(), |_| {});
-        assert_eq!(certificate.outcome(), Outcome::Held, "{text}: {certificate}");
+        assert_eq!(certificate.outcome(), Ruling::Held, "{text}: {certificate}");
     }
 }
 
@@ -92,7 +89,7 @@ fn a_run_is_certified_after_its_gradient_has_vanished() {
     for (model, text) in runs {
         for batch in [0, 1] {
             let certificate = certify_after(model, text, steps(3000, batch, None), |_| {});
-            assert_eq!(certificate.outcome(), Outcome::Held, "{text}: {certificate}");
+            assert_eq!(certificate.outcome(), Ruling::Held, "{text}: {certificate}");
         }
     }
 }
@@ -146,19 +143,104 @@ fn the_gap_is_never_below_the_true_distance_from_the_optimum() {
             let certificate = certify::run(&model, &setting, &solution);
             let (low, high) = certificate.objective.unwrap();
             assert!(high - low < 1e-15 && (low - solution.objective).abs() < 1e-14);
-            let Some(gap) = certificate.gap else {
-                assert!(regulariser == "none" && ["free", "orthant"].contains(domain));
-                continue;
-            };
-            assert!(gap >= low - optimum - 1e-15 && (count < 400 || gap < 1e-9), "{setting}: {certificate}");
+            let gap = certificate.gap.unwrap();
+            assert!(low - optimum - 1e-15 <= gap && gap <= high, "{setting}: {certificate}");
+            let is_unbounded = regulariser == "none" && ["free", "orthant"].contains(domain);
+            assert!(count < 400 || is_unbounded || gap < 1e-9, "{setting}: {certificate}");
         }
     }
 }
 
 #[test]
-fn a_nonconvex_model_gets_no_gap() {
+fn a_nonconvex_model_gets_no_gap_but_that_of_its_lower_bound() {
     let model = Linear::sigmoid(uniform(20, 4), labels(&uniform(20, 4), 4)).unwrap();
-    assert_eq!(certify_after(&model, "entropy", Options::default(), |_| {}).gap, None);
+    let certificate = certify_after(&model, "entropy", Options::default(), |_| {});
+    assert_eq!(certificate.gap, certificate.objective.map(|(_, high)| high));
+}
+
+fn least_squares(rows: &[(f64, f64)]) -> Linear {
+    let (features, targets) = rows.iter().copied().unzip();
+    Linear::least_squares(Matrix::dense(1, features).unwrap(), targets).unwrap()
+}
+
+#[test]
+fn a_constant_in_the_data_does_not_hide_a_step_that_is_too_long() {
+    for constant in [1.0, 1e20, 1e45, 1e129] {
+        let model = least_squares(&[(0.0, constant), (1.0, 1.0)]);
+        let too_long = steps(4, 0, Some(StepRule::Constant(Some(100.0))));
+        assert_fails_only(&certify_after(&model, "euclidean", too_long, |_| {}), "the descent inequality");
+        let honest = certify_after(&model, "euclidean", steps(4, 0, None), |_| {});
+        assert_eq!(honest.outcome(), Ruling::Held, "{honest}");
+    }
+}
+
+/// A bowl, plus the irrational constant eᶜ.
+struct Raised(Bowl, f64);
+
+impl<R: Elementary> Objective<R> for Raised {
+    fn value(&self, x: &[R]) -> R {
+        self.0.value(x) + (x[0].clone() * 0.0 + self.1).exp()
+    }
+
+    fn gradient(&self, x: &[R], gradient: &mut [R]) {
+        self.0.gradient(x, gradient);
+    }
+}
+
+#[test]
+fn no_constant_turns_a_failed_certificate_into_a_held_one() {
+    let setting = setting("euclidean");
+    for (ell, eta) in [(1.0, Some(1.001)), (0.3, None)] {
+        let options = Options { keep: 4, ..steps(4, 0, Some(StepRule::Constant(eta))) };
+        let solution = solve(&Declared::new(Bowl(vec![1.0; 2]), 2, ell), &setting, &options).unwrap();
+        let rulings = [0.5, 200.0, 700.0, 1e4].map(|c| {
+            certify::run(&Declared::new(Raised(Bowl(vec![1.0; 2]), c), 2, ell), &setting, &solution).outcome()
+        });
+        assert_eq!(rulings, [Ruling::Failed, Ruling::Failed, Ruling::Failed, Ruling::Undecided]);
+    }
+}
+
+#[test]
+fn sides_that_are_equal_but_irrational_are_undecided() {
+    let model = Declared::new(Raised(Bowl(vec![1.0; 2]), 0.5), 2, 1.0);
+    let certificate =
+        certify_after(&model, "euclidean", steps(1, 0, Some(StepRule::Constant(Some(1.0)))), |_| {});
+    assert_eq!((certificate.outcome(), certificate.held), (Ruling::Undecided, 0), "{certificate}");
+}
+
+#[test]
+fn a_sharp_ell_survives_the_rounding_of_its_reciprocal() {
+    let model = Declared::new(Bowl(vec![5.0]), 1, 5.0);
+    let certificate =
+        certify_after(&model, "euclidean", steps(1, 0, Some(StepRule::Constant(Some(0.2)))), |_| {});
+    assert_eq!(certificate.outcome(), Ruling::Held, "{certificate}");
+}
+
+#[test]
+fn the_descent_inequality_reads_the_next_iterate() {
+    // The run starts at the bottom of the steep axis, so its long step is safe along the flat one alone.
+    let model =
+        Linear::least_squares(Matrix::dense(2, vec![1.0, 0.0, 0.0, 10.0]).unwrap(), vec![1.0, 0.0]).unwrap();
+    let descent = |tamper| {
+        let certificate =
+            certify_after(&model, "euclidean", steps(4, 0, Some(StepRule::Constant(Some(1.0)))), tamper);
+        certificate.statements().iter().find(|s| s.text.contains("descent")).unwrap().outcome
+    };
+    assert_eq!(descent(|_| {}), Ruling::Held);
+    assert_eq!(descent(|solution| solution.kept[1].next[1] = 0.5), Ruling::Failed);
+}
+
+#[test]
+fn the_printed_enclosure_contains_the_exact_value() {
+    // The minimum is 56/9, whose upper neighbour among the floats prints as a decimal below it.
+    let model = least_squares(&[(2.0, 6.0), (1.0, 1.0), (1.0, 9.0)]);
+    let certificate = certify_after(&model, "euclidean", Options::default(), |_| {});
+    let json = serde_json::to_value(&certificate).unwrap();
+    let [low, high] = [0, 1].map(|end| json["objective"][end].to_string());
+    assert!(certificate.to_string().contains(&format!("[{low}, {high}]")), "{certificate}");
+    let [low, minimum, high] = [&low, "56/9", &high].map(|text| text.parse::<Constant>().unwrap());
+    assert!(low <= minimum && minimum < high, "{certificate}");
+    assert_eq!((&json["outcome"], &json["statements"][0]["outcome"]), (&"held".into(), &"held".into()));
 }
 
 #[test]

@@ -40,6 +40,10 @@ impl Geometry for PNorm {
     fn norm(&self) -> Norm {
         Norm::Power(self.p.clone())
     }
+
+    fn is_half_squared_distance(&self) -> bool {
+        self.p == 2.into()
+    }
 }
 
 impl<R: Elementary> Definition<R> for PNorm {

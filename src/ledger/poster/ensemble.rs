@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 use rayon::prelude::*;
 
-use super::Error;
+use super::ExperimentError;
 use super::instance::mean;
 use crate::geometry::{Kernels, Setting};
 use crate::ledger::Options;
@@ -80,7 +80,7 @@ impl<'a> Ensemble<'a> {
         eta: f64,
         options: Options,
         probe: impl Fn(&[f64], &mut [f64], &mut Tools) -> f64 + Sync + 'a,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, ExperimentError> {
         let (descent, mut seeds) = (Descent::new(setting, start)?, Random::seed_from_u64(options.seed));
         let tools = |_| Tools { kernels: setting.kernels(), random: Random::from_rng(&mut seeds) };
         let runs = (0..if options.long { 256 } else { 64 }).map(tools).map(|tools| (descent.clone(), tools));
@@ -88,13 +88,13 @@ impl<'a> Ensemble<'a> {
     }
 
     /// Each run's mean measure over its next `steps` iterates.
-    pub fn means(&mut self, steps: u64) -> Result<Vec<f64>, Error> {
+    pub fn means(&mut self, steps: u64) -> Result<Vec<f64>, ExperimentError> {
         self.advance(steps, |mean: &mut f64, measure| *mean += measure / steps as f64)
     }
 
     /// Tests that E measure(x_t) ≤ `target` for some t < `steps`. A rejection needs one at every t, the true
     /// one included, so it is no likelier than a single false alarm.
-    pub fn arrival(&mut self, target: f64, steps: u64) -> Result<Arrival, Error> {
+    pub fn arrival(&mut self, target: f64, steps: u64) -> Result<Arrival, ExperimentError> {
         let mut is_rejected = true;
         for first in (0..steps).step_by(STRETCH as usize) {
             let length = STRETCH.min(steps - first);
@@ -114,7 +114,7 @@ impl<'a> Ensemble<'a> {
         &mut self,
         steps: u64,
         record: impl Fn(&mut T, f64) + Sync,
-    ) -> Result<Vec<T>, Error> {
+    ) -> Result<Vec<T>, ExperimentError> {
         let advance = |(descent, tools): &mut (Descent, Tools)| {
             let (mut recorded, mut is_defined) = (T::default(), true);
             descent.run(steps, Schedule::Constant(self.eta), |x, gradient| {
@@ -122,7 +122,7 @@ impl<'a> Ensemble<'a> {
                 is_defined &= !measure.is_nan();
                 record(&mut recorded, measure);
             })?;
-            if is_defined { Ok(recorded) } else { Err(Error::Undefined) }
+            if is_defined { Ok(recorded) } else { Err(ExperimentError::Undefined) }
         };
         self.runs.par_iter_mut().map(advance).collect()
     }

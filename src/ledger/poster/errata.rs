@@ -4,7 +4,7 @@
 
 use serde_json::json;
 
-use super::Error;
+use super::ExperimentError;
 use super::evidence::Evidence;
 use super::instance::Spec;
 use super::policy::{Pair, discount, setting_of};
@@ -18,12 +18,17 @@ const CONSTANT: f64 = 100.0;
 
 /// F = cx²/2 from x₀ = 1 with σ = 0, α = 2, ℓ = μ = c and ε = c/100. The steps that it needs do not depend on c,
 /// but the printed T = (ℓλ₀/μ)·ln(ℓλ₀/(με)) vanishes with it. No step up to 1/(2ℓ) is faster than that one.
-pub(super) fn theorem_3(_: Options) -> Result<Evidence, Error> {
+pub(super) fn theorem_3(_: Options) -> Result<Evidence, ExperimentError> {
+    parabolas(|lambda0| lambda0)
+}
+
+/// Whether 100·`factor`(λ₀)·ln(λ₀/ε) steps are enough.
+fn parabolas(factor: fn(Interval64) -> Interval64) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for halvings in [0, 10, 20] {
         let instance = Spec::parabola(0.5_f64.powi(halvings)).with_noise(0.0)?;
         let (epsilon, lambda0) = (instance.ell() / 100.0, instance.lambda0());
-        let printed = lambda0 * (lambda0 / epsilon).ln();
+        let printed = factor(lambda0) * (lambda0 / epsilon).ln();
         let (mut level, mut needed) = (Level::root(&instance), 0);
         while (level.expect(|x| instance.gap_after_step(x)) - epsilon).is_positive() {
             level.descend((instance.ell() * 2.0).recip());
@@ -41,45 +46,56 @@ pub(super) fn theorem_3(_: Options) -> Result<Evidence, Error> {
 
 /// In the first state `actions`/2 actions stay and pay `reward`, and the others end the episode. The policies
 /// are uniform on either half, and γ = ½.
-fn stay_or_leave(actions: usize, reward: f64) -> Result<Pair, Error> {
+fn stay_or_leave(actions: usize, reward: f64) -> Result<Pair, ExperimentError> {
     let leaves = |action: usize| 2 * action / actions;
     let rows: Vec<_> = (0..actions).map(|a| (0, a, leaves(a), 1.0, [reward, 0.0][leaves(a)])).collect();
     let weights = [0, 1].map(|half| (0..actions).map(|action| f64::from(leaves(action) == half)).collect());
     Ok(Pair::new(Mdp::from_rows(&rows, discount((2, 1)))?.started_in_first_state(), weights))
 }
 
-pub(super) fn fact_1(_: Options) -> Result<Evidence, Error> {
+pub(super) fn fact_1(_: Options) -> Result<Evidence, ExperimentError> {
+    fact_1_with(12.0)
+}
+
+fn fact_1_with(reward: f64) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
-    let (change, bound) = stay_or_leave(2, 12.0)?.sides_of_fact_1();
-    let case = || json!({ "gamma": "1/2", "reward": ["12", "0"], "x": ["1", "0"], "y": ["0", "1"] });
+    let (change, bound) = stay_or_leave(2, reward)?.sides_of_fact_1();
+    let case =
+        || json!({ "gamma": "1/2", "reward": [reward.to_string(), "0"], "x": ["1", "0"], "y": ["0", "1"] });
     evidence.at_most(&change, &bound, case);
     let (change, bound) = (change.to_f64(), bound.to_f64());
-    evidence
-        .note(format!("one action stays and pays 12, and the other ends the episode: {change} > {bound}"));
+    evidence.note(format!(
+        "one action stays and pays {reward}, and the other ends the episode: {change} > {bound}"
+    ));
     Ok(evidence)
 }
 
 /// No erratum, but the poster's reason for entropy: in ℓ₂ the least ℓ grows with the number of actions.
-pub(super) fn euclidean_smoothness(_: Options) -> Result<Evidence, Error> {
+pub(super) fn euclidean_smoothness(_: Options) -> Result<Evidence, ExperimentError> {
+    many_actions(|_| 1.0)
+}
+
+/// Whether `factor`(actions) times Fact 1's constant is a valid ℓ.
+fn many_actions(factor: fn(f64) -> f64) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for actions in [4, 64, 1024] {
         let pair = stay_or_leave(actions, 1.0)?;
         let [x, y] = &pair.policies;
         let needed = pair.remainder() / setting_of(&pair.mdp, "euclidean")?.divergence(x, y);
         let case = || json!({ "gamma": "1/2", "actions": actions.to_string() });
-        evidence.at_most(&needed, &pair.mdp.lipschitz_constant(&needed), case);
+        evidence.at_most(&needed, &(pair.mdp.lipschitz_constant(&needed) * factor(actions as f64)), case);
         evidence.note(format!("{actions} actions need ℓ ≥ {}", needed.to_f64()));
     }
     Ok(evidence)
 }
 
 /// Corollary 2 with T = 100·H³/ε².
-pub(super) fn corollary_2(_: Options) -> Result<Evidence, Error> {
+pub(super) fn corollary_2(_: Options) -> Result<Evidence, ExperimentError> {
     bandits(|horizon| horizon.powi(3) * CONSTANT)
 }
 
 /// Corollary 2 with T = 48γH⁴/ε², on the same runs.
-pub(super) fn corollary_2_repaired(_: Options) -> Result<Evidence, Error> {
+pub(super) fn corollary_2_repaired(_: Options) -> Result<Evidence, ExperimentError> {
     bandits(|horizon| (horizon.clone() - 1.0) * horizon.powi(3) * 48.0)
 }
 
@@ -88,7 +104,7 @@ pub(super) fn corollary_2_repaired(_: Options) -> Result<Evidence, Error> {
 ///
 /// The two entries of the gradient always differ by H, so t steps are one step of size tη. And bfbe is concave
 /// in π, so the times at which it exceeds ε² form an interval, whose end bisection finds.
-fn bandits(order: impl Fn(&Exact) -> Exact) -> Result<Evidence, Error> {
+fn bandits(order: impl Fn(&Exact) -> Exact) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for whole_horizon in [10, 100, 1000] {
         let gamma = discount((whole_horizon, 1));
@@ -117,4 +133,25 @@ fn bandits(order: impl Fn(&Exact) -> Exact) -> Result<Evidence, Error> {
             .note(format!("H = {whole_horizon}: first met at t = {met}, against T = {}", allowed.to_f64()));
     }
     Ok(evidence)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::claim::Verdict;
+
+    #[test]
+    fn no_witness_refutes_the_repaired_statement() {
+        let repaired = [parabolas(|_| Interval64::one()), fact_1_with(1.0), many_actions(|actions| actions)];
+        assert_eq!(repaired.map(|evidence| evidence.unwrap().verdict()), [Verdict::NotRefuted; 3]);
+    }
+
+    #[test]
+    fn the_bandits_tell_the_fourth_power_from_half_a_power_less() {
+        let verdicts = [3.0, 2.5].map(|power| {
+            let order = |horizon: &Exact| (horizon.clone() - 1.0) * horizon.pow(&Real::from_f64(power)) * 8.0;
+            bandits(order).unwrap().verdict()
+        });
+        assert_eq!(verdicts, [Verdict::NotRefuted, Verdict::Refuted]);
+    }
 }

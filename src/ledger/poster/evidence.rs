@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::ensemble::exceeds;
+use super::ensemble::{Arrival, exceeds};
 use crate::claim::{Outcome, Tally, Verdict};
 use crate::ledger::Finding;
 use crate::number::Enclosure;
@@ -43,8 +43,18 @@ impl Evidence {
 
     /// Tests that a sample is above `bound` with a probability of at most `beta`.
     pub fn test_tail(&mut self, samples: &[f64], bound: f64, beta: f64, case: impl FnOnce() -> Json) {
-        let failures: Vec<f64> = samples.iter().map(|&sample| f64::from(sample > bound)).collect();
+        let failures: Vec<f64> =
+            samples.iter().map(|&sample| f64::from(sample > bound || sample.is_nan())).collect();
         self.test(bound, exceeds(&failures, beta), case);
+    }
+
+    /// Counts a search for a mean of at most `target`. One that missed it has shown nothing.
+    pub fn test_arrival(&mut self, arrival: Arrival, target: f64, case: impl FnOnce() -> Json) {
+        match arrival {
+            Arrival::At(_) => self.test(target, false, case),
+            Arrival::Rejected => self.test(target, true, case),
+            Arrival::Missed => self.leave_undecided(),
+        }
     }
 
     pub fn leave_undecided(&mut self) {
@@ -106,6 +116,17 @@ mod tests {
         assert_eq!(verdict_after(wide, one), Verdict::Inconclusive);
         assert_eq!(verdict_after(Interval64::unknown(), one), Verdict::Inconclusive);
         assert_eq!(verdict_after(one + f64::EPSILON, one), Verdict::Refuted);
+    }
+
+    #[test]
+    fn a_missed_target_is_no_evidence() {
+        let verdicts = [Arrival::At(3), Arrival::Missed, Arrival::Rejected].map(|arrival| {
+            let mut evidence = Evidence::default();
+            evidence.test_arrival(Arrival::At(0), 1.0, || Json::Null);
+            evidence.test_arrival(arrival, 1.0, || Json::Null);
+            evidence.verdict()
+        });
+        assert_eq!(verdicts, [Verdict::Consistent, Verdict::Inconclusive, Verdict::Rejected]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod ensemble;
 mod errata;
 mod evidence;
+mod horizon;
 mod instance;
 mod policy;
 mod privacy;
@@ -22,7 +23,7 @@ use evidence::Evidence;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
-pub enum Error {
+pub enum ExperimentError {
     #[error(transparent)]
     Setting(#[from] geometry::Error),
     #[error(transparent)]
@@ -42,7 +43,7 @@ pub enum Error {
 }
 
 /// A check that could not run is inconclusive, and says why.
-fn finding(result: Result<Evidence, Error>) -> Finding {
+fn finding(result: Result<Evidence, ExperimentError>) -> Finding {
     result.map_or_else(
         |error| Finding { details: vec![error.to_string()], ..Tally::default().into() },
         Into::into,
@@ -81,7 +82,7 @@ checks! {
     COROLLARY_1 = privacy::corollary_1, NotRefuted, "corollary-1", "Corollary 1, repaired",
         "DP-MD is private with the stated noise";
     COROLLARY_1_RUNS = privacy::corollary_1_runs, NotRefuted, "corollary-1-runs", "Corollary 1, repaired",
-        "DP-MD's error grows with log d, and DP-GD's with d";
+        "DP-MD's error meets its bound and grows at most like log d; DP-GD's grows faster";
     ERRATUM_COROLLARY_1 = privacy::corollary_1_as_printed, Refuted, "erratum-corollary-1",
         "Corollary 1, as printed on the poster",
         "DP-MD is private with any positive noise";
@@ -93,7 +94,7 @@ checks! {
         "The value of a policy is relatively smooth, with the ell of `run mdp`";
     COROLLARY_2 = errata::corollary_2_repaired, NotRefuted, "corollary-2", "Corollary 2, repaired",
         "SMPG needs at most the horizon to the fourth, with exact gradients";
-    COROLLARY_2_RUNS = policy::corollary_2, NotRefuted, "corollary-2-runs", "Corollary 2, repaired",
+    COROLLARY_2_RUNS = horizon::corollary_2, NotRefuted, "corollary-2-runs", "Corollary 2, repaired",
         "SMPG needs at most the horizon to the fourth, with sampled trajectories";
     ERRATUM_COROLLARY_2 = errata::corollary_2, Refuted, "erratum-corollary-2",
         "Corollary 2, as printed on the poster",

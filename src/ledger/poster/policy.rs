@@ -1,18 +1,14 @@
-//! Fact 1, A.1 and Corollary 2 on random Markov decision processes.
-
-use std::num::NonZeroUsize;
+//! Fact 1 and A.1 on random Markov decision processes.
 
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value as Json, json};
 
-use super::Error;
-use super::ensemble::{Arrival, Ensemble, Tools};
+use super::ExperimentError;
 use super::evidence::Evidence;
 use crate::geometry::{Norm, Setting};
 use crate::ledger::Options;
 use crate::number::{Constant, Exact, Real, vector};
 use crate::problem::{Mdp, Model, Objective, Random, remainder};
-use crate::solver::Theorem1;
 
 /// The process `mdp` with two of its policies.
 pub(super) struct Pair {
@@ -25,7 +21,7 @@ pub(super) fn discount(horizon: (i32, i32)) -> Constant {
     num_rational::BigRational::new((horizon.0 - horizon.1).into(), horizon.0.into()).into()
 }
 
-pub(super) fn setting_of(mdp: &Mdp, geometry: &str) -> Result<Setting, Error> {
+pub(super) fn setting_of(mdp: &Mdp, geometry: &str) -> Result<Setting, ExperimentError> {
     Ok(Setting::parse(geometry, Some(&mdp.domain().to_string()), None)?)
 }
 
@@ -38,7 +34,7 @@ impl Pair {
 
     /// A small process with rewards from `least` to 1, often at those ends, and policies that are often nearly
     /// pure or nearly equal. The bounds are tightest there.
-    fn random(least: f64, random: &mut Random) -> Result<Self, Error> {
+    fn random(least: f64, random: &mut Random) -> Result<Self, ExperimentError> {
         let horizon = [(1, 1), (10, 9), (2, 1), (10, 1), (1000, 1)][random.random_range(0..5)];
         let size = (random.random_range(2..=4), random.random_range(2..=4));
         let reward =
@@ -67,7 +63,7 @@ impl Pair {
     }
 }
 
-fn random_pairs(options: Options, least: f64) -> impl Iterator<Item = Result<(Pair, Json), Error>> {
+fn random_pairs(options: Options, least: f64) -> impl Iterator<Item = Result<(Pair, Json), ExperimentError>> {
     let mut random = Random::seed_from_u64(options.seed);
     (0..if options.long { 20_000 } else { 250 }).map(move |case| {
         Ok((
@@ -77,10 +73,14 @@ fn random_pairs(options: Options, least: f64) -> impl Iterator<Item = Result<(Pa
     })
 }
 
-/// With 2γH³ for |R| ≤ 1, and three quarters of that for R in [0, 1].
-pub(super) fn fact_1(options: Options) -> Result<Evidence, Error> {
+pub(super) fn fact_1(options: Options) -> Result<Evidence, ExperimentError> {
+    check_fact_1(options, 1.0)
+}
+
+/// With this `share` of 2γH³ for |R| ≤ 1, and three quarters of that for R in [0, 1].
+fn check_fact_1(options: Options, share: f64) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
-    for (least, share) in [(-1.0, 1.0), (0.0, 0.75)] {
+    for (least, share) in [(-1.0, share), (0.0, 0.75 * share)] {
         for pair in random_pairs(options, least) {
             let (pair, case) = pair?;
             let (change, bound) = pair.sides_of_fact_1();
@@ -91,57 +91,47 @@ pub(super) fn fact_1(options: Options) -> Result<Evidence, Error> {
     Ok(evidence)
 }
 
-/// A.1 with the ℓ that a run uses.
-pub(super) fn smoothness(options: Options) -> Result<Evidence, Error> {
+pub(super) fn smoothness(options: Options) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for geometry in ["entropy", "euclidean"] {
-        for pair in random_pairs(options, -1.0) {
-            let (pair, case) = pair?;
-            let (setting, [x, y]) = (setting_of(&pair.mdp, geometry)?, &pair.policies);
-            evidence.at_most(
-                &pair.remainder(),
-                &(setting.divergence(x, y) * pair.mdp.smoothness(&setting)?),
-                || case,
-            );
-        }
+        check_smoothness(geometry, 1.0, options, &mut evidence)?;
         evidence.note_tightest(geometry);
     }
     Ok(evidence)
 }
 
-/// Some t < γH⁴·max(48/ε², 1296σ²/ε⁴) has E bfbe(π_t, 3ℓ) ≤ ε², on sampled trajectories, whose σ² is 3H⁴.
-///
-/// The horizons are short because the theorem's step is: it falls as ε²/H⁵.
-pub(super) fn corollary_2(options: Options) -> Result<Evidence, Error> {
-    let (mut evidence, mut random) = (Evidence::default(), Random::seed_from_u64(options.seed));
-    let cases = [((16, 15), 2), ((16, 15), 4), ((8, 7), 2), ((4, 3), 2), ((4, 3), 4)];
-    for &(horizon, actions) in &cases[..if options.long { 5 } else { 2 }] {
-        let reward =
-            |action, random: &mut Random| if action == 0 { 1.0 } else { random.random_range(0.0..0.125) };
-        let mdp = Mdp::random((2, actions), discount(horizon), &mut random, reward)?;
-        let (setting, gamma) = (setting_of(&mdp, "entropy")?, discount(horizon));
-        let (start, ell, horizon) =
-            (mdp.start(&setting, &mut random), mdp.lipschitz_constant(&0.0), mdp.horizon(&0.0));
-        let target = setting.envelope(&start, &mdp.gradient_at(&start), &(3.0 * ell)) / 2.0;
-        let sigma2 = 3.0 * horizon.powi(4);
-        let order = f64::max(48.0 / target, 1296.0 * sigma2 / target.powi(2));
-        let steps = (gamma.nearest() * horizon.powi(4) * order).ceil() as u64;
-        let probe = |x: &[f64], gradient: &mut [f64], tools: &mut Tools| {
-            mdp.gradient(x, gradient);
-            let envelope = tools.envelope(x, gradient, 3.0 * ell);
-            mdp.sample_gradient(x, NonZeroUsize::MIN, &mut tools.random, gradient);
-            envelope
-        };
-        let eta = Theorem1 { ell, sigma2, lambda0: 2.0 * horizon }.step(steps);
-        let arrival = Ensemble::new(&setting, start, eta, options, probe)?.arrival(target, steps)?;
-        evidence.test(
-            target,
-            arrival == Arrival::Rejected,
-            || json!({ "gamma": gamma.to_string(), "T": steps }),
-        );
-        if let Arrival::At(t) = arrival {
-            evidence.note(format!("γ = {gamma}, {actions} actions: bfbe halved at t = {t} of {steps}"));
+/// A.1 with this `share` of the ℓ that a run uses.
+fn check_smoothness(
+    geometry: &str,
+    share: f64,
+    options: Options,
+    evidence: &mut Evidence,
+) -> Result<(), ExperimentError> {
+    for pair in random_pairs(options, -1.0) {
+        let (pair, case) = pair?;
+        let (setting, [x, y]) = (setting_of(&pair.mdp, geometry)?, &pair.policies);
+        let ell = share * pair.mdp.smoothness(&setting)?;
+        evidence.at_most(&pair.remainder(), &(setting.divergence(x, y) * ell), || case);
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::claim::Verdict;
+
+    #[test]
+    fn a_third_of_the_lipschitz_constant_is_refuted() {
+        assert_eq!(check_fact_1(Options::default(), 1.0 / 3.0).unwrap().verdict(), Verdict::Refuted);
+    }
+
+    #[test]
+    fn an_understated_ell_is_refuted() {
+        for (geometry, share) in [("entropy", 1.0 / 32.0), ("euclidean", 1.0 / 8.0)] {
+            let mut evidence = Evidence::default();
+            check_smoothness(geometry, share, Options::default(), &mut evidence).unwrap();
+            assert_eq!(evidence.verdict(), Verdict::Refuted, "{geometry}");
         }
     }
-    Ok(evidence)
 }

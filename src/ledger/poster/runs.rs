@@ -3,7 +3,7 @@
 use rand::RngExt;
 use serde_json::json;
 
-use super::Error;
+use super::ExperimentError;
 use super::ensemble::{Arrival, Ensemble, Tools, exceeds, fitted_exponent};
 use super::evidence::Evidence;
 use super::instance::{Growth, Instance, SPECS, mean};
@@ -27,9 +27,11 @@ pub struct Rate {
 
 impl Rate {
     /// Measures the rate on the problem of this `name` in the ledger's row `theorem-1-runs`.
-    pub fn measure(name: &str, options: Options) -> Result<Self, Error> {
-        let spec =
-            SPECS.iter().find(|spec| spec.name == name).ok_or_else(|| Error::Unknown(name.to_owned()))?;
+    pub fn measure(name: &str, options: Options) -> Result<Self, ExperimentError> {
+        let spec = SPECS
+            .iter()
+            .find(|spec| spec.name == name)
+            .ok_or_else(|| ExperimentError::Unknown(name.to_owned()))?;
         check_theorem_1(&spec.with_noise(1.0)?, options, &mut Evidence::default())
     }
 
@@ -55,7 +57,7 @@ impl Instance {
         eta: f64,
         options: Options,
         measure: impl Fn(&[f64], &[f64], &mut Tools) -> f64 + Sync + 'a,
-    ) -> Result<Ensemble<'a>, Error> {
+    ) -> Result<Ensemble<'a>, ExperimentError> {
         Ensemble::new(&self.setting, self.start(), eta, options, move |x, gradient, tools| {
             self.fast.gradient(x, gradient);
             let measured = measure(x, gradient, tools);
@@ -66,7 +68,12 @@ impl Instance {
     }
 
     /// Theorem 1's step for T `steps`, and each run's mean of bfbe(x_t, `multiple`·ℓ) with it.
-    fn mean_envelopes(&self, multiple: f64, steps: u64, options: Options) -> Result<(f64, Vec<f64>), Error> {
+    fn mean_envelopes(
+        &self,
+        multiple: f64,
+        steps: u64,
+        options: Options,
+    ) -> Result<(f64, Vec<f64>), ExperimentError> {
         let ell = self.ell().to_f64();
         let eta =
             Theorem1 { ell, sigma2: self.variance().to_f64(), lambda0: self.lambda0().to_f64() }.step(steps);
@@ -79,17 +86,17 @@ impl Instance {
     }
 }
 
-pub(super) fn theorem_1(options: Options) -> Result<Evidence, Error> {
+pub(super) fn theorem_1(options: Options) -> Result<Evidence, ExperimentError> {
     on_every_instance(options, check_theorem_1)
 }
 
-pub(super) fn theorem_2(options: Options) -> Result<Evidence, Error> {
+pub(super) fn theorem_2(options: Options) -> Result<Evidence, ExperimentError> {
     on_every_instance(options, check_theorem_2)
 }
 
-type RateCheck = fn(&Instance, Options, &mut Evidence) -> Result<Rate, Error>;
+type RateCheck = fn(&Instance, Options, &mut Evidence) -> Result<Rate, ExperimentError>;
 
-fn on_every_instance(options: Options, check: RateCheck) -> Result<Evidence, Error> {
+fn on_every_instance(options: Options, check: RateCheck) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for spec in SPECS {
         let rate = check(&spec.with_noise(1.0)?, options, &mut evidence)?;
@@ -98,7 +105,11 @@ fn on_every_instance(options: Options, check: RateCheck) -> Result<Evidence, Err
     Ok(evidence)
 }
 
-fn check_theorem_1(instance: &Instance, options: Options, evidence: &mut Evidence) -> Result<Rate, Error> {
+fn check_theorem_1(
+    instance: &Instance,
+    options: Options,
+    evidence: &mut Evidence,
+) -> Result<Rate, ExperimentError> {
     let mut points = Vec::new();
     for steps in lengths(options) {
         let (_, means) = instance.mean_envelopes(3.0, steps, options)?;
@@ -111,7 +122,11 @@ fn check_theorem_1(instance: &Instance, options: Options, evidence: &mut Evidenc
 
 /// The share of runs with Σ η·bfbe(x_t, 5ℓ) > 7.5δ₀ + 10ℓσ²Tη² + 10ησ²·ln(1/β) is at most β. The rate is that of
 /// the runs' quantile at 1 − β.
-fn check_theorem_2(instance: &Instance, options: Options, evidence: &mut Evidence) -> Result<Rate, Error> {
+fn check_theorem_2(
+    instance: &Instance,
+    options: Options,
+    evidence: &mut Evidence,
+) -> Result<Rate, ExperimentError> {
     let (delta0, sigma2) = (instance.gap(&instance.start()), instance.noise_bound());
     let mut points = Vec::new();
     for steps in lengths(options) {
@@ -125,7 +140,7 @@ fn check_theorem_2(instance: &Instance, options: Options, evidence: &mut Evidenc
     Ok(instance.rate(points))
 }
 
-pub(super) fn theorem_3(options: Options) -> Result<Evidence, Error> {
+pub(super) fn theorem_3(options: Options) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for (instance, growth) in growing_instances()? {
         let mut points = Vec::new();
@@ -154,16 +169,14 @@ fn check_theorem_3(
     epsilon: f64,
     options: Options,
     evidence: &mut Evidence,
-) -> Result<(Arrival, u64), Error> {
+) -> Result<(Arrival, u64), ExperimentError> {
     let (eta, minimum) = (growth.step_and_rate(instance, epsilon).0.bounds().0, instance.minimum().to_f64());
     let allowed = growth.steps(instance, epsilon).bounds().1.ceil() as u64;
     let gap = |x: &[f64], _: &[f64], _: &mut Tools| {
         instance.fast.value(x) + instance.setting.regulariser().value(x) - minimum
     };
     let arrival = instance.ensemble(eta, options, gap)?.arrival(epsilon, allowed + 1)?;
-    evidence.test(epsilon, arrival == Arrival::Rejected, || {
-        instance.case(json!({ "T": allowed, "epsilon": epsilon }))
-    });
+    evidence.test_arrival(arrival, epsilon, || instance.case(json!({ "T": allowed, "epsilon": epsilon })));
     Ok((arrival, allowed))
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::Error;
+use super::ExperimentError;
 use super::evidence::Evidence;
 use super::instance::{Growth, Instance, SPECS, mean};
 use crate::ledger::Options;
@@ -43,14 +43,14 @@ fn depth(options: Options) -> u64 {
 }
 
 /// The instances that satisfy A.3, with their constants.
-pub(super) fn growing_instances() -> Result<Vec<(Instance, Growth)>, Error> {
+pub(super) fn growing_instances() -> Result<Vec<(Instance, Growth)>, ExperimentError> {
     SPECS
         .iter()
         .filter_map(|spec| spec.growth.map(|growth| Ok((spec.with_noise(Growth::NOISE)?, growth))))
         .collect()
 }
 
-pub(super) fn theorem_1(options: Options) -> Result<Evidence, Error> {
+pub(super) fn theorem_1(options: Options) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for spec in SPECS {
         for size in [0.0, 1.0, 4.0] {
@@ -88,7 +88,7 @@ fn check_theorem_1(instance: &Instance, steps: u64, evidence: &mut Evidence) {
     }
 }
 
-pub(super) fn theorem_3(options: Options) -> Result<Evidence, Error> {
+pub(super) fn theorem_3(options: Options) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for (instance, growth) in growing_instances()? {
         check_theorem_3(&instance, growth, depth(options), &mut evidence);
@@ -125,7 +125,7 @@ fn check_theorem_3(instance: &Instance, growth: Growth, depth: u64, evidence: &m
 
 /// A.1 by its certificate, and A.2: the noise is centred, and its variance is then σ² by definition. Noise that
 /// is bounded by σ is also σ-sub-Gaussian, as Theorem 2 needs.
-pub(super) fn assumption_2(_: Options) -> Result<Evidence, Error> {
+pub(super) fn assumption_2(_: Options) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for spec in SPECS {
         check_assumption_2(&spec.with_noise(1.0)?, &mut evidence);
@@ -145,7 +145,7 @@ fn check_assumption_2(instance: &Instance, evidence: &mut Evidence) {
 }
 
 /// A.3 at every node of Theorem 3's trees, which is all that its proof uses, and Φ ≥ Φ* there.
-pub(super) fn assumption_3(options: Options) -> Result<Evidence, Error> {
+pub(super) fn assumption_3(options: Options) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for (instance, growth) in growing_instances()? {
         check_assumption_3(&instance, growth, depth(options), &mut evidence);
