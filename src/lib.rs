@@ -6,6 +6,9 @@ pub mod number;
 
 mod simd;
 
+#[allow(dead_code, reason = "shared by solvers that each use a part")]
+mod linalg;
+
 pub mod geometry;
 
 pub mod data;
