@@ -150,6 +150,7 @@ impl Inputs {
                 }
             }
             Domain::Ball(_) | Domain::L1Ball(_) => {}
+            Domain::Product(_) => x = domain.project(x),
         }
         x
     }

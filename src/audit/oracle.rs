@@ -179,7 +179,7 @@ impl Oracle<'_> {
             Domain::Free => return false,
             Domain::Orthant | Domain::Simplices(_) => (0.0, f64::INFINITY),
             Domain::Box(low, high) => (self.dtype.rounded(low.nearest()), self.dtype.rounded(high.nearest())),
-            Domain::Ball(_) | Domain::L1Ball(_) => (f64::NEG_INFINITY, f64::INFINITY),
+            Domain::Ball(_) | Domain::L1Ball(_) | Domain::Product(_) => (f64::NEG_INFINITY, f64::INFINITY),
         };
         point.iter().any(|entry| !(low..=high).contains(entry))
             || (ulps > self.dtype.epsilon().sqrt().recip() && domain.check(point).is_err())

@@ -22,6 +22,9 @@ pub enum Domain {
     Ball(Constant),
     /// ‖x‖₁ at most a radius.
     L1Ball(Constant),
+    /// Each of these domains on the next so many coordinates. No flag names it: it comes from an intercept, or from
+    /// an MDP whose states offer different numbers of actions.
+    Product(Vec<(Domain, usize)>),
 }
 
 impl Domain {
@@ -51,7 +54,11 @@ impl Domain {
     /// Checks that the domain has points of dimension `dim`.
     #[inline]
     pub fn check_dim(&self, dim: usize) -> Result<(), Error> {
-        if dim > 0 && (self.rows() == 1 || dim.is_multiple_of(self.rows())) {
+        let fits = match self {
+            Self::Product(parts) => parts.iter().map(|part| part.1).sum::<usize>() == dim,
+            _ => self.rows() == 1 || dim.is_multiple_of(self.rows()),
+        };
+        if dim > 0 && fits {
             return Ok(());
         }
         Err(Error::Dimension { domain: self.to_string(), dim })
@@ -87,6 +94,7 @@ impl Domain {
             }),
             Self::Ball(radius) => too_long(x.iter().fold(0.0, |length, entry| entry.hypot(length)), radius),
             Self::L1Ball(radius) => too_long(vector::absolute_sum(x), radius),
+            Self::Product(parts) => return split(parts, x).try_for_each(|(part, x)| part.check(x)),
         };
         reason.map_or(Ok(()), |reason| Err(Error::Outside { domain: self.to_string(), reason }))
     }
@@ -110,6 +118,7 @@ impl Domain {
                 vector::scaled(x, &factor.min(&R::one()))
             }
             Self::L1Ball(radius) => within_radius(x, &vector::absolute_sum(x), radius),
+            Self::Product(parts) => split(parts, x).flat_map(|(part, x)| part.settle(x)).collect(),
         }
     }
 
@@ -131,6 +140,7 @@ impl Domain {
                 let level = water_level(v.iter().map(R::abs).collect(), &parameter(&v, radius));
                 vector::soft_threshold(&v, &level.positive_part())
             }
+            Self::Product(parts) => split(parts, &v).flat_map(|(part, v)| part.project(v.to_vec())).collect(),
         }
     }
 
@@ -153,8 +163,14 @@ impl Domain {
             Self::Simplices(_) => "simplices",
             Self::Ball(_) => "ball",
             Self::L1Ball(_) => "l1ball",
+            Self::Product(_) => "product",
         }
     }
+}
+
+/// Each part of a product with its entries of `v`.
+fn split<'a, R>(parts: &'a [(Domain, usize)], mut v: &'a [R]) -> impl Iterator<Item = (&'a Domain, &'a [R])> {
+    parts.iter().map_while(move |(part, dim)| Some((part, v.split_off(..*dim)?)))
 }
 
 pub(super) fn check_finite(name: &'static str, values: &[f64]) -> Result<(), Error> {
@@ -180,14 +196,19 @@ fn water_level<R: Elementary>(mut v: Vec<R>, mass: &R) -> R {
     }))
 }
 
+/// Writes the value of `--domain`. For a product that is the flag of the run which made it.
 impl fmt::Display for Domain {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.kind())?;
+        let kind = self.kind();
         match self {
-            Self::Free | Self::Orthant | Self::Simplices(1) => Ok(()),
-            Self::Box(low, high) => write!(formatter, ":{low}:{high}"),
-            Self::Simplices(rows) => write!(formatter, ":{rows}"),
-            Self::Ball(radius) | Self::L1Ball(radius) => write!(formatter, ":{radius}"),
+            Self::Free | Self::Orthant | Self::Simplices(1) => formatter.write_str(kind),
+            Self::Box(low, high) => write!(formatter, "{kind}:{low}:{high}"),
+            Self::Simplices(rows) => write!(formatter, "{kind}:{rows}"),
+            Self::Ball(radius) | Self::L1Ball(radius) => write!(formatter, "{kind}:{radius}"),
+            Self::Product(parts) => match parts.as_slice() {
+                [(weights, _), (Self::Free, _)] => weights.fmt(formatter),
+                _ => Self::Simplices(parts.iter().map(|part| part.0.rows()).sum()).fmt(formatter),
+            },
         }
     }
 }

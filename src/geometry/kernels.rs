@@ -76,9 +76,7 @@ impl Kernels {
         let geometry = self.setting.geometry();
         if geometry.tuned_interior_step(self.level, x, g, eta, &mut self.scratch).is_none() {
             self.step_slice(x, g, eta)?;
-            if self.setting.geometry().needs_positive_points() {
-                x.iter_mut().for_each(|weight| *weight = weight.max(Self::WEIGHT_FLOOR));
-            }
+            self.setting.floor(x);
         }
         Ok(())
     }

@@ -26,6 +26,7 @@ mod kernels;
 mod norm;
 mod pnorm;
 mod polynomial;
+mod product;
 mod registry;
 mod regulariser;
 mod relative_entropy;

@@ -11,18 +11,20 @@ use crate::number::{Constant, Elementary, vector};
 pub struct Regulariser {
     l1: Constant,
     l2: Constant,
+    /// The most entries that r covers, from the first on.
+    covered: usize,
 }
 
 impl Default for Regulariser {
     fn default() -> Self {
-        Self { l1: 0.into(), l2: 0.into() }
+        Self { l1: 0.into(), l2: 0.into(), covered: usize::MAX }
     }
 }
 
 impl Regulariser {
     /// The elastic net with these weights, either of which may be zero.
     pub fn new(l1: Constant, l2: Constant) -> Result<Self, Error> {
-        let regulariser = Self { l1, l2 };
+        let regulariser = Self { l1, l2, covered: usize::MAX };
         if regulariser.l1.is_negative() || regulariser.l2.is_negative() {
             return Err(Error::OutOfRange {
                 text: regulariser.to_string(),
@@ -30,6 +32,11 @@ impl Regulariser {
             });
         }
         Ok(regulariser)
+    }
+
+    /// The same function of the first `covered` entries alone.
+    pub(super) fn on_first(&self, covered: usize) -> Self {
+        Self { covered, ..self.clone() }
     }
 
     /// The weight of ‖x‖₁.
@@ -49,7 +56,7 @@ impl Regulariser {
 
     /// r(x).
     pub fn value<R: Elementary>(&self, x: &[R]) -> R {
-        let mut value = R::zero();
+        let (x, mut value) = (&x[..self.covered.min(x.len())], R::zero());
         if !self.l1.is_zero() {
             value = value + vector::absolute_sum(x) * parameter(x, &self.l1);
         }
@@ -61,12 +68,28 @@ impl Regulariser {
 
     /// The prox of η·l1·‖·‖₁: soft thresholding.
     pub fn shrink<R: Elementary>(&self, v: Vec<R>, eta: &R) -> Vec<R> {
-        if self.l1.is_zero() { v } else { vector::soft_threshold(&v, &(parameter(&v, &self.l1) * eta)) }
+        self.apply(&self.l1, v, |v, l1| vector::soft_threshold(v, &(l1 * eta)))
     }
 
     /// The prox of η·l2·‖·‖₂²/2: division by 1 + η·l2. After [`shrink`](Self::shrink) it completes r's prox.
     pub fn damp<R: Elementary>(&self, v: Vec<R>, eta: &R) -> Vec<R> {
-        if self.l2.is_zero() { v } else { vector::scaled(&v, &(parameter(&v, &self.l2) * eta + 1.0).recip()) }
+        self.apply(&self.l2, v, |v, l2| vector::scaled(v, &(l2 * eta + 1.0).recip()))
+    }
+
+    /// Maps the covered entries by the `prox` of a term with this `weight`.
+    fn apply<R: Elementary>(
+        &self,
+        weight: &Constant,
+        mut v: Vec<R>,
+        prox: impl Fn(&[R], R) -> Vec<R>,
+    ) -> Vec<R> {
+        if weight.is_zero() {
+            return v;
+        }
+        let exempt = v.split_off(self.covered.min(v.len()));
+        let mut moved = prox(&v, parameter(&v, weight));
+        moved.extend(exempt);
+        moved
     }
 
     /// The name without the weights.

@@ -1,8 +1,10 @@
 //! A geometry with its domain and regulariser, and the measures that are defined once for all of them.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::product::Product;
 use super::{Domain, Error, Geometry, Kernels, Level, Number, Reading, Regulariser, Selection};
 use crate::number::vector;
 
@@ -11,13 +13,42 @@ use crate::number::vector;
 /// The generic methods are textbook definitions. Their vectors must have one length, and their points must
 /// lie exactly in the domain: see [`Domain::settle`].
 #[derive(Clone, Debug)]
-pub struct Setting(Arc<dyn Geometry>);
+pub struct Setting {
+    geometry: Arc<dyn Geometry>,
+    /// The same geometry, if it is a product.
+    product: Option<Arc<Product>>,
+}
 
 impl Setting {
     /// The setting of a geometry of your own.
     pub fn new(geometry: impl Geometry + 'static) -> Result<Self, Error> {
         geometry.space().domain.validate()?;
-        Ok(Self(Arc::new(geometry)))
+        Ok(Self { geometry: Arc::new(geometry), product: None })
+    }
+
+    /// Each of one or more settings on the next so many coordinates. Only the first may have a regulariser.
+    pub(crate) fn product(parts: Vec<(Self, usize)>) -> Result<Self, Error> {
+        parts.iter().try_for_each(|(part, dim)| part.domain().check_dim(*dim))?;
+        let product = Arc::new(Product::new(parts));
+        Ok(Self { geometry: product.clone(), product: Some(product) })
+    }
+
+    /// This setting on `weights` coordinates, and after them one that is Euclidean, free and not penalised.
+    pub fn with_intercept(&self, weights: usize) -> Result<Self, Error> {
+        Self::product(vec![(self.clone(), weights), (Self::parse("euclidean", None, None)?, 1)])
+    }
+
+    /// The coordinates and the setting of each factor of a product; for any other setting, all `dim` and itself.
+    pub fn blocks(&self, dim: usize) -> impl Iterator<Item = (Range<usize>, &Self)> + Clone {
+        let factors = self.product.iter().flat_map(|product| &product.blocks);
+        factors.map(|(at, part)| (at.clone(), part)).chain(self.product.is_none().then_some((0..dim, self)))
+    }
+
+    /// Raises each weight to [`Kernels::WEIGHT_FLOOR`], where ω needs positive points.
+    pub(crate) fn floor(&self, x: &mut [f64]) {
+        for (at, _) in self.blocks(x.len()).filter(|(_, part)| part.geometry.needs_positive_points()) {
+            x[at].iter_mut().for_each(|weight| *weight = weight.max(Kernels::WEIGHT_FLOOR));
+        }
     }
 
     /// A built-in setting, spelled as on the command line, with each parameter rounded to the nearest `f64`.
@@ -33,18 +64,18 @@ impl Setting {
 
     /// The geometry, for its name, its norm and its properties.
     pub fn geometry(&self) -> &dyn Geometry {
-        &*self.0
+        &*self.geometry
     }
 
     /// X.
     #[inline]
     pub fn domain(&self) -> &Domain {
-        &self.0.space().domain
+        &self.geometry.space().domain
     }
 
     /// r.
     pub fn regulariser(&self) -> &Regulariser {
-        &self.0.space().regulariser
+        &self.geometry.space().regulariser
     }
 
     /// The tuned `f64` kernels, on the best vector instructions of this processor.
@@ -55,7 +86,8 @@ impl Setting {
     /// A neutral point: the centre of a simplex, or else the point nearest to the origin (to all ones, where ω
     /// needs positive points).
     pub fn center(&self, dim: usize) -> Vec<f64> {
-        self.domain().project(vec![if self.0.needs_positive_points() { 1.0 } else { 0.0 }; dim])
+        let level = |part: &Self| if part.geometry.needs_positive_points() { 1.0 } else { 0.0 };
+        self.blocks(dim).flat_map(|(at, part)| part.domain().project(vec![level(part); at.len()])).collect()
     }
 
     /// ω(x).
@@ -109,7 +141,7 @@ impl fmt::Display for Setting {
         write!(
             formatter,
             "--geometry {} --domain {} --reg {}",
-            self.0.name(),
+            self.geometry.name(),
             self.domain(),
             self.regulariser()
         )

@@ -78,7 +78,7 @@ impl Autoencoder {
     fn squared_radius(&self, domain: &Domain) -> Option<Interval64> {
         let square = |constant: &Constant| Interval64::zero().constant(constant).square();
         match domain {
-            Domain::Free | Domain::Orthant => None,
+            Domain::Free | Domain::Orthant | Domain::Product(_) => None,
             Domain::Box(low, high) => Some(square(low).max(&square(high)) * self.dim() as f64),
             Domain::Simplices(rows) => Some(Interval64::from_f64(*rows as f64)),
             Domain::Ball(radius) | Domain::L1Ball(radius) => Some(square(radius)),

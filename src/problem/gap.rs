@@ -44,7 +44,7 @@ pub(crate) fn tangent_gap<R: Elementary>(
         Domain::Ball(radius) => vector::squared_length(&slopes).sqrt() * like.constant(radius),
         Domain::L1Ball(radius) => steepest * like.constant(radius),
         Domain::Free | Domain::Orthant if l1.is_positive() => steepest * excess? / &l1,
-        Domain::Free | Domain::Orthant => return None,
+        Domain::Free | Domain::Orthant | Domain::Product(_) => return None,
     };
     Some((linear(x) + reach).positive_part())
 }

@@ -20,9 +20,7 @@ impl Descent {
     pub fn new(setting: &Setting, start: Vec<f64>) -> Result<Self, Error> {
         setting.domain().check(&start)?;
         let mut x = setting.domain().settle(&start);
-        if setting.geometry().needs_positive_points() {
-            x.iter_mut().for_each(|weight| *weight = weight.max(Kernels::WEIGHT_FLOOR));
-        }
+        setting.floor(&mut x);
         Ok(Self {
             kernels: setting.kernels(),
             gradient: Aligned::new(&vec![0.0; x.len()]),

@@ -151,6 +151,7 @@ impl Draft {
                     _ => gene.abs() * if gene < 0.0 { low } else { high },
                 })
             }
+            (Domain::Product(_), _) => return domain.project(self.expand(genes)),
             (Domain::Ball(radius) | Domain::L1Ball(radius), _) => {
                 return domain.project(self.expand(&each(&|gene| gene * radius.nearest())));
             }

@@ -36,6 +36,7 @@ impl Region {
             Domain::Simplices(rows) => Shape::Simplices(*rows),
             Domain::Ball(radius) => Shape::Ball(moderate(radius.as_f64()?)?),
             Domain::L1Ball(radius) => Shape::L1Ball(moderate(radius.as_f64()?)?),
+            Domain::Product(_) => return None,
         };
         let (l1, l2) = weights(&space.regulariser)?;
         Some(Self { shape, l1, l2 })
