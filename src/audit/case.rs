@@ -46,6 +46,13 @@ impl<T> Value<T> {
             Self::Vector(entries) => Value::Vector(entries.iter().map(f).collect()),
         }
     }
+
+    pub(super) fn try_map<U>(&self, mut f: impl FnMut(&T) -> Option<U>) -> Option<Value<U>> {
+        match self {
+            Self::Scalar(value) => f(value).map(Value::Scalar),
+            Self::Vector(entries) => entries.iter().map(f).collect::<Option<_>>().map(Value::Vector),
+        }
+    }
 }
 
 /// One input to a kernel: a value for each variable, by name.
@@ -115,6 +122,12 @@ impl Case {
         self.values().find_map(Value::dim)
     }
 
+    /// Each name with its value, in the order of first use.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, Json)> {
+        let variables = self.variables.iter().map(|(name, value)| (name.as_str(), serde_json::json!(value)));
+        variables.chain(self.nested.iter().map(|(name, value)| (name.as_str(), value.clone())))
+    }
+
     pub(super) fn values(&self) -> impl Iterator<Item = &Value> {
         self.variables.iter().map(|(_, value)| value)
     }
@@ -161,20 +174,4 @@ impl Index<&str> for Case {
 /// A float in JSON: always a float literal, and a string where JSON has no number.
 pub fn json_float(value: f64) -> Json {
     serde_json::Number::from_f64(value).map_or_else(|| value.to_string().to_lowercase().into(), Into::into)
-}
-
-impl From<&Value> for Json {
-    fn from(value: &Value) -> Self {
-        match value {
-            Value::Scalar(value) => json_float(*value),
-            Value::Vector(entries) => entries.iter().copied().map(json_float).collect(),
-        }
-    }
-}
-
-impl From<&Case> for Json {
-    fn from(case: &Case) -> Self {
-        let variables = case.variables.iter().map(|(name, value)| (name.clone(), Self::from(value)));
-        variables.chain(case.nested.iter().cloned()).collect()
-    }
 }

@@ -139,6 +139,7 @@ impl Inputs {
                     if (vector::absolute_sum(row) - 1.0).abs() > 2.0 * dtype.epsilon() {
                         self.rescale(row, 1.0, vector::absolute_sum);
                     }
+                    self.close_sum(row);
                 }
             }
             Domain::Ball(radius) | Domain::L1Ball(radius) if !is_inside(domain, &x) => {
@@ -153,6 +154,24 @@ impl Inputs {
             Domain::Product(_) => x = domain.project(x),
         }
         x
+    }
+
+    /// In a short format, rounding leaves a row too far from the simplex. Each weight in turn, from the largest,
+    /// takes up what it can of the rest.
+    fn close_sum(&self, row: &mut [f64]) {
+        let mut missing = 1.0 - vector::absolute_sum(row);
+        if missing.abs() <= Domain::ROUNDING_SLACK / 2.0 {
+            return;
+        }
+        let mut weights: Vec<&mut f64> = row.iter_mut().filter(|weight| **weight > 0.0).collect();
+        weights.sort_by(|a, b| b.total_cmp(a));
+        // Rounding down keeps the rest positive. A weight that grows can become coarser, hence a second pass.
+        for index in (0..weights.len()).cycle().take(2 * weights.len()) {
+            let weight = &mut *weights[index];
+            let (wanted, nearest) = (*weight + missing, self.dtype.rounded(*weight + missing));
+            *weight = if nearest > wanted { self.dtype.nudged(nearest, -1) } else { nearest }.max(0.0);
+            missing = wanted - *weight;
+        }
     }
 
     /// Scales a vector that is not zero to the given length, without overflow on the way.

@@ -21,10 +21,12 @@ mod dtype;
 mod evaluation;
 mod family;
 mod inputs;
+pub(crate) mod json;
 mod moves;
 mod oracle;
 mod report;
 mod search;
+mod stability;
 mod subject;
 mod ulp;
 
@@ -35,8 +37,8 @@ pub use dtype::{Dtype, Float};
 pub use evaluation::Evaluation;
 pub use family::Family;
 pub use inputs::{Inputs, Shrinking};
-pub use oracle::Fault;
-pub use report::{Finding, Group, Report, Source, Verdict, format_ulps};
+pub use oracle::{Fault, Grade};
+pub use report::{Finding, Group, Report, Source, Ungraded, Verdict, format_ulps};
 pub use subject::Subject;
 
 use rand::SeedableRng;
@@ -56,6 +58,7 @@ pub struct Audit {
     count: usize,
     seed: u64,
     max_ulp: Option<f64>,
+    accept: Grade,
     families: Vec<Family>,
     dims: Vec<usize>,
     given: Option<Vec<Case>>,
@@ -73,6 +76,7 @@ impl Audit {
             count: Self::DEFAULT_CASES,
             seed: 0,
             max_ulp: None,
+            accept: Grade::Accurate,
             families: Vec::new(),
             dims: Vec::new(),
             given: None,
@@ -90,7 +94,12 @@ impl Audit {
         Self { seed, ..self }
     }
 
-    /// The largest error that passes, in place of the contract's.
+    /// Lets a [`Grade::Stable`] kernel pass too. A faulty one never does.
+    pub fn accept(self, grade: Grade) -> Self {
+        Self { accept: grade.min(Grade::Stable), ..self }
+    }
+
+    /// The largest error that is accurate, in place of the contract's.
     pub fn max_ulp(self, ulps: f64) -> Self {
         Self { max_ulp: Some(ulps), ..self }
     }
@@ -115,7 +124,8 @@ impl Audit {
         Self { explains_passes: false, ..self }
     }
 
-    /// Audits `kernel(x, y)` as D(x, y). Like the next three, it may return an `Option` to decline a case.
+    /// Audits `kernel(x, y)` as D(x, y). Like the next three, it may return an `Option` to decline a case,
+    /// which leaves the audit inconclusive.
     pub fn divergence<T: Float, A: Into<Option<T>>>(
         &self,
         mut kernel: impl FnMut(&[T], &[T]) -> A,
@@ -180,19 +190,30 @@ impl Audit {
         &self,
         subject: impl Into<Subject>,
         dtype: Dtype,
+        kernel: impl FnMut(&[Case]) -> Result<Vec<Vec<Value>>, E>,
+    ) -> Result<Report, E> {
+        self.run_watched(subject, dtype, kernel, &|| Ok(()))
+    }
+
+    /// `checkpoint` is called between short stretches of work, and ends the audit with its error.
+    pub(crate) fn run_watched<E>(
+        &self,
+        subject: impl Into<Subject>,
+        dtype: Dtype,
         mut kernel: impl FnMut(&[Case]) -> Result<Vec<Vec<Value>>, E>,
+        checkpoint: &dyn Fn() -> Result<(), E>,
     ) -> Result<Report, E> {
         let subject = subject.into();
         let own = subject.budget(&self.setting);
         let budget = Budget { ulps: self.max_ulp.unwrap_or(own.ulps), ..own };
-        let oracle = Oracle { setting: &self.setting, subject: &subject, dtype, budget };
-        let mut search = Search::new(oracle, &mut kernel);
+        let oracle = Oracle { setting: &self.setting, subject: &subject, dtype, budget, accept: self.accept };
+        let mut search = Search::new(oracle, &mut kernel, checkpoint);
         if let Some(cases) = &self.given {
             search.replay(cases)?;
         } else {
             search.explore(&self.inputs(&subject, dtype), self.count, self.seed)?;
         }
-        Ok(search.report(self.explains_passes))
+        search.report(self.explains_passes)
     }
 
     /// Checks that drawn cases fit `subject` at all. If they do not, an audit can only be inconclusive.

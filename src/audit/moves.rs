@@ -110,7 +110,7 @@ impl Inputs {
     /// The dimension, then the characters that the numbers take.
     fn complexity(&self, case: &Case) -> (Option<usize>, usize) {
         let characters = |&entry: &f64| match self.dtype {
-            Dtype::F32 => format!("{:e}", entry as f32).len(),
+            Dtype::F16 | Dtype::Bf16 | Dtype::F32 => format!("{:e}", entry as f32).len(),
             Dtype::F64 => format!("{entry:e}").len(),
         };
         (case.dim(), case.values().flat_map(Value::entries).map(characters).sum())

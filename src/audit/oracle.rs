@@ -3,13 +3,34 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use rayon::prelude::*;
+use serde::Serialize;
 
+use super::stability::ROUNDINGS;
 use super::ulp::{Target, Ulps, Unit};
 use super::{Case, Dtype, Subject, Value};
 use crate::claim::{self, Doubt};
 use crate::geometry::{Budget, Domain, Quantity, Scale, Setting};
-use crate::number::{Enclosure, MpfrInterval, Real, precisions};
+use crate::number::{Enclosure, MpfrInterval, Real, precisions, vector};
+
+/// How good an answer is, the best first. A kernel has the grade of its worst answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Grade {
+    /// Within the budget.
+    Accurate,
+    /// No worse than a few roundings of every input and of the result would cause, underflow allowed.
+    Stable,
+    /// Worse than that, or NaN, or of the wrong sign or shape, or outside the domain.
+    #[cfg_attr(feature = "cli", value(hide = true))]
+    Faulty,
+}
+
+impl fmt::Display for Grade {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&format!("{self:?}").to_lowercase())
+    }
+}
 
 /// How an answer breaks the contract, the mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,17 +68,18 @@ impl fmt::Display for Fault {
 
 /// The verdict on one answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Grade {
+pub(super) struct Mark {
+    pub grade: Grade,
     /// A lower bound on the error, short of it by less than 2⁻¹⁶ or by rounding.
     pub ulps: f64,
+    /// Why the answer does not pass, if it does not.
     pub fault: Option<Fault>,
 }
 
-impl Grade {
-    /// Any fault is worse than none; then the error decides.
+impl Mark {
+    /// The grade decides, and then the error.
     pub fn by_badness(&self, other: &Self) -> Ordering {
-        let failed = self.fault.is_some().cmp(&other.fault.is_some());
-        failed.then(self.ulps.total_cmp(&other.ulps)).then(self.fault.cmp(&other.fault))
+        self.grade.cmp(&other.grade).then(self.ulps.total_cmp(&other.ulps)).then(self.fault.cmp(&other.fault))
     }
 }
 
@@ -83,28 +105,26 @@ pub(super) struct Oracle<'a> {
     pub subject: &'a Subject,
     pub dtype: Dtype,
     pub budget: Budget,
+    pub accept: Grade,
 }
 
 impl Oracle<'_> {
-    /// The most inputs that [`sensitivity`](Self::sensitivity) changes, and the most numbers in all its cases.
-    const PROBES: usize = 48;
-    const PROBED_ENTRIES: usize = 1 << 15;
-
     /// These bits span the whole range of floats. A value that they do not even bound is nearly always
     /// undefined, and slow to pursue.
     const BOUNDING_BITS: u32 = 4096;
 
-    /// The exact value; `None` if it is undefined or the precision cap does not resolve it.
-    pub fn certify(&self, case: &Case) -> Option<Certified> {
-        let case = case.to_exact().ok()?;
+    /// The exact value, unless it is certainly undefined or the precision cap does not resolve it.
+    pub fn certify(&self, case: &Case) -> Result<Certified, Doubt> {
+        let case = case.to_exact().map_err(|_| Doubt::Undefined)?;
         for bits in precisions() {
             match self.certify_at(&case, bits) {
+                Ok(Some(exact)) => return Ok(exact),
                 Ok(None) => {}
                 Err(Doubt::Undecided) if bits < Self::BOUNDING_BITS => {}
-                outcome => return outcome.ok()?,
+                Err(doubt) => return Err(doubt),
             }
         }
-        None
+        Err(Doubt::Undecided)
     }
 
     /// The exact value; `None` if `bits` bound it, but not closely enough.
@@ -127,11 +147,23 @@ impl Oracle<'_> {
     }
 
     /// Grades `answer`, with more digits if its error is too near the budget; `None` if none suffice.
-    pub fn grade(&self, case: &Case, exact: &Certified, answer: &Value) -> Option<Grade> {
+    pub fn mark(&self, case: &Case, exact: &Certified, answer: &Value) -> Option<Mark> {
         let decide = |exact: &Certified| {
             let (error, fault) = self.error(exact, answer);
-            let fault = fault.max(self.broken_promise(case, answer.entries(), error.least));
-            (fault.is_some() || error.most <= self.budget.ulps).then_some(Grade { ulps: error.least, fault })
+            let broken = self.broken_promise(case, answer.entries(), error.least);
+            let fault = fault.max(broken);
+            let grade = match fault {
+                None if error.most <= self.budget.ulps => Grade::Accurate,
+                None => return None,
+                Some(Fault::Inaccurate | Fault::Overflow)
+                    if broken.is_none() && self.is_stable(case, exact, answer) =>
+                {
+                    Grade::Stable
+                }
+                Some(_) => Grade::Faulty,
+            };
+            let fault = fault.filter(|_| grade > self.accept);
+            Some(Mark { grade, ulps: error.least, fault })
         };
         decide(exact).or_else(|| {
             let (Certified::Finite { bits, .. }, Ok(case)) = (exact, case.to_exact()) else { return None };
@@ -181,28 +213,12 @@ impl Oracle<'_> {
             Domain::Box(low, high) => (self.dtype.rounded(low.nearest()), self.dtype.rounded(high.nearest())),
             Domain::Ball(_) | Domain::L1Ball(_) | Domain::Product(_) => (f64::NEG_INFINITY, f64::INFINITY),
         };
-        point.iter().any(|entry| !(low..=high).contains(entry))
-            || (ulps > self.dtype.epsilon().sqrt().recip() && domain.check(point).is_err())
-    }
-
-    /// The most ULP by which the exact value moves when one input moves by one ULP.
-    pub fn sensitivity(&self, case: &Case, exact: &Certified) -> Option<f64> {
-        let Certified::Finite { targets, .. } = exact else { return None };
-        let positions = case.positions();
-        // In high dimensions, a sample; counted from the end, so that it includes a step size.
-        let probes = Self::PROBED_ENTRIES.checked_div(positions.len()).filter(|&probes| probes > 0)?;
-        let probed = positions.iter().rev().step_by(positions.len().div_ceil(probes.min(Self::PROBES)));
-        let neighbours: Vec<Case> = (probed.flat_map(|&position| [(position, 1), (position, -1)]))
-            .map(|((variable, entry), ulps)| case.with_entry(variable, entry, |v| self.dtype.nudged(v, ulps)))
-            .collect();
-        let change = |neighbour: &Case| {
-            let Certified::Finite { targets: moved, .. } = self.certify(neighbour)? else {
-                return Some(f64::INFINITY);
-            };
-            let pairs = targets.entries().iter().zip(moved.entries());
-            pairs.map(|(target, moved)| target.distance(&moved.value).least).reduce(f64::max)
+        let is_rounding = || {
+            let miss = vector::largest_magnitude(&vector::difference(&domain.settle(point), point));
+            miss <= f64::from(ROUNDINGS) * self.dtype.epsilon() * vector::largest_magnitude(point)
         };
-        neighbours.par_iter().filter_map(change).reduce_with(f64::max)
+        point.iter().any(|entry| !(low..=high).contains(entry))
+            || (ulps > self.dtype.epsilon().sqrt().recip() && domain.check(point).is_err() && !is_rounding())
     }
 }
 

@@ -1,11 +1,11 @@
-//! What an audit found, as data, as text and as JSON.
+//! What an audit found, as data and as text.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
-use super::{Case, Dtype, Family, Fault, Value, json_float};
+use super::{Case, Dtype, Family, Fault, Grade, Value, json};
 use crate::geometry::{Budget, Scale};
 
 /// The result of an audit. It prints as a table, followed by an example of each fault.
@@ -15,29 +15,51 @@ use crate::geometry::{Budget, Scale};
 pub struct Report {
     /// The format of the inputs, the answers and the ULP.
     pub dtype: Dtype,
-    /// The largest error that passes.
+    /// The largest error that is accurate.
     pub budget: Budget,
-    /// The graded cases, by where they came from.
+    /// The worst grade that passes.
+    pub accept: Grade,
+    /// The cases, by where they came from.
     pub groups: Vec<Group>,
     /// An example of each fault that occurred, the worst first; shrunk unless the cases were given.
     pub failures: Vec<Finding>,
-    /// The cases that the kernel declined.
+}
+
+/// Whether a kernel earned the grade that was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Every case that the kernel owes an answer to was graded, and certainly has that grade.
+    Passed,
+    /// An answer falls short of it.
+    Failed,
+    /// No answer falls short, but some case was declined or unresolved, or none was graded.
+    Inconclusive,
+}
+
+/// The cases that got no grade, by cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Ungraded {
+    /// The kernel declined them, which keeps it from passing.
     pub declined: usize,
-    /// The cases that did not meet the assumptions.
+    /// They do not meet the assumptions, so the kernel owes nothing.
     pub excluded: usize,
-    /// The cases whose exact value is undefined or beyond the precision cap. They count for nothing.
+    /// The expression certainly has no value there, so the kernel owes nothing.
+    pub undefined: usize,
+    /// The precision cap did not resolve their value, which keeps the kernel from passing.
     pub unresolved: usize,
 }
 
-/// Whether a kernel met its budget.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// Every graded answer is certainly within the contract.
-    Passed,
-    /// An answer certainly breaks it.
-    Failed,
-    /// No case was graded.
-    Inconclusive,
+impl Ungraded {
+    fn leaves_doubt(self) -> bool {
+        self.declined + self.unresolved > 0
+    }
+
+    /// The grade of a kernel whose worst graded answer has `worst`: an ungraded one might be worse.
+    fn grade(self, worst: Option<Grade>) -> Option<Grade> {
+        worst.filter(|&grade| grade == Grade::Faulty || !self.leaves_doubt())
+    }
 }
 
 /// Where a case came from.
@@ -53,18 +75,20 @@ pub enum Source {
     Given,
 }
 
-/// The graded cases from one source; there is at least one.
+/// The cases from one source.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Group {
     /// The source.
     pub source: Source,
-    /// The error of each case in ULP, the least first.
+    /// The error of each graded case in ULP, the least first.
     pub errors: Vec<f64>,
     /// The number of cases with each fault.
     pub faults: BTreeMap<Fault, usize>,
-    /// The worst case: the one with the largest error, among those with a fault if there are any.
-    pub worst: Finding,
+    /// The case with the largest error among those of the worst grade.
+    pub worst: Option<Finding>,
+    /// The other cases.
+    pub ungraded: Ungraded,
 }
 
 /// One graded case.
@@ -79,43 +103,93 @@ pub struct Finding {
     pub exact: Value,
     /// The error in ULP, which is infinite for a NaN or a wrong infinity.
     pub ulps: f64,
-    /// How the answer breaks the contract, if it does.
+    /// How good the answer is.
+    pub grade: Grade,
+    /// Why the answer does not pass, if it does not.
     pub fault: Option<Fault>,
     /// The most ULP by which the exact value moves when one input moves by one ULP. An error below this is
     /// no worse than the rounding of the inputs.
     pub sensitivity: Option<f64>,
 }
 
+fn verdict(has_failed: bool, grade: Option<Grade>) -> Verdict {
+    match (has_failed, grade) {
+        (true, _) => Verdict::Failed,
+        (false, None) => Verdict::Inconclusive,
+        (false, Some(_)) => Verdict::Passed,
+    }
+}
+
 impl Group {
-    /// The median error in ULP.
-    pub fn median_ulps(&self) -> f64 {
-        self.errors.get(self.errors.len() / 2).copied().unwrap_or_default()
+    /// The verdict on these cases alone.
+    pub fn verdict(&self) -> Verdict {
+        verdict(!self.faults.is_empty(), self.grade())
     }
 
-    /// The largest error in ULP.
-    pub fn worst_ulps(&self) -> f64 {
-        self.errors.last().copied().unwrap_or_default()
+    /// The grade on these cases alone, unless ungraded ones leave it open.
+    pub fn grade(&self) -> Option<Grade> {
+        self.ungraded.grade(self.worst.as_ref().map(|finding| finding.grade))
     }
 
-    /// The counts of the faults, in words.
-    pub fn describe_faults(&self) -> String {
-        self.faults
-            .iter()
-            .rev()
-            .map(|(fault, count)| format!("{count} {fault}"))
-            .collect::<Vec<_>>()
-            .join(", ")
+    /// The median error in ULP, if any case was graded.
+    pub fn median_ulps(&self) -> Option<f64> {
+        self.errors.get(self.errors.len() / 2).copied()
+    }
+
+    /// The largest error in ULP, if any case was graded.
+    pub fn worst_ulps(&self) -> Option<f64> {
+        self.errors.last().copied()
+    }
+
+    pub(crate) fn sensitivity(&self) -> Option<f64> {
+        self.worst.as_ref()?.sensitivity
+    }
+
+    /// The counts of all that keeps these cases from passing, in words.
+    pub(crate) fn describe_faults(&self) -> String {
+        let faults = self.faults.iter().rev().map(|(fault, &count)| (count, fault.to_string()));
+        let doubts = [(self.ungraded.declined, "declined"), (self.ungraded.unresolved, "unresolved")];
+        let counts = faults.chain(doubts.map(|(count, cause)| (count, cause.to_owned())));
+        let words = counts.filter(|(count, _)| *count > 0).map(|(count, cause)| format!("{count} {cause}"));
+        words.collect::<Vec<_>>().join(", ")
+    }
+
+    /// Whether the kernel owed an answer to any case.
+    fn was_tried(&self) -> bool {
+        self.worst.is_some() || self.ungraded.leaves_doubt()
     }
 }
 
 impl Report {
     /// The verdict.
     pub fn verdict(&self) -> Verdict {
-        match (self.failures.is_empty(), self.groups.is_empty()) {
-            (false, _) => Verdict::Failed,
-            (true, true) => Verdict::Inconclusive,
-            (true, false) => Verdict::Passed,
+        verdict(!self.failures.is_empty(), self.grade())
+    }
+
+    /// The grade of the kernel's worst answer, unless ungraded cases leave it open.
+    pub fn grade(&self) -> Option<Grade> {
+        self.ungraded().grade(self.worst_of_each().map(|finding| finding.grade).max())
+    }
+
+    /// The cases that got no grade.
+    pub fn ungraded(&self) -> Ungraded {
+        let total =
+            |count: fn(Ungraded) -> usize| self.groups.iter().map(|group| count(group.ungraded)).sum();
+        Ungraded {
+            declined: total(|cases| cases.declined),
+            excluded: total(|cases| cases.excluded),
+            undefined: total(|cases| cases.undefined),
+            unresolved: total(|cases| cases.unresolved),
         }
+    }
+
+    /// The groups in which the kernel owed an answer.
+    pub(crate) fn tried(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(|group| group.was_tried())
+    }
+
+    fn worst_of_each(&self) -> impl Iterator<Item = &Finding> {
+        self.groups.iter().filter_map(|group| group.worst.as_ref())
     }
 
     /// Ends a test with the whole report unless the kernel passed.
@@ -134,13 +208,12 @@ impl Report {
 
     /// The largest error in ULP, if any case was graded.
     pub fn worst_ulps(&self) -> Option<f64> {
-        self.groups.iter().map(Group::worst_ulps).reduce(f64::max)
+        self.groups.iter().filter_map(Group::worst_ulps).reduce(f64::max)
     }
 
     /// The worst failure or, if there is none, the case with the largest error.
     pub fn worst(&self) -> Option<&Finding> {
-        let largest =
-            || self.groups.iter().map(|group| &group.worst).max_by(|a, b| a.ulps.total_cmp(&b.ulps));
+        let largest = || self.worst_of_each().max_by(|a, b| a.ulps.total_cmp(&b.ulps));
         self.failures.first().or_else(largest)
     }
 
@@ -150,19 +223,38 @@ impl Report {
         let budget = format!("the budget is {} {} ULP{scale}", self.budget.ulps, self.dtype);
         let (cases, worst) = (self.cases(), format_ulps(self.worst_ulps()));
         let failed: usize = self.groups.iter().flat_map(|group| group.faults.values()).sum();
+        let grade = self.grade().map_or(String::new(), |grade| format!("; the kernel is {grade}"));
         let mut summary = match self.verdict() {
-            Verdict::Passed => format!("passed: the worst error in {cases} cases is {worst} ULP; {budget}"),
-            Verdict::Failed => format!("failed: {failed} of {cases} cases, by up to {worst} ULP; {budget}"),
-            Verdict::Inconclusive => "inconclusive: no case was graded".to_owned(),
+            Verdict::Passed => {
+                format!("passed: the worst error in {cases} cases is {worst} ULP; {budget}{grade}")
+            }
+            Verdict::Failed => {
+                format!("failed: {failed} of {cases} cases, by up to {worst} ULP; {budget}{grade}")
+            }
+            Verdict::Inconclusive if cases == 0 => "inconclusive: no case was graded".to_owned(),
+            Verdict::Inconclusive => format!(
+                "inconclusive: {cases} cases passed, but others were not graded; an assumption can leave them out"
+            ),
         };
+        if self.grade() == Some(Grade::Stable) && self.accept == Grade::Accurate {
+            summary +=
+                "\nno error is worse than rounding the inputs would cause: --accept stable passes that";
+        }
+        let Ungraded { declined, excluded, undefined, unresolved } = self.ungraded();
         for (count, reason) in [
-            (self.declined, "declined"),
-            (self.excluded, "outside the assumptions"),
-            (self.unresolved, "without a certified exact value"),
+            (declined, "declined"),
+            (unresolved, "without a certified exact value"),
+            (excluded, "outside the assumptions"),
+            (undefined, "where the expression is undefined"),
         ] {
             if count > 0 {
                 summary += &format!("\nnot graded: {count} {reason}");
             }
+        }
+        let untried = self.groups.iter().filter(|group| !group.was_tried());
+        let untried: Vec<String> = untried.map(|group| group.source.to_string()).collect();
+        if cases > 0 && !untried.is_empty() {
+            summary += &format!("\nnot tried at all: {}", untried.join(", "));
         }
         summary
     }
@@ -201,9 +293,12 @@ impl fmt::Display for Source {
 
 impl fmt::Display for Finding {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(formatter, "  case    {}", Json::from(&self.case))?;
-        writeln!(formatter, "  answer  {}", Json::from(&self.answer))?;
-        writeln!(formatter, "  exact   {}", Json::from(&self.exact))?;
+        if let Some(fault) = self.fault {
+            writeln!(formatter, "{fault}{}:", if self.grade == Grade::Stable { ", but stable" } else { "" })?;
+        }
+        writeln!(formatter, "  case    {}", json::text(&self.case))?;
+        writeln!(formatter, "  answer  {}", json::text(&self.answer))?;
+        writeln!(formatter, "  exact   {}", json::text(&self.exact))?;
         write!(formatter, "  error   {} ULP", format_ulps(Some(self.ulps)))?;
         if self.sensitivity.is_some() {
             write!(
@@ -218,69 +313,21 @@ impl fmt::Display for Finding {
 
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.groups.is_empty() {
-            writeln!(formatter, "inputs     cases  median ULP  worst ULP  sensitivity  faults")?;
-            for group in &self.groups {
+        if self.cases() > 0 {
+            writeln!(formatter, "inputs     cases  median ULP  worst ULP  sensitivity  grade     faults")?;
+            for group in self.tried() {
                 let [median, worst, sensitivity] =
-                    [Some(group.median_ulps()), Some(group.worst_ulps()), group.worst.sensitivity]
-                        .map(format_ulps);
+                    [group.median_ulps(), group.worst_ulps(), group.sensitivity()].map(format_ulps);
                 let (source, cases, faults) = (group.source, group.errors.len(), group.describe_faults());
-                let row =
-                    format!("{source:<8} {cases:>7} {median:>11} {worst:>10} {sensitivity:>12}  {faults}");
+                let grade = group.grade().map_or("-".to_owned(), |grade| grade.to_string());
+                let row = format!(
+                    "{source:<8} {cases:>7} {median:>11} {worst:>10} {sensitivity:>12}  {grade:<8}  {faults}"
+                );
                 writeln!(formatter, "{}", row.trim_end())?;
             }
             writeln!(formatter)?;
         }
-        for failure in &self.failures {
-            if let Some(fault) = failure.fault {
-                writeln!(formatter, "{fault}:\n{failure}\n")?;
-            }
-        }
+        self.failures.iter().try_for_each(|failure| writeln!(formatter, "{failure}\n"))?;
         formatter.write_str(&self.summary())
-    }
-}
-
-impl From<&Finding> for Json {
-    fn from(finding: &Finding) -> Self {
-        json!({
-            "case": Self::from(&finding.case),
-            "answer": Self::from(&finding.answer),
-            "exact": Self::from(&finding.exact),
-            "ulp": json_float(finding.ulps),
-            "sensitivity": finding.sensitivity.map(json_float),
-            "fault": finding.fault.map(|fault| fault.to_string()),
-        })
-    }
-}
-
-impl From<&Group> for Json {
-    fn from(group: &Group) -> Self {
-        json!({
-            "name": group.source.to_string(),
-            "cases": group.errors.len(),
-            "median_ulp": json_float(group.median_ulps()),
-            "worst_ulp": json_float(group.worst_ulps()),
-            "sensitivity": group.worst.sensitivity.map(json_float),
-            "faults": group.faults.iter().map(|(fault, &count)| (fault.to_string(), count)).collect::<Self>(),
-        })
-    }
-}
-
-impl From<&Report> for Json {
-    fn from(report: &Report) -> Self {
-        json!({
-            "passed": report.verdict() == Verdict::Passed,
-            "verdict": report.verdict().to_string(),
-            "cases": report.cases(),
-            "declined": report.declined,
-            "excluded": report.excluded,
-            "unresolved": report.unresolved,
-            "dtype": report.dtype.to_string(),
-            "max_ulp": json_float(report.budget.ulps),
-            "worst_ulp": report.worst_ulps().map(json_float),
-            "worst_case": report.worst().map(|finding| Self::from(&finding.case)),
-            "failures": report.failures.iter().map(Self::from).collect::<Self>(),
-            "families": report.groups.iter().map(Self::from).collect::<Self>(),
-        })
     }
 }

@@ -109,6 +109,12 @@ impl Subject {
         variables
     }
 
+    /// Whether `name` is a variable that ranges over the domain.
+    pub(super) fn is_point(&self, name: &str) -> bool {
+        let mut variables = self.expressions().flat_map(Expression::variables);
+        variables.any(|variable| variable.name == name && variable.kind == Kind::Point)
+    }
+
     /// The least dimension in which every index exists.
     pub(super) fn least_dim(&self) -> usize {
         self.expressions().map(Expression::least_dim).fold(1, usize::max)

@@ -69,6 +69,13 @@ impl Target {
         self.unit.measure(&(self.value.clone() - other))
     }
 
+    /// The distance to `answer`, less so many ULP. An infinity stands for all beyond the largest float.
+    pub fn excess(&self, answer: f64, ulps: f64, dtype: Dtype) -> MpfrInterval {
+        let gap = self.value.clone() - dtype.finite(answer);
+        let distance = if answer.is_finite() { gap.abs() } else { gap * -answer.signum() };
+        distance - MpfrInterval::power_of_two(&self.unit.0) * ulps
+    }
+
     /// The error of `answer`. An infinity is right if the value lies beyond the largest float on its side.
     pub fn error(&self, answer: f64, dtype: Dtype) -> Ulps {
         if answer.is_finite() {

@@ -2,19 +2,11 @@
 
 use std::io::Write;
 
-use mirrorcheck::audit::{Evaluation, Subject, Value, format_ulps};
-use mirrorcheck::claim::{Case, Doubt};
-use mirrorcheck::geometry::Reading;
-use mirrorcheck::number::MAX_PRECISION;
-use rayon::prelude::*;
-use serde_json::Value as Json;
+use mirrorcheck::task::eval::{EvalRequest, eval};
 
-use super::cases::Cases;
+use super::cases::CaseArgs;
 use super::options::Common;
 use super::{Result, Status};
-
-/// The cases that are evaluated together before their results are printed.
-const BATCH: usize = 256;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,63 +19,29 @@ pub struct Args {
     #[arg(allow_hyphen_values = true)]
     expr: String,
     #[command(flatten)]
-    cases: Cases,
+    cases: CaseArgs,
     /// The significant digits of the exact value
-    #[arg(long, value_name = "N", default_value_t = 30)]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=Evaluation::MAX_DIGITS as i64))]
-    digits: u16,
+    #[arg(long, value_name = "N", default_value_t = EvalRequest::DEFAULT_DIGITS)]
+    digits: usize,
 }
 
 pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
-    let setting = common.selection().natural(Reading::Nearest)?;
-    let (subject, mut shared) = (Subject::parse(&args.expr)?, args.cases.shared()?);
-    if let Some(dim) = common.dim {
-        shared.set_f64("d", dim.get() as f64)?;
-    }
-    let evaluate = |case: &Case| -> Result<Evaluation> {
-        let evaluation = Evaluation::new(&subject, &setting, case, args.digits.into())?;
-        if evaluation.exact == Err(Doubt::Undefined) {
-            return Err(format!("`{}` is undefined at these values", args.expr).into());
-        }
-        Ok(evaluation)
-    };
+    let mut request = EvalRequest::new(&args.expr);
+    request.selection = common.selection();
+    request.dim = common.dim.map(Into::into);
+    request.cases = (&args.cases).into();
+    request.digits = args.digits;
     let (mut status, mut separator) = (Status::AsExpected, "");
-    let mut print = |evaluation: Evaluation| {
+    eval(&request, |evaluation| -> Result<()> {
         if evaluation.exact.is_err() {
             status = Status::Inconclusive;
         }
         if common.json {
-            return writeln!(out, "{}", Json::from(&evaluation));
+            writeln!(out, "{}", serde_json::to_string(&evaluation)?)?;
+        } else {
+            writeln!(out, "{}{evaluation}", std::mem::replace(&mut separator, "\n"))?;
         }
-        write!(out, "{}{}", std::mem::replace(&mut separator, "\n"), describe(&evaluation))
-    };
-    match args.cases.lines()? {
-        None => print(evaluate(&shared)?)?,
-        Some(lines) => {
-            for batch in lines.chunks(BATCH) {
-                let results: Vec<_> =
-                    batch.par_iter().map(|line| line.with_case(&shared, evaluate)).collect();
-                for result in results {
-                    print(result?)?;
-                }
-            }
-        }
-    }
+        Ok(())
+    })?;
     Ok(status)
-}
-
-fn describe(Evaluation { fast, exact, ulps, .. }: &Evaluation) -> String {
-    let text = |value: &Value<String>| match value {
-        Value::Scalar(text) => text.clone(),
-        Value::Vector(texts) => format!("[{}]", texts.join(", ")),
-    };
-    let exact = exact.as_ref().map_or_else(
-        |_| format!("unresolved: it may be undefined, or out of reach of {MAX_PRECISION}-bit floats"),
-        text,
-    );
-    format!(
-        "fast   {}\nexact  {exact}\nulp    {}\n",
-        text(&fast.map(|entry| format!("{entry:?}"))),
-        format_ulps(*ulps)
-    )
 }

@@ -6,6 +6,7 @@ mod check;
 mod eval;
 mod options;
 mod run;
+mod signals;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

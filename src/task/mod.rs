@@ -1,5 +1,8 @@
 //! The commands as library calls, with serialisable results and all their safety rules.
 
+pub mod audit;
+pub mod cases;
+pub mod eval;
 pub mod output;
 pub mod report;
 pub mod terminal;

@@ -36,7 +36,7 @@ fn pair(x: &[f64], y: &[f64]) -> Case {
 fn a_correctly_rounded_kernel_is_within_half_an_ulp() {
     let report = kl_audit().max_ulp(0.5).divergence(right_kl);
     report.assert_passed();
-    assert_eq!((report.cases(), report.unresolved), (200, 0));
+    assert_eq!((report.cases(), report.ungraded().unresolved), (200, 0));
     assert!(report.worst_ulps().unwrap() > 0.45);
 }
 
@@ -53,7 +53,13 @@ fn the_textbook_formula_fails_where_it_cancels_and_goes_negative() {
     let textbook = |x: &[f64], y: &[f64]| x.iter().zip(y).map(|(x, y)| x * (x / y).ln() - x + y).sum::<f64>();
     let report = kl_audit().cases(1200).divergence(textbook);
     let median = |family| {
-        report.groups.iter().find(|group| group.source == Source::Drawn(family)).unwrap().median_ulps()
+        report
+            .groups
+            .iter()
+            .find(|group| group.source == Source::Drawn(family))
+            .unwrap()
+            .median_ulps()
+            .unwrap()
     };
     assert!(median(Family::Ordinary) < 8.0 && median(Family::Close) > 1e6, "{report}");
     assert!([Fault::NaN, Fault::WrongSign].iter().all(|fault| faults(&report).contains(fault)), "{report}");
@@ -141,10 +147,10 @@ fn what_was_not_graded_is_counted_apart_and_proves_nothing() {
         (declined.verdict(), declined.cases(), declined.worst_ulps()),
         (Verdict::Inconclusive, 0, None)
     );
-    assert!(declined.declined > 0);
+    assert!(declined.ungraded().declined > 0);
 
     let undefined = kl_audit().given([pair(&[-1.0], &[1.0])]).divergence(|_: &[f64], _: &[f64]| 0.0);
-    assert_eq!((undefined.verdict(), undefined.unresolved), (Verdict::Inconclusive, 1));
+    assert_eq!((undefined.verdict(), undefined.ungraded().undefined), (Verdict::Inconclusive, 1));
 }
 
 #[test]
@@ -173,7 +179,7 @@ fn the_climb_finds_larger_errors_than_the_families() {
     let report = audit
         .terse()
         .divergence(|x: &[f64], y: &[f64]| (x[0] - y[0]).powi(2) / 2.0 * (1.0 + 1e-9 * x[0].abs()));
-    let [drawn, climbed] = [0, 1].map(|group| report.groups[group].worst_ulps());
+    let [drawn, climbed] = [0, 1].map(|group| report.groups[group].worst_ulps().unwrap());
     assert!(climbed > 100.0 * drawn, "{report}");
 }
 

@@ -2,6 +2,10 @@
 #![cfg(unix)]
 
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use serde_json::{Value as Json, json};
 
@@ -78,7 +82,7 @@ fn every_spelling_of_nan_and_infinity_is_read() {
 #[test]
 fn cases_are_float_literals_keyed_by_the_variables() {
     for case in sent("'bfbe(x,rho)' --geometry entropy --dtype f32 --dim 3 --count 40") {
-        assert_eq!(Vec::from_iter(case.as_object().unwrap().keys()), ["x", "rho", "b"]);
+        assert!(case.as_object().unwrap().len() == 3 && case["b"].is_array(), "{case}");
         assert!(
             case["x"].as_array().unwrap().iter().all(|entry| entry.is_f64()) && case["rho"].is_f64(),
             "{case}"
@@ -146,4 +150,57 @@ fn the_page_shows_the_verdict_and_escapes_the_users_text() {
     audit(&format!("2*t --count 24 --report {}", page.display()), &format!("{ECHO} # <script>")).json(1);
     let html = fs::read_to_string(page).unwrap();
     assert!(html.contains("failed") && html.contains("<svg") && !html.contains("<script>"));
+}
+
+#[test]
+fn a_softmax_that_breaks_only_at_huge_logits_fails() {
+    let run = "audit 'exp(g)/sum(exp(g))' --dtype f32 --json -- python3 tests/audit/softmax_sentinel.py";
+    let report = Run::new(run).json(1);
+    assert_eq!([&report["failures"][0]["fault"], &report["grade"]], ["NaN", "faulty"]);
+    assert_eq!(report["unresolved"], 0);
+}
+
+#[test]
+fn a_command_that_declines_cases_is_inconclusive() {
+    let cases = file_with(&"{\"t\": 2}\n".repeat(200));
+    for first in [2, 28, 200] {
+        let script = format!("sed '{first},$s/.*/null/' | {ECHO}");
+        let report = audit(&format!("t --cases {}", cases.display()), &script).json(3);
+        assert_eq!([&report["verdict"], &report["families"][0]["verdict"]], ["inconclusive"; 2]);
+        assert_eq!((&report["declined"], &report["grade"]), (&json!(201 - first), &Json::Null));
+    }
+}
+
+#[test]
+fn the_page_replaces_neither_the_cases_nor_the_kernel() {
+    let (cases, script) = (file_with("{\"t\": 2}"), file_with(ECHO));
+    for (target, role) in [(&cases, "--cases"), (&script, "the audited command")] {
+        let before = fs::read(target).unwrap();
+        let (cases, script, target) = (cases.display(), script.display(), target.display().to_string());
+        Run::new(&format!("audit t --cases {cases} --report {target} -- sh {script}")).assert_error(role);
+        assert_eq!(fs::read(target).unwrap(), before);
+    }
+}
+
+/// As above, the run ends only when the helper is gone.
+#[test]
+fn a_signal_ends_the_command_with_all_that_it_started() {
+    // A child inherits a signal that is ignored, as under `nohup`, but not one that is handled.
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::new(AtomicBool::new(false))).unwrap();
+    for (name, number) in [("HUP", 1), ("TERM", 15)] {
+        let marker = file_with("");
+        let script = format!("(sleep 30; echo survived > {}) & kill -{name} $PPID; wait", marker.display());
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mirrorcheck"));
+        let status = command.args(["audit", "t", "--", "sh", "-c", &script]).output().unwrap().status;
+        assert!(status.signal() == Some(number), "{name}: {status}");
+        assert_eq!(fs::read_to_string(marker).unwrap(), "");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn under_nohup_a_hang_up_ends_nothing() {
+    let script = format!("kill -HUP $PPID; {ECHO}");
+    let words = [env!("CARGO_BIN_EXE_mirrorcheck"), "audit", "t", "--count", "8", "--", "sh", "-c", &script];
+    assert!(Command::new("nohup").args(words).output().unwrap().status.success());
 }

@@ -5,7 +5,9 @@ mod binary;
 mod closures;
 mod commands;
 mod eval;
+mod grades;
 mod strategies;
+mod task;
 
 use std::process::Stdio;
 

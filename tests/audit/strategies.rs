@@ -7,6 +7,15 @@ use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
 use crate::setting;
 
+type Nearest = fn(f64) -> f64;
+
+const FORMATS: [(Dtype, Nearest); 4] = [
+    (Dtype::F16, |value| half::f16::from_f64(value).into()),
+    (Dtype::Bf16, |value| half::bf16::from_f64(value).into()),
+    (Dtype::F32, |value| f64::from(value as f32)),
+    (Dtype::F64, |value| value),
+];
+
 fn runner(cases: u32) -> TestRunner {
     TestRunner::new(Config {
         cases,
@@ -30,9 +39,10 @@ fn every_case_is_finite_in_its_format_and_in_the_domain() {
     let unusual = ["box:0.1:0.3", "box:-1e30:1e-30", "ball:1e-30", "l1ball:1e30", "simplices:7"];
     let mut settings = Selection::default().all(Reading::Nearest).unwrap();
     settings.extend(unusual.map(|domain| setting("euclidean", domain)));
-    for (setting, dtype) in settings.iter().flat_map(|setting| [(setting, Dtype::F32), (setting, Dtype::F64)])
+    for (setting, (dtype, nearest)) in
+        settings.iter().flat_map(|setting| FORMATS.map(|format| (setting, format)))
     {
-        let is_exact = |&v: &f64| v.is_finite() && (dtype == Dtype::F64 || f64::from(v as f32) == v);
+        let is_exact = |&v: &f64| v.is_finite() && nearest(v) == v;
         let is_valid = |case: Case| {
             prop_assert!(["x", "g", "eta"].iter().flat_map(|name| &case[name]).all(is_exact));
             prop_assert!(setting.domain().check(&case["x"]).is_ok() && case["eta"][0] > 0.0);

@@ -25,7 +25,7 @@ pub fn meets_its_budget(setting: &Setting, quantity: Quantity) {
     let report = audited(&audit, setting, quantity);
     if sweep.is_some() {
         let (worst, cases, unresolved) =
-            (format_ulps(report.worst_ulps()), report.cases(), report.unresolved);
+            (format_ulps(report.worst_ulps()), report.cases(), report.ungraded().unresolved);
         println!("worst: {} {quantity} {worst} ULP in {cases} cases, {unresolved} unresolved", name(setting));
     }
     report.assert_passed();

@@ -10,31 +10,36 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use mirrorcheck::audit::{Case, Value};
-
+use super::AuditError;
 use super::process::Process;
+use crate::audit::{Case, Value, json};
 
 /// How long a command that has given every answer may take to exit.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// The longest wait between two checkpoints.
+const POLL: Duration = Duration::from_millis(2);
 
 /// A line of output may take this many bytes, and this many more for each dimension.
 const LINE_LIMIT: (u64, u64) = (1 << 20, 1 << 10);
 
 /// How a command broke the protocol.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum CommandError {
     #[error("cannot run `{program}`: {source}")]
     Start { program: String, source: io::Error },
     #[error("cannot read the command's output: {0}")]
     Read(#[from] io::Error),
     #[error("the command crashed ({status}) after {progress}")]
-    Crashed { status: ExitStatus, progress: Progress },
+    Crashed { status: ExitStatus, progress: Batch },
     #[error("the command printed too few lines: it stopped after {0}")]
-    TooFew(Progress),
+    TooFew(Batch),
     #[error("the command printed too many lines: more than one for each of {0} cases")]
     TooMany(usize),
     #[error("the command hangs: it timed out, silent for {seconds} s (see --timeout), after {progress}")]
-    Hung { seconds: f64, progress: Progress },
+    Hung { seconds: f64, progress: Batch },
     #[error(
         "line {number} of the command's output is not a JSON number, a list of numbers or null: {line:?}\n\
          Print anything else to standard error."
@@ -44,13 +49,13 @@ pub enum Error {
 
 /// How far a batch got.
 #[derive(Debug)]
-pub struct Progress {
+pub struct Batch {
     answered: usize,
     asked: usize,
     next: Option<String>,
 }
 
-impl std::fmt::Display for Progress {
+impl std::fmt::Display for Batch {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "answering {} of {} cases", self.answered, self.asked)?;
         self.next.iter().try_for_each(|case| write!(formatter, "; the first without an answer is\n  {case}"))
@@ -67,18 +72,22 @@ enum Event {
 pub struct Command<'a> {
     pub words: &'a [OsString],
     /// The longest that it may neither read nor answer.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 impl Command<'_> {
-    /// The answer to each case; none where the command declines.
-    pub fn answer(&self, cases: &[Case]) -> Result<Vec<Vec<Value>>, Error> {
-        let (mut process, input, output) = Process::start(self.words).map_err(|source| Error::Start {
-            program: self.words[0].to_string_lossy().into_owned(),
-            source,
+    /// The answer to each case; none where the command declines. An error of `checkpoint` ends the command.
+    pub fn answer<E: From<AuditError>>(
+        &self,
+        cases: &[Case],
+        checkpoint: &dyn Fn() -> Result<(), E>,
+    ) -> Result<Vec<Option<Value>>, E> {
+        checkpoint()?;
+        let (mut process, input, output) = Process::start(self.words).map_err(|source| {
+            let program = self.words.first().map(|word| word.display().to_string()).unwrap_or_default();
+            broken::<E>(CommandError::Start { program, source })
         })?;
-        let lines: Vec<String> =
-            cases.iter().map(|case| format!("{}\n", serde_json::Value::from(case))).collect();
+        let lines: Vec<String> = cases.iter().map(|case| json::text(case) + "\n").collect();
         let dim = cases.iter().filter_map(Case::dim).max().unwrap_or(0) as u64;
         // Both threads end when their pipe closes, at the latest when `process` is dropped.
         let (sender, events) = mpsc::sync_channel(1024);
@@ -86,45 +95,61 @@ impl Command<'_> {
         thread::spawn(move || feed(input, &lines, &feeder));
         thread::spawn(move || listen(output, LINE_LIMIT.0 + LINE_LIMIT.1 * dim, &sender));
 
-        let (answers, is_closed) = self.collect(&events, cases.len())?;
-        let next =
-            cases.get(answers.len()).map(|case| shortened(&serde_json::Value::from(case).to_string(), 4000));
-        let progress = Progress { answered: answers.len(), asked: cases.len(), next };
-        match process.status_within(if is_closed { GRACE } else { Duration::ZERO })? {
-            Some(status) if !status.success() => Err(Error::Crashed { status, progress }),
-            _ if answers.len() == cases.len() => Ok(answers),
-            None if !is_closed => Err(Error::Hung { seconds: self.patience.as_secs_f64(), progress }),
-            _ => Err(Error::TooFew(progress)),
-        }
+        let (answers, is_closed) = self.collect(&events, cases.len(), checkpoint)?;
+        let closed_at = Instant::now();
+        let status = loop {
+            match process.status().map_err(|cause| broken::<E>(cause.into()))? {
+                None if is_closed && closed_at.elapsed() < GRACE => thread::sleep(POLL),
+                status => break status,
+            }
+            checkpoint()?;
+        };
+        let next = cases.get(answers.len()).map(|case| shortened(&json::text(case), 4000));
+        let progress = Batch { answered: answers.len(), asked: cases.len(), next };
+        Err(broken(match status {
+            Some(status) if !status.success() => CommandError::Crashed { status, progress },
+            _ if answers.len() == cases.len() => return Ok(answers),
+            None if !is_closed => CommandError::Hung { seconds: self.timeout.as_secs_f64(), progress },
+            _ => CommandError::TooFew(progress),
+        }))
     }
 
     /// The answers until the output closes or falls silent, and whether it closed.
-    fn collect(&self, events: &Receiver<Event>, expected: usize) -> Result<(Vec<Vec<Value>>, bool), Error> {
+    fn collect<E: From<AuditError>>(
+        &self,
+        events: &Receiver<Event>,
+        expected: usize,
+        checkpoint: &dyn Fn() -> Result<(), E>,
+    ) -> Result<(Vec<Option<Value>>, bool), E> {
         let (mut answers, mut number, mut last_sign) = (Vec::new(), 0, Instant::now());
-        loop {
-            let patience = if answers.len() == expected { GRACE } else { self.patience };
-            let left = patience.checked_sub(last_sign.elapsed()).ok_or(RecvTimeoutError::Timeout);
-            match left.and_then(|left| events.recv_timeout(left)) {
+        while last_sign.elapsed() < if answers.len() == expected { GRACE } else { self.timeout } {
+            checkpoint()?;
+            match events.recv_timeout(POLL) {
                 Ok(Event::Fed) => {}
                 Ok(Event::Line(bytes)) => {
                     number += 1;
-                    let line = String::from_utf8_lossy(&bytes?).trim().to_owned();
-                    if line.is_empty() {
+                    let bytes = bytes.map_err(|cause| broken::<E>(cause.into()))?;
+                    let line = String::from_utf8_lossy(&bytes);
+                    if line.trim().is_empty() {
                         continue;
                     }
-                    answers.push(
-                        parse(&line).ok_or_else(|| Error::Rubbish { number, line: shortened(&line, 100) })?,
-                    );
+                    let rubbish = || CommandError::Rubbish { number, line: shortened(line.trim(), 100) };
+                    answers.push(parse(line.trim()).ok_or_else(|| broken::<E>(rubbish()))?);
                     if answers.len() > expected {
-                        return Err(Error::TooMany(expected));
+                        return Err(broken(CommandError::TooMany(expected)));
                     }
                 }
                 Ok(Event::Closed) | Err(RecvTimeoutError::Disconnected) => return Ok((answers, true)),
-                Err(RecvTimeoutError::Timeout) => return Ok((answers, false)),
+                Err(RecvTimeoutError::Timeout) => continue,
             }
             last_sign = Instant::now();
         }
+        Ok((answers, false))
     }
+}
+
+fn broken<E: From<AuditError>>(error: CommandError) -> E {
+    AuditError::Command(error).into()
 }
 
 /// A command that stops reading is found out by its answers, so a failed write needs no report.
@@ -155,12 +180,12 @@ fn listen(output: ChildStdout, limit: u64, events: &SyncSender<Event>) {
 }
 
 /// One answer, or none for `null`. A JSON parser would refuse `NaN` and `Infinity`, which Rust's own takes.
-fn parse(line: &str) -> Option<Vec<Value>> {
+fn parse(line: &str) -> Option<Option<Value>> {
     let number = |text: &str| text.trim().trim_matches('"').parse::<f64>().ok();
     Some(match line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-        _ if line == "null" => Vec::new(),
-        Some(entries) => vec![Value::Vector(entries.split(',').map(number).collect::<Option<_>>()?)],
-        None => vec![Value::Scalar(number(line)?)],
+        _ if line == "null" => None,
+        Some(entries) => Some(Value::Vector(entries.split(',').map(number).collect::<Option<_>>()?)),
+        None => Some(Value::Scalar(number(line)?)),
     })
 }
 
