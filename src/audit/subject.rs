@@ -135,7 +135,30 @@ impl Subject {
         case: &claim::Case,
         bits: u32,
     ) -> Result<Result<Value<Exact>, Doubt>, Error> {
-        Ok(self.expression.exact(setting, case, bits)?.map(|entries| self.shaped(entries)))
+        Ok(match self.expression.exact(setting, case, bits)? {
+            Err(Doubt::Undecided) if self.lacks_its_step(setting, case) == Some(true) => {
+                Err(Doubt::Undefined)
+            }
+            value => value.map(|entries| self.shaped(entries)),
+        })
+    }
+
+    /// For a call of a step or a measure on variables, whether that step certainly does not exist.
+    fn lacks_its_step(&self, setting: &Setting, case: &claim::Case) -> Option<bool> {
+        let ExprKind::Call(_, operands) = &self.root().kind else { return None };
+        let read = |name: &str| {
+            Some(Vec::from_iter(case.numbers(name)?.into_iter().map(|v| Exact::one().constant(v))))
+        };
+        let operand = |index: usize| {
+            if let ExprKind::Name(name) = &operands.get(index)?.kind { read(name) } else { None }
+        };
+        let (g, eta) = match self.quantity()? {
+            Quantity::Divergence => return None,
+            Quantity::Step => (operand(1)?, operand(2)?.pop()?),
+            _ if ["A", "c", "hinge"].iter().any(|name| case.binds(name)) => return None,
+            Quantity::Envelope | Quantity::GradientMapping => (read("b")?, operand(1)?.pop()?.recip()),
+        };
+        Some(setting.step_is_undefined(&operand(0)?, &g, &eta))
     }
 
     /// The two variables of a subject such as `D(x,y)`, which is zero where they coincide.

@@ -115,6 +115,11 @@ impl Setting {
         R::definition(self.geometry()).step(x, g, eta)
     }
 
+    /// Whether the [`step`](Self::step) certainly does not exist, and so neither do the measures at ρ = 1/η.
+    pub fn step_is_undefined<R: Number>(&self, x: &[R], g: &[R], eta: &R) -> bool {
+        R::definition(self.geometry()).step_is_undefined(x, g, eta)
+    }
+
     /// The Bregman forward-backward envelope `bfbe`, the poster's 𝒟_ρ, at a point with gradient `g`:
     /// −2ρ[⟨g, x⁺ − x⟩ + ρD(x⁺, x) + r(x⁺) − r(x)] with x⁺ = step(x, g, 1/ρ).
     pub fn envelope<R: Number>(&self, x: &[R], g: &[R], rho: &R) -> R {

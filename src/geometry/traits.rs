@@ -77,6 +77,11 @@ pub trait Definition<R: Elementary> {
         false
     }
 
+    /// Whether the step certainly has no minimiser, or starts where ω has no gradient. It is then unknown.
+    fn step_is_undefined(&self, _x: &[R], _g: &[R], _eta: &R) -> bool {
+        false
+    }
+
     /// D(x, next) for `next = step(x, g, eta)`. Override it where `next` can underflow.
     fn divergence_from_step(&self, x: &[R], _g: &[R], _eta: &R, next: &[R]) -> R {
         self.divergence(x, next)

@@ -62,6 +62,12 @@ impl<R: Elementary> Definition<R> for Burg {
             .any(|(x, y)| (x.is_zero() && y.is_positive()) || (y.is_zero() && x.is_positive()))
     }
 
+    fn step_is_undefined(&self, x: &[R], g: &[R], eta: &R) -> bool {
+        let is_unbounded = |(x, g): (&R, &R)| (g.clone() * eta + x.recip()).positive_part().is_zero();
+        x.iter().any(R::is_zero)
+            || (self.space.domain == Domain::Orthant && x.iter().zip(g).any(is_unbounded))
+    }
+
     /// 1/(aᵢ + λ) with a = 1/x + ηg, where λ makes the sum one.
     ///
     /// On the orthant λ = 0, and there is no minimiser unless a > 0.
