@@ -3,10 +3,13 @@
 mod binary;
 
 use approx::assert_ulps_eq;
-use mirrorcheck::data::Matrix;
+use mirrorcheck::data::{Dataset, Matrix, Reader};
 use mirrorcheck::geometry::Setting;
 use mirrorcheck::privacy::{Error, Guarantee, Options, Training};
 use mirrorcheck::solver::StepRule;
+use mirrorcheck::task::run::{self, ModelKind, RunData, RunRequest};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 fn guarantee(text: &str) -> Guarantee {
     text.parse().unwrap()
@@ -95,18 +98,25 @@ fn run(contents: &str, flags: &str) -> (i32, String) {
     (status, out + &error)
 }
 
+const PRIVATE: &str = "--private 1,1e-6 --clip 1";
+
 #[test]
 fn neighbouring_files_print_the_same_but_for_the_weights() {
-    let neighbours = [
-        ["id,a,label\n1,0.5,yes\n2,0.1,no\n3,0.3,yes\n", "id,a,label\n1e300,0,NO\n2,0.1,no\n3,0.3,yes\n"],
-        ["+1 1:1\n-1 2:1\n1 1:2 2:1\n", "1.0\n-1 2:1\n1 1:2 2:1\n"],
-    ];
-    for pair in neighbours {
+    for (flags, pair) in [
+        (
+            "",
+            ["id,a,label\n1,0.5,yes\n2,0.1,no\n3,0.3,yes\n", "id,a,label\n1e300,0,NO\n2,0.1,no\n3,0.3,yes\n"],
+        ),
+        ("--dim 2", ["+1 1:1\n-1 1:1\n", "1.0 2:1\n-1 1:1\n"]),
+        ("--dim 2 --index-base 0", ["+1 1:1\n-1 1:1\n", "+1 0:1\n-1 1:1\n"]),
+        ("--labels 1,2 --normalise", ["1,1,1\n1,1,1\n", "1,1,1\n1,1,2\n"]),
+        ("", ["1,2,1\n2,2,1\n2,3,1\n1,1,0\n", "1,2,1\n2,2,1\n2,3,1\n5,7,0\n"]),
+    ] {
         let [first, second] = pair.map(|contents| {
-            let (status, json) = run(contents, "--private 1,1e-5 --clip 1 --json");
-            let mut line: serde_json::Map<_, _> = serde_json::from_str(&json).unwrap();
+            let (status, json) = run(contents, &format!("{PRIVATE} {flags} --json"));
+            let mut line: serde_json::Map<_, _> = serde_json::from_str(&json).expect(&json);
             assert_eq!((status, line.remove("x").unwrap().as_array().unwrap().len()), (0, 2));
-            let text = run(contents, "--private 1,1e-5 --clip 1").1;
+            let text = run(contents, &format!("{PRIVATE} {flags}")).1;
             (line, text.split("solution").next().unwrap().to_owned())
         });
         assert_eq!(first, second);
@@ -114,12 +124,144 @@ fn neighbouring_files_print_the_same_but_for_the_weights() {
 }
 
 #[test]
+fn a_record_that_would_change_the_others_is_refused_and_not_quoted() {
+    for (contents, flags, expected) in [
+        (
+            "+1 1:1\n-1 0:777\n",
+            "--dim 3",
+            "line 2, column 4: this index is not among those that --index-base",
+        ),
+        ("+1 1:1\n-1 777:1\n", "--dim 3", "line 2, column 4: this index"),
+        ("+1 1:1\n-1 777:1\n", "", "needs --dim"),
+        ("1,1\n1,777\n", "", "line 2, column 2: this is not one of the labels"),
+        (
+            "1,777.5;100;1\n1,234;100;1\n",
+            "",
+            "line 1, column 1: a private run does not guess the decimal mark",
+        ),
+        ("ann,1,1\nsecret,1\n", "--drop 1", "line 2, column 3: the row does not have as many columns"),
+        ("ann,1,1\nsecret;1;1\n", "--drop 1", "line 2: the line seems to have another separator"),
+        ("\"secret,1,1\nbob\",1,1\n", "--drop 1 --separator comma", "line 1: a quote opens here"),
+        ("1,1\n,\n", "", "line 2, column 1: this is not a finite number"),
+        ("secret,secret2\n1,secret\n", "", "line 2, column 2: this is not one"),
+        ("secret,secret2\n1,1\n", "--target y", "there is no column `y`"),
+        ("1,1\n", "--missing drop", "--missing drop does not apply"),
+    ] {
+        let (status, message) = run(contents, &format!("{PRIVATE} {flags}"));
+        assert!(status == 2 && message.contains(expected), "{contents:?}: {message}");
+        assert!(!message.contains("secret") && !message.contains("777"), "{message}");
+    }
+}
+
+#[test]
+fn a_first_line_is_shown_only_if_the_flags_call_it_a_header() {
+    let is_shown = |flags| {
+        let (status, text) = run("secret,b,y\n1,2,1\n3,4,0\n", &format!("{PRIVATE} {flags}"));
+        assert!(status == 0 && text.contains("2 rows"), "{text}");
+        text.contains("secret")
+    };
+    assert_eq!(
+        ["", "--target 3 --drop 2", "--header", "--target y"].map(is_shown),
+        [false, false, true, true]
+    );
+}
+
+#[test]
+fn a_start_that_has_the_names_opens_without_showing_them() {
+    let start = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&start, "feature,weight\nb,0.25\nsecret,0.75\n").unwrap();
+    let flags = format!("{PRIVATE} --steps 0 --json --start {}", start.path().display());
+    let (_, json) = run("secret,b,y\n1,2,1\n", &flags);
+    assert!(json.contains(r#""names":["1","2"],"x":[0.75,0.25]"#), "{json}");
+}
+
+#[test]
+fn the_library_refuses_a_seed() {
+    let request = RunRequest {
+        private: Some(guarantee("1,1e-6")),
+        clip: Some(1.0),
+        seed: Some(1),
+        ..RunRequest::default()
+    };
+    let data = RunData::Text("1,1\n".into());
+    let result = run::run(ModelKind::Logistic, data, &request, &mut |_| std::ops::ControlFlow::Continue(()));
+    assert!(result.unwrap_err().to_string().starts_with("--seed cannot be used with --private"));
+}
+
+/// All that precedes the noise, without the record at `index`; `None` if the file is refused.
+fn all_but(
+    index: usize,
+    lines: &[String],
+    reader: &Reader,
+) -> Option<impl PartialEq + std::fmt::Debug + use<>> {
+    let mut data = reader.private_dataset(lines.join("\n").as_bytes()).ok()?.data;
+    data.normalise();
+    let Dataset { features, targets, names, labels } = data;
+    let row =
+        |row| (features.row(row).entries().filter(|entry| entry.1 != 0.0).collect::<Vec<_>>(), targets[row]);
+    let others: Vec<_> = (0..features.rows()).filter(|&other| other != index).map(row).collect();
+    Some((features.rows(), features.columns(), names, labels, others))
+}
+
+/// Compares files that differ in one record, of which many are invalid, and counts the valid pairs.
+fn compare_neighbours(header: &str, usual: &str, any: &str, reader: &Reader) -> usize {
+    let config = ProptestConfig {
+        cases: 3000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    let [usual, any] = [usual, any].map(|pattern| prop::string::string_regex(pattern).unwrap());
+    let files = (prop::collection::vec(usual, 2..7), any, prop::num::usize::ANY);
+    let compared = std::cell::Cell::new(0);
+    let outcome = proptest::test_runner::TestRunner::new(config).run(&files, |(mut lines, record, index)| {
+        let index = index % lines.len();
+        lines.insert(0, header.to_owned());
+        let before = all_but(index, &lines, reader);
+        lines[index + 1] = record;
+        if let (Some(before), Some(after)) = (before, all_but(index, &lines, reader)) {
+            prop_assert_eq!(before, after);
+            compared.set(compared.get() + 1);
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+    compared.get()
+}
+
+#[test]
+fn one_record_changes_nothing_but_its_own_row() {
+    let number = r"(0|1|2|7203|1,5|1\.5|1,234|1\.234|1,000\.5|1\.000,5|1e300|True|5%)";
+    let (label, note) =
+        ("(1|0|-1|2|yes|No|1\\.0)", "(a|Total|Date|# a|2024-01-02|1:2 3:4|\"|\"a;b\"|;1;1;|,1,1,|)");
+    let table = Reader { drop: vec!["1".into()], ..Reader::default() };
+    for (mark, usual) in
+        [(",", r"(1|2|1\.234)"), (";", "(1|2|1,234)"), ("\t", r"(1|2|1\.234)"), (" ", "(1|2)")]
+    {
+        let usual = ["(a|b)", usual, usual, "(1|0)"].join(mark);
+        let any = format!(
+            "{}|{}",
+            [note, number, number, label].join(mark),
+            [note, number, number, label].join("[,;]")
+        );
+        for header in [String::new(), ["who", "a", "b", "y"].join(mark)] {
+            assert!(compare_neighbours(&header, &usual, &any, &table) > 100, "{mark:?}");
+        }
+    }
+    let sparse = Reader { features: Some(3), ..Reader::default() };
+    assert!(
+        compare_neighbours("", "(1|-1)( 1:2)?( 2:1)?", &format!("{label}( [0-4]:[0-2]){{0,3}}"), &sparse)
+            > 100
+    );
+}
+
+#[test]
 fn flags_that_would_break_the_guarantee_are_usage_errors() {
     for flag in ["--seed 1", "--certify 1", "--report r.html", "--scale", "--batch 1", "--tolerance 0.1"] {
-        let (status, message) = run("1 1:1\n-1 2:1\n", &format!("--private 1,1e-5 --clip 1 {flag}"));
+        let (status, message) = run("1,1\n2,0\n", &format!("--private 1,1e-5 --clip 1 {flag}"));
         assert!(status == 2 && message.contains(flag.split(' ').next().unwrap()), "{flag}: {message}");
     }
     for flags in ["--private 1,1e-5", "--clip 1", "--private 1,1e-5 --clip 0", "--private 1,0 --clip 1"] {
-        assert_eq!(run("1 1:1\n-1 2:1\n", flags).0, 2, "{flags}");
+        assert_eq!(run("1,1\n2,0\n", flags).0, 2, "{flags}");
     }
 }

@@ -11,7 +11,7 @@ pub struct Dataset {
     pub targets: Vec<f64>,
     /// For each column of `features`, its header or else its number in the file.
     pub names: Names,
-    /// Each label as the file spells it, with its target, −1 first; empty unless the targets are labels.
+    /// Each label as the file spells it, with its target, −1 first; empty unless the reader chose the signs.
     pub labels: Vec<(String, f64)>,
 }
 
@@ -27,6 +27,7 @@ pub enum Scale {
 
 /// How each column was changed: an entry a became (a − shift)/divisor.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "exact", derive(serde::Serialize))]
 pub struct Scaling {
     /// What was subtracted from each column.
     pub shift: Vec<f64>,
@@ -40,6 +41,18 @@ impl Dataset {
         self.features.append_ones()?;
         self.names.push("intercept");
         Ok(())
+    }
+
+    /// Divides each row that is not zero by its Euclidean length. No row affects another.
+    pub fn normalise(&mut self) {
+        self.features.for_each_row(|row| {
+            // In [−1, 1] no square overflows.
+            let largest = row.iter().fold(0.0, |largest, entry| entry.abs().max(largest));
+            if largest > 0.0 {
+                let length = row.iter().map(|entry| (entry / largest).powi(2)).sum::<f64>().sqrt();
+                row.iter_mut().for_each(|entry| *entry = *entry / largest / length);
+            }
+        });
     }
 
     /// Scales the columns in place.

@@ -12,11 +12,13 @@ pub enum Error {
     #[error("line {line}: {fault}")]
     Line { line: u64, fault: Fault },
     /// `column` counts from 1: cells in a table, characters in a LIBSVM line.
-    #[error("line {line}, column {column}{}: {fault}", name.as_ref().map_or(String::new(), |name| format!(" ({name})")))]
-    Cell { line: u64, column: usize, name: Option<String>, fault: Fault },
+    #[error("line {line}, column {column}{}: {fault}{advice}", name.as_ref().map_or(String::new(), |name| format!(" ({name})")))]
+    Cell { line: u64, column: usize, name: Option<String>, fault: Fault, advice: &'static str },
+    #[error("the target of row {row}: {fault}")]
+    Target { row: usize, fault: Fault },
     #[error("this is not a text file; save a workbook as CSV, and unpack an archive first")]
     Binary,
-    #[error("the file has no rows of numbers separated by commas, semicolons or tabs")]
+    #[error("the file has no rows of numbers separated by commas, semicolons, tabs or blanks")]
     NoRows,
     #[error("there is no column `{wanted}`; the columns are {known}")]
     NoColumn { wanted: String, known: String },
@@ -24,8 +26,22 @@ pub enum Error {
     SameName { name: String, first: usize, second: usize },
     #[error("{option} does not apply to {file}")]
     Inapplicable { option: &'static str, file: &'static str },
-    #[error("--dim {asked} must be at least the file's {used} features, and at most {limit}")]
-    Features { asked: usize, used: usize, limit: usize },
+    #[error("--dim {asked} is above the limit of {limit}")]
+    Features { asked: usize, limit: usize },
+    #[error(
+        "a private run of a LIBSVM file needs --dim, since one record could change the number of features"
+    )]
+    NoDimension,
+    #[error("--labels takes two different labels as NEG,POS, not `{0}`")]
+    LabelPair(String),
+    #[error(
+        "the columns {0} are fields of one quote, not different assets; keep one price of each, with --drop"
+    )]
+    Fields(String),
+    #[error(
+        "these are not {0}: no asset would ever lose, and most would gain over 50 % in each period; for prices, pass --rows prices"
+    )]
+    Implausible(&'static str),
     #[error("the data needs {0}")]
     Shape(&'static str),
     #[error("entry ({row}, {column}) of the matrix is {value}, which is not finite")]
@@ -33,7 +49,8 @@ pub enum Error {
     #[error("the probabilities of state `{state}` and action `{action}` sum to {sum}, not 1")]
     Probabilities { state: String, action: String, sum: f64 },
     #[error(
-        "the columns must be state, action, next_state, probability and reward, but they are {0}; --drop leaves any others out"
+        "the columns must be state, action, next_state, probability and reward or cost, but they are {0}; rename them, \
+         leave others out with --drop, or pass over the header with --skip if they stand in this order"
     )]
     NotTransitions(String),
     #[error("the model has {expected} coordinates, but the file has {found}")]
@@ -51,9 +68,13 @@ pub enum Fault {
     OpenQuote,
     #[error("the text is not UTF-8; save the file as UTF-8")]
     Encoding,
-    #[error("the table has {expected} columns, but the row `{start}` has {found}{advice}")]
-    Ragged { start: String, found: usize, expected: usize, advice: &'static str },
-    #[error("these consecutive numbers may be column names or data; pass --header or --no-header")]
+    #[error("the table has {expected} columns, but the row `{start}` has {found}")]
+    Ragged { start: String, found: usize, expected: usize },
+    #[error("the row has more than {0} columns")]
+    TooWide(usize),
+    #[error("the line seems to have another separator than the first; pass --separator")]
+    OtherSeparator,
+    #[error("these numbers may be column names or data; pass --header or --no-header")]
     HeaderOrData,
     #[error("this row looks like a total of the rows above it; delete it")]
     Totals,
@@ -63,8 +84,8 @@ pub enum Fault {
     MissingMark(String),
     #[error("`{0}` is not a finite number")]
     NotFinite(String),
-    #[error("`{text}` is not a number{advice}")]
-    NotANumber { text: String, advice: &'static str },
+    #[error("`{0}` is not a number")]
+    NotANumber(String),
     #[error("`{0}` may have decimals or thousands; pass --decimal point or --decimal comma")]
     DecimalOrThousands(String),
     #[error("`{0}` has another decimal mark than the rest of the file; correct it, or pass --decimal")]
@@ -73,6 +94,12 @@ pub enum Fault {
     OutOfRange { text: String, requirement: &'static str },
     #[error("`{third}` is a third label, after `{first}` and `{second}`")]
     ThirdLabel { first: String, second: String, third: String },
+    #[error("`{0}` is not one of the labels; --labels NEG,POS names them")]
+    UnknownLabel(String),
+    #[error("`{0}` is several labels, and a line may have only one")]
+    SeveralLabels(String),
+    #[error("every asset loses all in this period, and so would every portfolio")]
+    Ruin,
     #[error("every row has the label `{0}`; two labels are needed")]
     OneLabel(String),
     #[error("`{0}` is not a date in a known spelling that fits the whole column; 2024-01-31 always is")]
@@ -93,16 +120,84 @@ pub enum Fault {
     NotAFeature(String),
     #[error("the index {index} is above the limit of {limit}")]
     HugeIndex { index: String, limit: usize },
+    #[error("the index {index} is not among those that --index-base and --dim allow, {first} to {last}")]
+    StrayIndex { index: u32, first: u32, last: u32 },
     #[error("the index {0} is repeated")]
     RepeatedIndex(u32),
     #[error("the model has no coordinate `{0}`, or it is given twice")]
     UnknownCoordinate(String),
+    /// Another fault, told without what the record holds.
+    #[error("{0}")]
+    Withheld(&'static str),
+}
+
+impl Error {
+    /// The same error with its place, but with nothing from a record or from a line that may be one.
+    pub(super) fn without_records(self) -> Self {
+        match self {
+            Self::Line { line, fault } => Self::Line { line, fault: fault.withheld() },
+            Self::Cell { line, column, fault, advice, .. } => {
+                Self::Cell { line, column, name: None, fault: fault.withheld(), advice }
+            }
+            Self::Target { row, fault } => Self::Target { row, fault: fault.withheld() },
+            Self::NoColumn { wanted, .. } => {
+                Self::NoColumn { wanted, known: "not shown in a private run".to_owned() }
+            }
+            Self::Io(_)
+            | Self::Binary
+            | Self::NoRows
+            | Self::SameName { .. }
+            | Self::Inapplicable { .. }
+            | Self::Features { .. }
+            | Self::NoDimension
+            | Self::LabelPair(_)
+            | Self::Shape(_) => self,
+            _ => Self::Shape("valid records"),
+        }
+    }
+
+    /// The same error, which names `--missing` if that would help.
+    pub(super) fn offering_to_drop(mut self) -> Self {
+        if let Self::Cell { fault: Fault::Missing | Fault::MissingMark(_), advice, .. } = &mut self {
+            *advice = "; --missing drop leaves such rows out";
+        }
+        self
+    }
+}
+
+impl Fault {
+    /// Only what is listed here is told, so that a new kind of fault cannot leak.
+    fn withheld(self) -> Self {
+        Self::Withheld(match self {
+            Self::TooLong(_)
+            | Self::TooWide(_)
+            | Self::OpenQuote
+            | Self::Encoding
+            | Self::OtherSeparator
+            | Self::NoTarget => return self,
+            Self::Ragged { .. } => "the row does not have as many columns as the table",
+            Self::Missing | Self::MissingMark(_) | Self::NotFinite(_) | Self::NotANumber(_) => {
+                "this is not a finite number or a label"
+            }
+            Self::DecimalOrThousands(_) | Self::OtherDecimal(_) => {
+                "a private run does not guess the decimal mark; pass --decimal point or --decimal comma"
+            }
+            Self::UnknownLabel(_) | Self::SeveralLabels(_) => {
+                "this is not one of the labels, which are -1/0/no/false and 1/yes/true unless --labels NEG,POS names others"
+            }
+            Self::StrayIndex { .. } | Self::HugeIndex { .. } => {
+                "this index is not among those that --index-base, by default 1, and --dim allow"
+            }
+            Self::RepeatedIndex(_) => "this index is repeated",
+            _ => "the record is not valid",
+        })
+    }
 }
 
 /// Text from a file, made short and harmless enough for a message.
 pub(super) fn excerpt(bytes: &[u8]) -> String {
     const LENGTH: usize = 60;
-    let text = String::from_utf8_lossy(bytes);
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * LENGTH + 1)]);
     let shown = text.chars().take(LENGTH).map(|c| if c.is_control() { ' ' } else { c });
     shown.chain(text.chars().nth(LENGTH).map(|_| '…')).collect()
 }

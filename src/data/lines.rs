@@ -6,6 +6,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{Error, Fault};
 
+/// The most columns of a table, and the greatest index in a LIBSVM file.
+pub const MAX_FEATURES: usize = 10_000_000;
+
 /// The longest line or quoted row, in MiB: room for ten million numbers.
 const MAX_LINE_MIB: usize = 256;
 
@@ -13,7 +16,7 @@ const MAX_LINE_MIB: usize = 256;
 const BLOCK: u64 = 1 << 16;
 
 /// The head is complete once it has the lines and the bytes of one of these pairs: it takes fewer long lines.
-const ENOUGH: [(u64, usize); 3] = [(16, 0), (4, 1 << 20), (0, MAX_LINE_MIB << 20)];
+const ENOUGH: [(u64, usize); 3] = [(16, 0), (4, 1 << 20), (0, (MAX_LINE_MIB << 20) + 1)];
 
 /// A text file whose first lines can be looked at before it is read.
 pub(super) struct Source<'a> {
@@ -28,7 +31,7 @@ impl<'a> Source<'a> {
     /// The text of `input` below its first `skip` lines.
     pub fn new(input: impl Read + 'a, skip: u64) -> Result<Self, Error> {
         let mut rest = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-        let (mut head, mut lines) = (Vec::new(), 0);
+        let (mut head, mut lines, mut line_start) = (Vec::new(), 0, 0);
         let whole = loop {
             let start = head.len();
             let length = rest.by_ref().take(BLOCK).read_to_end(&mut head)?;
@@ -38,15 +41,20 @@ impl<'a> Source<'a> {
             if (length as u64) < BLOCK {
                 break head.len();
             }
+            if let Some(end) = memchr::memrchr2(b'\n', b'\r', &head[start..]) {
+                line_start = start + end + 1;
+            }
             let count = |end| memchr::memchr_iter(end, &head[start..]).count() as u64;
             lines += count(b'\n').max(count(b'\r'));
+            check_length(head.len() - line_start, lines + 1)?;
             if ENOUGH
                 .iter()
                 .any(|&(wanted, bytes)| lines.saturating_sub(skip) >= wanted && head.len() >= bytes)
             {
-                break memchr::memrchr2(b'\n', b'\r', &head).unwrap_or(head.len());
+                break line_start;
             }
         };
+        head.shrink_to_fit();
         Ok(Self { head, whole, rest: Box::new(rest), skip })
     }
 
@@ -102,10 +110,10 @@ impl<'a> Lines<'a> {
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
             let length = end.unwrap_or(buffer.len());
+            check_length(line.len() + length, self.number)?;
             line.extend_from_slice(&buffer[..length]);
             self.after_cr = end.is_some_and(|end| buffer[end] == b'\r');
             self.input.consume(length + usize::from(end.is_some()));
-            check_length(line.len(), self.number)?;
             if end.is_some() {
                 return Ok(true);
             }

@@ -1,13 +1,60 @@
 //! The storage of a data matrix: one row for each record.
 
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
 use super::Error;
 
 /// A matrix of finite numbers with at least one row and one column, stored dense or sparse by rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
     columns: usize,
-    values: Vec<f64>,
+    values: Values,
     pattern: Option<Pattern>,
+}
+
+/// The stored values: our own, or a caller's until the first change.
+#[derive(Clone)]
+enum Values {
+    Owned(Vec<f64>),
+    Shared(Arc<dyn AsRef<[f64]> + Send + Sync>),
+}
+
+impl Values {
+    fn to_mut(&mut self) -> &mut Vec<f64> {
+        match self {
+            Self::Owned(values) => values,
+            Self::Shared(_) => {
+                *self = Self::Owned(self.to_vec());
+                self.to_mut()
+            }
+        }
+    }
+}
+
+impl Deref for Values {
+    type Target = [f64];
+
+    #[inline(always)]
+    fn deref(&self) -> &[f64] {
+        match self {
+            Self::Owned(values) => values,
+            Self::Shared(values) => (**values).as_ref(),
+        }
+    }
+}
+
+impl fmt::Debug for Values {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(formatter)
+    }
+}
+
+impl PartialEq for Values {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
 }
 
 /// Where the values of a sparse matrix stand.
@@ -50,6 +97,16 @@ pub enum Row<'a> {
 impl Matrix {
     /// The dense matrix whose rows, of length `columns`, follow one another in `values`.
     pub fn dense(columns: usize, values: Vec<f64>) -> Result<Self, Error> {
+        Self::of_rows(columns, Values::Owned(values))
+    }
+
+    /// [`dense`](Self::dense) on memory that stays the caller's, such as a NumPy array's, and that must not change
+    /// meanwhile. It is copied only if the matrix is scaled or extended.
+    pub fn shared(columns: usize, values: Arc<dyn AsRef<[f64]> + Send + Sync>) -> Result<Self, Error> {
+        Self::of_rows(columns, Values::Shared(values))
+    }
+
+    fn of_rows(columns: usize, values: Values) -> Result<Self, Error> {
         if values.is_empty() || !values.len().is_multiple_of(columns) {
             return Err(Error::Shape("one or more rows of the same positive length"));
         }
@@ -76,7 +133,7 @@ impl Matrix {
         if !starts.windows(2).all(|span| is_valid(&indices[span[0]..span[1]])) {
             return Err(Error::Shape("indices that increase within a row and stay below its length"));
         }
-        Self { columns, values, pattern: Some(Pattern { starts, indices }) }.finite()
+        Self { columns, values: Values::Owned(values), pattern: Some(Pattern { starts, indices }) }.finite()
     }
 
     fn finite(self) -> Result<Self, Error> {
@@ -137,7 +194,7 @@ impl Matrix {
 
     /// Replaces each stored entry with `f(column, entry)`, which must be finite.
     pub(super) fn map_entries(&mut self, f: impl Fn(usize, f64) -> f64) {
-        let values = self.values.iter_mut();
+        let values = self.values.to_mut().iter_mut();
         match &self.pattern {
             None => values.zip((0..self.columns).cycle()).for_each(|(v, column)| *v = f(column, *v)),
             Some(pattern) => {
@@ -146,14 +203,35 @@ impl Matrix {
         }
     }
 
+    /// The stored values of each row, which must stay finite.
+    pub(super) fn for_each_row(&mut self, change: impl Fn(&mut [f64])) {
+        let values = self.values.to_mut();
+        match &self.pattern {
+            None => values.chunks_mut(self.columns).for_each(change),
+            Some(pattern) => pattern.starts.windows(2).for_each(|span| change(&mut values[span[0]..span[1]])),
+        }
+    }
+
+    /// The sparse matrix of these `columns`, which rise and hold every stored entry. A dense one stays as it is.
+    #[cfg(feature = "exact")]
+    pub(crate) fn narrowed(mut self, columns: &[u32]) -> Self {
+        if let Some(Pattern { indices, .. }) = &mut self.pattern {
+            indices
+                .iter_mut()
+                .for_each(|index| *index = columns.partition_point(|column| column < index) as u32);
+            self.columns = columns.len();
+        }
+        self.compacted()
+    }
+
     /// Appends a column of ones, in place.
     pub(super) fn append_ones(&mut self) -> Result<(), Error> {
         let (rows, columns) = (self.rows(), self.columns);
         match &mut self.pattern {
-            None => append_to_rows(&mut self.values, rows, |row| row * columns, 1.0),
+            None => append_to_rows(self.values.to_mut(), rows, |row| row * columns, 1.0),
             Some(Pattern { starts, indices }) => {
                 let last = u32::try_from(columns).map_err(|_| Error::Shape("fewer than 2³² columns"))?;
-                append_to_rows(&mut self.values, rows, |row| starts[row], 1.0);
+                append_to_rows(self.values.to_mut(), rows, |row| starts[row], 1.0);
                 append_to_rows(indices, rows, |row| starts[row], last);
                 starts.iter_mut().enumerate().for_each(|(row, start)| *start += row);
             }
@@ -169,11 +247,12 @@ impl Matrix {
         else {
             return self;
         };
-        self.values.resize(size, 0.0);
+        let values = self.values.to_mut();
+        values.resize(size, 0.0);
         // No value moves to the left, so going backwards overwrites none.
         for (row, span) in starts.windows(2).enumerate().rev() {
             for stored in (span[0]..span[1]).rev() {
-                self.values.swap(stored, row * columns + indices[stored] as usize);
+                values.swap(stored, row * columns + indices[stored] as usize);
             }
         }
         self

@@ -25,9 +25,10 @@ mod transitions;
 
 pub use dataset::{Dataset, Scale, Scaling};
 pub use error::{Error, Fault};
+pub use lines::MAX_FEATURES;
 pub use matrix::{Layout, Matrix, Row};
 pub use names::Names;
-pub use read::{Loaded, MAX_FEATURES, Reader, Rows, Target};
+pub use read::{IndexBase, LabelPair, Loaded, Missing, PrivateDataset, Reader, Rows, Target, Targets};
 pub use solution::Coordinates;
-pub use table::{Decimal, Format};
+pub use table::{Decimal, Format, Separator};
 pub use transitions::{Transition, TransitionTable};

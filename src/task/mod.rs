@@ -5,4 +5,5 @@ pub mod cases;
 pub mod eval;
 pub mod output;
 pub mod report;
+pub mod run;
 pub mod terminal;

@@ -26,7 +26,7 @@ fn every_way_to_write_a_file_gives_the_same_data() {
 fn faults_are_named_with_their_place() {
     let cases = [
         ("1 1:1\n-1 2:1 1:1 2:3\n", "line 2, column 12: the index 2 is repeated"),
-        ("1 1:1\n-1 1:nan\n", "line 2, column 4: `nan` is not a finite number"),
+        ("1 1:1\n-1 1:nan\n", "line 2, column 4: `nan` marks a missing value"),
         ("1 1:1 2:\n", "line 1, column 7: the value is missing"),
         ("1 1:1 2:1,5\n", "line 1, column 7: `1,5` is not a number"),
         ("1 1:1 -2:1\n", "`-2:1` is not of the form index:value"),

@@ -12,7 +12,8 @@ fn read(file: &str, rows: Rows) -> Result<Vec<Vec<f64>>, Error> {
 }
 
 #[test]
-fn the_three_kinds_of_rows_agree() {
+fn the_kinds_of_rows_agree() {
+    assert_eq!(read("a,b\n50,-50\n-50%,25", Rows::Percent).unwrap(), RELATIVES);
     assert_eq!(read(&PRICES.join("\n"), Rows::Prices).unwrap(), RELATIVES);
     assert_eq!(read("a,b\n1.5,0.5\n0.5,1.25", Rows::Relatives).unwrap(), RELATIVES);
     assert_eq!(read("a,b\n0.5,-0.5\n-50%,25%", Rows::Returns).unwrap(), RELATIVES);
@@ -33,6 +34,9 @@ fn dates_of_any_spelling_run_either_way() {
         ["\"December 29, 2023\"", "\"January 2, 2024\"", "\"February 1, 2024\""],
         ["2023-12", "2024-01", "2024-02"],
         ["Dec 2023", "Jan 2024", "Feb 2024"],
+        ["202312", "202401", "202402"],
+        ["2023Q4", "2024-Q1", "2024 Q2"],
+        ["2022", "2023", "2024"],
         ["20231229", "20240102", "20240201"],
         ["2024-01-02 09:30:00", "2024-01-02 09:30:00.5", "2024-01-02T10:00"],
         ["1/2/2024 11:00 AM", "1/2/2024 12:30 PM", "1/2/2024 1:00 PM"],
@@ -58,6 +62,32 @@ fn a_column_named_as_dates_may_hold_numbers_and_stand_anywhere() {
     assert_eq!(read("Year,a,b\n2024,75,5\n2023,150,4\n2022,100,8", Rows::Prices).unwrap(), RELATIVES);
     assert_eq!(read("Target Date 2030,b\n1.5,0.5\n0.5,1.25", Rows::Relatives).unwrap(), RELATIVES);
     assert_eq!(read("DAY,b\n1.5,0.5\n0.5,1.25", Rows::Relatives).unwrap(), RELATIVES);
+}
+
+#[test]
+fn an_empty_first_period_of_returns_is_passed_over() {
+    for first in ["2024-01-01,,", "2024-01-01,NA,NA"] {
+        let file = format!("Date,a,b\n{first}\n2024-01-02,0.5,-0.5\n2024-01-03,-0.5,0.25\n");
+        assert_eq!(read(&file, Rows::Returns).unwrap(), RELATIVES);
+    }
+}
+
+#[test]
+fn one_field_of_several_tickers_is_kept_by_dropping_the_others() {
+    let rows = "Date,,,,\n2024-01-01,100,8,100,8\n2024-01-02,150,4,150,4\n2024-01-03,75,5,75,5\n";
+    for header in [
+        "Price,Close,Close,Open,Open\nTicker,LOW,ASH,LOW,ASH\n",
+        "Ticker,LOW,ASH,LOW,ASH\nPrice,Close,Close,Open,Open\n",
+    ] {
+        let file = header.to_owned() + rows;
+        assert_refused(|file| read(file, Rows::Prices), &[(&file, "keep one price of each, with --drop")]);
+        let reader = Reader { drop: vec!["open".into()], ..Reader::default() };
+        let data = reader.prices(file.as_bytes(), Rows::Prices).unwrap().data;
+        assert_eq!(
+            (entries(&data.features), data.names),
+            (RELATIVES.map(Vec::from).into(), ["LOW", "ASH"].into_iter().collect())
+        );
+    }
 }
 
 #[test]
@@ -91,5 +121,12 @@ fn faults_are_named_with_their_place() {
         ("45293,9.5\n45294,9.6\n45295,9.4\n45299,9.5\n45300,9.7\n", "looks like row numbers or dates"),
     ];
     assert_refused(|file| read(file, Rows::Prices), &cases);
-    assert_refused(|file| read(file, Rows::Returns), &[("a,b\n0.5,-1\n", "a return must be above -1")]);
+    assert_refused(
+        |file| read(file, Rows::Returns),
+        &[
+            ("a,b\n0.5,-1.5\n", "for per cent, pass --rows percent"),
+            ("a,b\n0.5,0\n-1,-1\n", "line 3: every asset loses all"),
+            ("a,b\n100,101\n99,102\n", "for prices, pass --rows prices"),
+        ],
+    );
 }

@@ -1,6 +1,6 @@
 //! CSV files with a target.
 
-use mirrorcheck::data::{Dataset, Decimal, Error, Format, Reader, Scale, Target};
+use mirrorcheck::data::{Dataset, Decimal, Error, Format, Missing, Reader, Scale, Target};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -33,6 +33,14 @@ fn every_way_to_save_a_table_gives_the_same_data() {
         "# Source: a lab, 2024\n# a,b,y\n1.2005e+03,-2,7\n3,2.5E-1,8\n",
         "a,b,y,\n1200.5,-2,7,\n3,0.25,8,\n",
         ",a,b,y\n0,1200.5,-2,7\n1,3,0.25,8\n",
+        "  1200.5  -2 7\n     3.0 0.25\t8  \n",
+        "a b y\n1200,5 -2 7\n3 0,25 8\n",
+        "# a b y\n1.2005e+03 -2 7\n3 2.5E-1 8\n",
+        "a|b|y\n1200.5|-2|7\n3|0.25|8\n",
+        "\"a\" \"b c\" \"y\"\n\"Mazda RX4\" 1200.5 -2 7\n\"Fiat 128\" 3 0.25 8\n",
+        "a\tb\ty\none\t1200.5\t-2\t7\ntwo\t3\t0.25\t8\n",
+        "a,b,y\ncm,kg,s\n1200.5,-2,7\n3,0.25,8\n",
+        ",in,in,out\n,a,b,y\nrow,,,\n0,1200.5,-2,7\n1,3,0.25,8\n",
         ",0,1,2\n0,1200.5,-2,7\n1,3,0.25,8\n",
         "\"\",\"a\",\"b\",\"y\"\n\"one\",1200.5,-2,7\n\"two\",3,0.25,8\n",
     ] {
@@ -46,7 +54,7 @@ fn every_way_to_save_a_table_gives_the_same_data() {
 fn a_byte_order_mark_gives_the_encoding() {
     let file: Vec<u8> = "\u{feff}größe\ty\r\n1\t2\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let dataset = Reader::default().dataset(&file[..], Target::Numbers).unwrap().data;
-    assert_eq!((dataset.names.get(0), &dataset.targets[..]), ("größe", &[2.0][..]));
+    assert_eq!((&*dataset.names.get(0), &dataset.targets[..]), ("größe", &[2.0][..]));
 }
 
 #[test]
@@ -64,10 +72,12 @@ fn faults_are_named_with_their_place() {
         ("a,b,y\n1,5,2,5,3\n4,5,6,5,7\n", "line 2, column 4"),
         ("a,b,y\n1,,3\n", "line 2, column 2 (b): the value is missing"),
         ("a,b,y\n1,2,\n4,5,6\n", "line 2, column 3 (y): the value is missing"),
-        ("1,NaN,3\n4,5,6\n", "line 1, column 2: `NaN` is not a finite number"),
+        ("1,NaN,3\n4,5,6\n", "line 1, column 2: `NaN` marks a missing value"),
         ("NA,NA,NA\n4,5,6\n", "line 1, column 1: `NA` marks a missing value"),
         ("1,x,3\n4,5,6\n", "line 1, column 2: `x` is not a number; if this line names"),
-        ("a,b,y\nu,v,w\n4,5,6\n", "line 2, column 1 (a): `u` is not a number"),
+        ("a,y\n?,none\n4,5\n", "line 2, column 1 (a): `?` marks a missing value; --missing drop"),
+        ("a,y\n1,5,2\n2,5,3\n3,5,4\n", "line 2, column 3: the table has 2 columns"),
+        ("1990,2000\n3,5\n4,7\n2,6\n", "line 1: these numbers may be column names"),
         ("a,y\n1e999,1\n", "`1e999` is not a finite number"),
         ("\"a\nb\",y\n1,2\n\"3,4\n5,6\n", "line 4: a quote opens here"),
         ("n,y\n0,1\n\"1,2\n3,4\n\"5,6\n", "line 3: a quote opens here"),
@@ -76,7 +86,7 @@ fn faults_are_named_with_their_place() {
         ("a;y\n0,5;1\n2.500;2\n", "line 3, column 1 (a): `2.500` may have decimals or thousands"),
         ("a\ty\n1,234\t1\n", "`1,234` may have decimals or thousands"),
         ("a;y\n0,5;1,5\n2.5;2\n", "line 3, column 1 (a): `2.5` has another decimal mark"),
-        ("0,1,2\n0.5,1,1\n1.5,2,2\n2.5,3,3\n", "line 1: these consecutive numbers may be column names"),
+        ("0,1,2\n0.5,1,1\n1.5,2,2\n2.5,3,3\n", "line 1: these numbers may be column names"),
         ("a,b,y\n1,2,1\n2,2,1\n2,3,1\n5,7,3\n", "line 5: this row looks like a total"),
         ("a,b,y\n", "no rows"),
         ("", "no rows"),
@@ -109,7 +119,7 @@ fn columns_are_chosen_by_name_or_number() {
     };
     let read = |target, drop| reader(target, drop).dataset(file.as_bytes(), Target::Numbers);
     let dataset = read("2", "name,5").unwrap().data;
-    assert_eq!((dataset.names.iter().collect::<Vec<_>>(), dataset.targets), (vec!["a", "b"], vec![1.0, 4.0]));
+    assert_eq!((dataset.names, dataset.targets), (["a", "b"].into_iter().collect(), vec![1.0, 4.0]));
     assert_eq!(read("", "1,note").unwrap().data.targets, [3.0, 6.0]);
     assert!(read("z", "1").unwrap_err().to_string().contains("the columns are Name, y, a, b, note"));
     assert!(read("y", "0").is_err() && read("y", "6").is_err() && read("y", "1,2,5").is_err());
@@ -160,6 +170,40 @@ fn labels_of_any_spelling_become_signs() {
         ("a,y\n1,cat\n2,cat\n", "every row has the label `cat`"),
     ];
     assert_refused(|file| read(file, Target::Labels), &cases);
+}
+
+#[test]
+fn labels_may_be_named() {
+    let reader = Reader { labels: Some("Sick,healthy".parse().unwrap()), ..Reader::default() };
+    let read = |file: &str| reader.dataset(file.as_bytes(), Target::Labels);
+    assert_eq!(read("1,sick\n2,Healthy\n").unwrap().data.targets, [-1.0, 1.0]);
+    assert_refused(read, &[("1,sick\n2,ill\n", "line 2, column 2: `ill` is not one of the labels")]);
+}
+
+#[test]
+fn truth_values_are_numbers_even_without_a_number_beside_them() {
+    for file in ["a,b,y\nTrue,FALSE,true\nfalse,TRUE,False\n", "True,False,True\nFalse,True,False\n"] {
+        let dataset = read(file, Target::Labels).unwrap();
+        assert_eq!(
+            (dataset.features.values(), &dataset.targets[..]),
+            (&[1.0, 0.0, 0.0, 1.0][..], &[1.0, -1.0][..])
+        );
+    }
+}
+
+#[test]
+fn rows_with_a_missing_value_in_use_are_dropped_on_request() {
+    let reader = Reader { missing: Missing::Drop, drop: vec!["note".into()], ..Reader::default() };
+    let loaded = reader.dataset(&b"a,note,y\n1,,2\nNaN,x,3\n4,x,\n5,NA,6\n"[..], Target::Numbers).unwrap();
+    assert_eq!(loaded.data.targets, [2.0, 6.0]);
+    assert_eq!(loaded.notes, ["left out 2 rows with a missing value"]);
+}
+
+#[test]
+fn rows_of_any_size_are_normalised() {
+    let mut dataset = read("3e300,-4e300\n0,0\n0,5e-324\n", Target::None).unwrap();
+    dataset.normalise();
+    approx::assert_relative_eq!(dataset.features.values(), &[0.6, -0.8, 0.0, 0.0, 0.0, 1.0][..]);
 }
 
 #[test]

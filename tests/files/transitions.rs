@@ -31,6 +31,18 @@ fn names_keep_the_order_of_the_file_and_terminal_states_are_listed() {
 }
 
 #[test]
+fn a_zero_decimal_is_part_of_a_name_only_beside_other_decimals() {
+    for (file, states) in [
+        ("1.0,go,2,1,0\n2.0,go,end,1,0\n", &["1", "2", "end"][..]),
+        ("1,go,1.0,1,0\n1.0,go,1.1,1,0\n1.1,go,1.10,1,0\n", &["1", "1.0", "1.1", "1.10"]),
+        ("0.5,go,1,1,0\n1.0,go,0.5,1,0\n", &["1", "0.5"]),
+        ("\"0,0\",go,\"1,0\",0.5,0\n\"0,0\",go,\"0,0\",0.5,0\n", &["0,0", "1,0"]),
+    ] {
+        assert_eq!(read(file).expect(file).states(), states);
+    }
+}
+
+#[test]
 fn probabilities_may_be_rounded_but_no_more() {
     assert!(read("a,go,a,0.333333,0\na,go,b,0.333333,0\na,go,c,0.333333,0\n").is_ok());
     let cases = [
@@ -40,6 +52,7 @@ fn probabilities_may_be_rounded_but_no_more() {
         ("a,go,a,1.5,0\na,go,b,-0.5,0\n", "line 2, column 4: `-0.5` is out of range"),
         ("a,go,a,1,0\nb,,a,1,0\n", "line 2, column 2: the value is missing"),
         ("state,action,next_state,probability\na,go,a,1\n", "the columns must be"),
+        ("state,action,next_state,probability,loss\na,go,a,1,0\n", "the columns must be"),
         ("state,action,reward,x,y\na,go,0,1,0\n", "the columns must be"),
     ];
     assert_refused(read, &cases);

@@ -1,5 +1,8 @@
 //! `mirrorcheck run`, from the file to the output.
 
+mod costs;
+mod inputs;
+mod library;
 mod outputs;
 
 use std::fs;
@@ -209,25 +212,48 @@ fn a_closed_pipe_is_no_error() {
     assert!(folder.read("x.csv").starts_with("asset,weight\ncash,"));
 }
 
-#[test]
+/// Starts an endless run with this option of `env`, and sends it a signal once it catches them.
 #[cfg(target_os = "linux")]
-fn ctrl_c_prints_and_saves_the_result_so_far() {
-    let folder = Folder::with(BET);
-    let arguments = "portfolio data --rows relatives --batch 1 --steps 10000000000 --json --out x.csv";
-    let child = folder.command(arguments).stdout(std::process::Stdio::piped()).spawn().unwrap();
-    let catches_signals = || {
-        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-        let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
-        // The handler of SIGTERM, signal 15, is installed after that of SIGINT.
-        u64::from_str_radix(caught.trim(), 16).unwrap() & (1 << 14) != 0
-    };
-    while !catches_signals() {
+fn signalled(folder: &Folder, option: &str, signal: &str) -> std::process::Child {
+    let arguments = "run portfolio data --rows relatives --batch 1 --steps 10000000000 --json --out x.csv";
+    let mut command = Command::new("env");
+    command.arg(option).arg(env!("CARGO_BIN_EXE_mirrorcheck")).args(arguments.split(' '));
+    let child = command.current_dir(folder.0.path()).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    while !(catches(&child, 2) && catches(&child, 15) && (catches(&child, 1) || option.contains("ignore"))) {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    let output = child.wait_with_output().unwrap();
-    let result: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!((output.status.code(), &result["converged"]), (Some(3), &json!(false)));
-    assert!(result["status"].as_str().unwrap().contains("interrupted"));
-    assert!(folder.read("x.csv").contains(&format!("bet,{:?}", numbers(&result["x"])[1])));
+    Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+    child
+}
+
+#[cfg(target_os = "linux")]
+fn catches(child: &std::process::Child, signal: u32) -> bool {
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+    u64::from_str_radix(caught.trim(), 16).unwrap() & (1 << (signal - 1)) != 0
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_signal_prints_and_saves_the_result_so_far() {
+    for signal in ["INT", "TERM", "HUP"] {
+        let folder = Folder::with(BET);
+        let output = signalled(&folder, "--default-signal", signal).wait_with_output().unwrap();
+        let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!((output.status.code(), &result["converged"]), (Some(3), &json!(false)));
+        assert!(result["status"].as_str().unwrap().contains("interrupted"));
+        let saved = folder.read("x.csv");
+        let bet: f64 = saved.trim().rsplit(',').next().unwrap().parse().unwrap();
+        assert_abs_diff_eq!(bet, numbers(&result["x"])[1], epsilon = 1e-15);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_hang_up_stays_ignored_under_nohup() {
+    let folder = Folder::with(BET);
+    let mut child = signalled(&folder, "--ignore-signal=HUP", "HUP");
+    let is_caught = catches(&child, 1);
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(!is_caught);
 }

@@ -1,30 +1,68 @@
-//! Which columns of a table are data, and the guards against row numbers and totals among them.
+//! Which columns of a table are data, and the guards against row numbers, gaps and totals among them.
 
-use crate::data::table::{Table, is_number, whole_number};
+use crate::data::table::{Table, is_missing, is_number, whole_number};
 use crate::data::{Error, Fault};
 
 /// A spreadsheet's serial number of a day in 1954.
 pub(super) const EARLY_DATE: u64 = 20_000;
 
+/// What to do with a row in which a value is missing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Missing {
+    /// Stop, and name the place
+    #[default]
+    Refuse,
+    /// Leave the row out
+    Drop,
+}
+
+/// Counts the rows that are left out for a missing value.
+pub(super) struct Gaps {
+    missing: Missing,
+    rows: usize,
+}
+
+impl Gaps {
+    pub fn new(missing: Missing) -> Self {
+        Self { missing, rows: 0 }
+    }
+
+    /// Whether to leave out the row with these cells.
+    #[inline]
+    pub fn drops<'a>(&mut self, mut cells: impl Iterator<Item = &'a [u8]>) -> bool {
+        let drops = self.missing == Missing::Drop && cells.any(is_missing);
+        self.rows += usize::from(drops);
+        drops
+    }
+
+    pub fn note(self) -> Option<String> {
+        let rows = if self.rows == 1 { "row" } else { "rows" };
+        (self.rows > 0).then(|| format!("left out {} {rows} with a missing value", self.rows))
+    }
+}
+
 /// The columns that `drop` does not name, in order.
 pub(super) fn kept(table: &Table, drop: &[String]) -> Result<Vec<usize>, Error> {
-    let mut dropped = Vec::new();
+    let mut is_kept = vec![true; table.width()];
+    let mut leave_out = |name| {
+        table.header().find_all(name).map(|all| all.iter().for_each(|&column| is_kept[column] = false))
+    };
     for wanted in drop {
         // A comma separates columns unless it is part of a name.
-        match table.find(wanted) {
+        match leave_out(wanted) {
             Err(Error::NoColumn { .. }) if wanted.contains(',') => {
-                dropped
-                    .extend(wanted.split(',').map(|part| table.find(part)).collect::<Result<Vec<_>, _>>()?);
+                wanted.split(',').try_for_each(&mut leave_out)?
             }
-            found => dropped.push(found?),
+            found => found?,
         }
     }
-    Ok((0..table.width()).filter(|column| !dropped.contains(column)).collect())
+    Ok((0..table.width()).filter(|&column| is_kept[column]).collect())
 }
 
 /// Removes the first column if it holds the row labels that pandas and R write under an empty heading.
 pub(super) fn remove_row_labels(table: &Table, columns: &mut Vec<usize>, notes: &mut Vec<String>) {
-    let is_unnamed = matches!(table.heading(0), Some(b"" | b"Unnamed: 0"));
+    let is_unnamed = matches!(table.header().heading(0).as_deref(), Some("" | "Unnamed: 0"));
     let is_label = |cell| whole_number(cell).is_some() || !is_number(cell);
     if columns.first() == Some(&0) && is_unnamed && table.sample(0).all(is_label) {
         columns.remove(0);
@@ -34,7 +72,9 @@ pub(super) fn remove_row_labels(table: &Table, columns: &mut Vec<usize>, notes: 
 
 /// Whether a column begins like row numbers, or like dates written as serial numbers.
 pub(super) fn is_counter(table: &Table, column: usize) -> bool {
-    let Some(mut numbers) = table.sample(column).map(whole_number).collect::<Option<Vec<u64>>>() else {
+    let Some(mut numbers) =
+        table.sample(column).map(whole_number).collect::<Option<Vec<u64>>>().filter(|all| all.len() >= 5)
+    else {
         return false;
     };
     if numbers.first() > numbers.last() {
@@ -42,7 +82,7 @@ pub(super) fn is_counter(table: &Table, column: usize) -> bool {
     }
     let steps_are = |most: u64| numbers.windows(2).all(|pair| pair[0] < pair[1] && pair[1] - pair[0] <= most);
     let counts = steps_are(1) && (numbers[0] <= 1 || (column == 0 && numbers.len() >= 50));
-    numbers.len() >= 5 && (counts || (column == 0 && numbers[0] >= EARLY_DATE && steps_are(numbers[0] / 600)))
+    counts || (column == 0 && numbers[0] >= EARLY_DATE && steps_are(numbers[0] / 600))
 }
 
 /// Whether a cell of the current row calls it a total. A word that also stands in other rows is a category.

@@ -1,37 +1,109 @@
 //! Two labels of any spelling, as ±1.
 
-use crate::data::Fault;
-use crate::data::error::excerpt;
-use crate::data::table::absence;
+use std::str::FromStr;
 
-/// What a label means: `1`, `+1` and `1.0` are one label, and so are `Yes` and `yes`.
-#[derive(Debug, PartialEq, PartialOrd)]
+use crate::data::error::excerpt;
+use crate::data::table::{absence, finite, truth};
+use crate::data::{Error, Fault};
+
+/// What a label means: `1`, `+1`, `1.0` and `True` are one label, and so are `Yes` and `yes`.
+#[derive(Clone, Debug, PartialEq, PartialOrd)]
 enum Meaning {
     Number(f64),
     Word(String),
 }
 
-/// The labels met so far, as first spelled.
-#[derive(Debug, Default)]
-pub(super) struct Labels(Vec<(Vec<u8>, Meaning)>);
+impl Meaning {
+    fn of(text: &[u8], value: Option<f64>) -> Result<Self, Fault> {
+        absence(text).map_or(Ok(()), Err)?;
+        Ok(match (value.or_else(|| truth(text)), str::from_utf8(text).map_err(|_| Fault::Encoding)?) {
+            (Some(value), _) => Self::Number(value),
+            // By code point, + would come first.
+            (None, "+") => Self::Number(1.0),
+            (None, "-") => Self::Number(-1.0),
+            (None, word) => Self::Word(word.to_lowercase()),
+        })
+    }
+}
+
+/// The labels that count as −1 and as +1. It parses from `NEG,POS`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LabelPair([Meaning; 2]);
+
+impl FromStr for LabelPair {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let meaning =
+            |label: &str| Meaning::of(label.trim().as_bytes(), finite(label.trim().as_bytes())).ok();
+        let pair = text
+            .split(',')
+            .map(meaning)
+            .collect::<Option<Vec<_>>>()
+            .and_then(|all| <[Meaning; 2]>::try_from(all).ok());
+        pair.filter(|[negative, positive]| negative != positive)
+            .map(Self)
+            .ok_or_else(|| Error::LabelPair(text.to_owned()))
+    }
+}
+
+/// Turns labels into targets.
+#[derive(Debug)]
+pub(super) enum Labels {
+    /// The sign of each label is known beforehand.
+    Fixed(Signs),
+    /// Any two will do, and their signs are known only at the end.
+    Open(Met),
+}
+
+#[derive(Debug)]
+pub(super) struct Signs(Vec<(Meaning, f64)>);
 
 impl Labels {
-    /// A provisional target for a label: 0 for the first one met, 1 for the second.
-    #[inline]
-    pub fn code(&mut self, text: &[u8], value_of: impl FnOnce(&[u8]) -> Option<f64>) -> Result<f64, Fault> {
-        let known = self.0.iter().position(|(spelling, _)| spelling == text);
-        Ok(known.map_or_else(|| self.learn(text, value_of(text)), Ok)? as f64)
+    pub fn named(LabelPair([negative, positive]): &LabelPair) -> Self {
+        Self::Fixed(Signs(vec![(negative.clone(), -1.0), (positive.clone(), 1.0)]))
     }
 
+    /// −1/0/no/false and 1/yes/true.
+    pub fn conventional() -> Self {
+        let numbers =
+            [(-1.0, -1.0), (0.0, -1.0), (1.0, 1.0)].map(|(label, sign)| (Meaning::Number(label), sign));
+        let words = [("no", -1.0), ("yes", 1.0)].map(|(label, sign)| (Meaning::Word(label.to_owned()), sign));
+        Self::Fixed(Signs(numbers.into_iter().chain(words).collect()))
+    }
+
+    /// The target for a label, which is provisional until [`finish`](Self::finish).
+    #[inline]
+    pub fn code(&mut self, text: &[u8], value_of: impl FnOnce(&[u8]) -> Option<f64>) -> Result<f64, Fault> {
+        match self {
+            Self::Open(met) => {
+                let known = met.0.iter().position(|(spelling, _)| spelling == text);
+                Ok(known.map_or_else(|| met.learn(text, value_of(text)), Ok)? as f64)
+            }
+            Self::Fixed(Signs(signs)) => {
+                let meaning = Meaning::of(text, value_of(text))?;
+                let sign = signs.iter().find(|(known, _)| *known == meaning).map(|&(_, sign)| sign);
+                sign.ok_or_else(|| Fault::UnknownLabel(excerpt(text)))
+            }
+        }
+    }
+
+    /// Makes the targets ±1, and gives each label whose sign was inferred with that sign, −1 first.
+    pub fn finish(self, targets: &mut [f64]) -> Result<Vec<(String, f64)>, Fault> {
+        match self {
+            Self::Open(met) => met.finish(targets),
+            Self::Fixed(_) => Ok(Vec::new()),
+        }
+    }
+}
+
+/// The labels met so far, as first spelled. A label's position is its provisional target.
+#[derive(Debug, Default)]
+pub(super) struct Met(Vec<(Vec<u8>, Meaning)>);
+
+impl Met {
     fn learn(&mut self, text: &[u8], value: Option<f64>) -> Result<usize, Fault> {
-        absence(text).map_or(Ok(()), Err)?;
-        let meaning = match (value, str::from_utf8(text).map_err(|_| Fault::Encoding)?) {
-            (Some(value), _) => Meaning::Number(value),
-            // By code point, + would come first.
-            (None, "+") => Meaning::Number(1.0),
-            (None, "-") => Meaning::Number(-1.0),
-            (None, word) => Meaning::Word(word.to_lowercase()),
-        };
+        let meaning = Meaning::of(text, value)?;
         if let Some(known) = self.0.iter().position(|(_, known)| *known == meaning) {
             return Ok(known);
         }
@@ -46,9 +118,8 @@ impl Labels {
         Ok(self.0.len() - 1)
     }
 
-    /// Turns provisional targets into ±1, and gives each label with its target, −1 first. A lone label
-    /// must say its own sign.
-    pub fn finish(self, targets: &mut [f64]) -> Result<Vec<(String, f64)>, Fault> {
+    /// A lone label must say its own sign.
+    fn finish(self, targets: &mut [f64]) -> Result<Vec<(String, f64)>, Fault> {
         let signs = match &self.0[..] {
             [] => return Ok(Vec::new()),
             [(_, Meaning::Number(1.0))] => [1.0; 2],

@@ -1,14 +1,25 @@
 //! The LIBSVM format: a target and then `index:value` pairs on each line.
 
-use super::labels::Labels;
-use super::{Reader, Target, refuse};
-use crate::data::error::excerpt;
-use crate::data::lines::Source;
-use crate::data::table::{finite, not_a_number, whole_number};
-use crate::data::{Dataset, Error, Fault, Matrix};
+use std::ops::Range;
 
-/// The greatest index in a LIBSVM file. A run keeps several vectors of that length.
-pub const MAX_FEATURES: usize = 10_000_000;
+use super::labels::Labels;
+use super::{Missing, Reader, Target, refuse};
+use crate::data::error::excerpt;
+use crate::data::lines::{MAX_FEATURES, Source};
+use crate::data::table::{finite, not_a_number, whole_number};
+use crate::data::{Dataset, Error, Fault, Matrix, Names};
+
+/// The index of a LIBSVM file's first feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum IndexBase {
+    /// As scikit-learn writes by default
+    #[cfg_attr(feature = "cli", value(name = "0"))]
+    Zero = 0,
+    /// As LIBSVM itself writes
+    #[cfg_attr(feature = "cli", value(name = "1"))]
+    One = 1,
+}
 
 /// Whether more of the first lines begin with an `index:value` pair than look like a table's rows.
 pub(super) fn is_libsvm(source: &Source) -> Result<bool, Error> {
@@ -19,30 +30,52 @@ pub(super) fn is_libsvm(source: &Source) -> Result<bool, Error> {
         let is_pair = |word: &[u8]| word.iter().filter(|&&byte| byte == b':').count() == 1;
         let (mut start, ends_in_pair) = (words.clone().take(2), words.last().is_some_and(is_pair));
         // A time of day also looks like a pair.
-        let is_row = start.clone().flatten().any(|byte| b",;".contains(byte))
-            || (line.contains(&b'\t') && !ends_in_pair);
+        let is_row = start.clone().any(|word| {
+            word.iter().any(|byte| b",;|".contains(byte)) && !(ends_in_pair && is_label_list(word))
+        }) || (line.contains(&b'\t') && !ends_in_pair);
         balance += if is_row { -1 } else { i64::from(start.any(is_pair)) };
     }
     Ok(balance > 0)
+}
+
+fn is_label_list(word: &[u8]) -> bool {
+    word.contains(&b',') && word.split(|&byte| byte == b',').all(|label| whole_number(label).is_some())
 }
 
 pub(super) fn read(
     source: Source,
     reader: &Reader,
     kind: Target,
+    labels: Labels,
     notes: &mut Vec<String>,
 ) -> Result<Dataset, Error> {
     refuse(reader.target.is_some(), "--target", "a LIBSVM file, whose targets come first")?;
     refuse(reader.format.header.is_some(), "--header or --no-header", "a LIBSVM file")?;
     refuse(reader.format.decimal.is_some(), "--decimal", "a LIBSVM file")?;
+    refuse(reader.format.separator.is_some(), "--separator", "a LIBSVM file")?;
+    refuse(reader.missing == Missing::Drop, "--missing", "a LIBSVM file")?;
+    if let Some(asked) = reader.features.filter(|&asked| asked > MAX_FEATURES + 1) {
+        return Err(Error::Features { asked, limit: MAX_FEATURES });
+    }
+    // Until the base is known, an index may be as high as either base allows.
+    let (first, after) = reader.index_base.map_or((0, 1), |base| (base as u32, base as u32));
+    let allowed = first..reader.features.map_or(MAX_FEATURES as u32 + 1, |count| after + count as u32);
     let (mut lines, mut line) = (source.lines(), Vec::new());
-    let mut rows = Rows { starts: vec![0], ..Rows::default() };
+    let mut rows = Rows {
+        starts: vec![0],
+        indices: Vec::new(),
+        values: Vec::new(),
+        targets: Vec::new(),
+        labels,
+        allowed,
+    };
     while lines.read(&mut line)? {
         rows.push(without_comment(&line), kind).map_err(|(offset, fault)| Error::Cell {
             line: lines.number(),
             column: offset + 1,
             name: None,
             fault,
+            advice: "",
         })?;
     }
     if kind == Target::None {
@@ -66,13 +99,13 @@ fn words(line: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone {
 }
 
 /// The rows read so far, with their indices as written.
-#[derive(Default)]
 struct Rows {
     starts: Vec<usize>,
     indices: Vec<u32>,
     values: Vec<f64>,
     targets: Vec<f64>,
     labels: Labels,
+    allowed: Range<u32>,
 }
 
 impl Rows {
@@ -89,6 +122,10 @@ impl Rows {
         while !rest.is_empty() {
             let (index, value, after) =
                 leading_pair(rest).ok_or_else(|| (line.len() - rest.len(), diagnose(rest)))?;
+            if !self.allowed.contains(&index) {
+                let (first, last) = (self.allowed.start, self.allowed.end.saturating_sub(1));
+                return Err((line.len() - rest.len(), Fault::StrayIndex { index, first, last }));
+            }
             self.indices.push(index);
             self.values.push(value);
             rest = after.trim_ascii_start();
@@ -105,6 +142,7 @@ impl Rows {
         match kind {
             _ if text.contains(&b':') => return Err(Fault::NoTarget),
             Target::None => {}
+            _ if is_label_list(text) => return Err(Fault::SeveralLabels(excerpt(text))),
             Target::Numbers => self.targets.push(finite(text).ok_or_else(|| not_a_number(text))?),
             Target::Labels => self.targets.push(self.labels.code(text, finite)?),
         }
@@ -126,11 +164,12 @@ impl Rows {
     }
 
     fn finish(mut self, reader: &Reader) -> Result<Dataset, Error> {
-        let first = u32::from(!self.indices.contains(&0));
+        let first =
+            reader.index_base.map_or_else(|| u32::from(!self.indices.contains(&0)), |base| base as u32);
         let used = self.indices.iter().max().map_or(0, |last| last + 1 - first) as usize;
         let count = reader.features.unwrap_or(used);
-        if count < used || count > MAX_FEATURES + 1 {
-            return Err(Error::Features { asked: count, used, limit: MAX_FEATURES });
+        if count < used {
+            return Err(Error::Shape("a --dim that also counts the index 0"));
         }
         let written = first..first + count as u32;
         let parts = reader.drop.iter().flat_map(|list| list.split(','));
@@ -151,7 +190,10 @@ impl Rows {
             features: Matrix::sparse(count - dropped.len(), self.starts, self.indices, self.values)?
                 .compacted(),
             targets: self.targets,
-            names: written.filter(|index| dropped.binary_search(index).is_err()).collect(),
+            names: Names::numbered(
+                first as usize..written.end as usize,
+                dropped.iter().map(|&index| index as usize).collect(),
+            ),
             labels,
         })
     }

@@ -2,22 +2,30 @@
 
 use std::collections::HashMap;
 
-use super::columns;
+use super::{Reader, columns};
 use crate::data::error::listing;
-use crate::data::table::Table;
+use crate::data::table::{Table, whole_number};
 use crate::data::{Error, Transition, TransitionTable};
 
 pub(super) fn read(
     mut table: Table,
-    drop: &[String],
+    reader: &Reader,
     notes: &mut Vec<String>,
 ) -> Result<TransitionTable, Error> {
-    let mut kept = columns::kept(&table, drop)?;
+    let mut kept = columns::kept(&table, &reader.drop)?;
     if kept.len() > ROLES.len() {
         columns::remove_row_labels(&table, &mut kept, notes);
     }
-    let [state, action, next_state, probability, reward] = roles(&table, &kept)
-        .ok_or_else(|| Error::NotTransitions(listing(kept.iter().map(|&column| table.name(column)))))?;
+    let [state, action, next_state, probability, reward] = roles(&table, &kept).ok_or_else(|| {
+        Error::NotTransitions(listing(kept.iter().map(|&column| table.header().name(column))))
+    })?;
+    let is_cost = table.header().levels(reward).any(|heading| COSTS.contains(&plain(&heading).as_str()));
+    if is_cost {
+        notes.push("the costs are minimised, so the objective is the discounted cost".to_owned());
+    }
+    if reader.format.decimal.is_none() {
+        table.infer_notation_from(&[probability, reward]);
+    }
 
     let (mut states, mut actions, mut transitions) = (Register::default(), Register::default(), Vec::new());
     while table.advance()? {
@@ -26,11 +34,11 @@ pub(super) fn read(
             action: actions.number(table.text(action)?),
             next_state: states.number(table.text(next_state)?),
             probability: read_probability(&table, probability)?,
-            reward: table.number(reward)?,
+            reward: table.number(reward)? * if is_cost { -1.0 } else { 1.0 },
         });
     }
-    let (states, state_at) = states.sorted(transitions.iter().map(|t| t.state));
-    let (actions, action_at) = actions.sorted(transitions.iter().map(|t| t.action));
+    let (states, state_at) = states.sorted(table.decimal_mark(), transitions.iter().map(|t| t.state));
+    let (actions, action_at) = actions.sorted(table.decimal_mark(), transitions.iter().map(|t| t.action));
     let mut is_terminal = vec![true; states.len()];
     for t in &mut transitions {
         (t.state, t.action, t.next_state) = (state_at[t.state], action_at[t.action], state_at[t.next_state]);
@@ -45,25 +53,43 @@ pub(super) fn read(
     TransitionTable::new(states, actions, transitions)
 }
 
-/// The names of the five columns, in lower case and without punctuation.
+/// The names of the five columns, as [`plain`] leaves them.
 const ROLES: [&[&str]; 5] = [
-    &["state", "s", "from"],
+    &["state", "s", "from", "fromstate", "statefrom", "currentstate", "source"],
     &["action", "a"],
-    &["nextstate", "next", "to"],
-    &["probability", "prob", "p"],
-    &["reward", "r"],
+    &[
+        "nextstate",
+        "next",
+        "to",
+        "tostate",
+        "stateto",
+        "statenext",
+        "newstate",
+        "successor",
+        "s2",
+        "s'",
+        "sp",
+        "sprime",
+        "snext",
+        "nexts",
+    ],
+    &["probability", "prob", "p", "transitionprobability", "transitionprob"],
+    &["reward", "rewards", "r", COSTS[0], COSTS[1]],
 ];
+const COSTS: [&str; 2] = ["cost", "costs"];
 
-/// The column of each role: by name, or by position if no name speaks against that.
+fn plain(heading: &str) -> String {
+    heading.to_lowercase().replace([' ', '_', '-', '.'], "")
+}
+
+/// The column of each role: by name, or by position if the columns are only numbered.
 fn roles(table: &Table, columns: &[usize]) -> Option<[usize; 5]> {
-    let columns: [usize; 5] = columns.try_into().ok()?;
-    let named = columns.map(|column| {
-        let name = table.name(column).to_lowercase().replace([' ', '_', '-', '.'], "");
-        ROLES.iter().position(|names| names.contains(&name.as_str()))
-    });
-    if named.iter().enumerate().all(|(position, role)| role.is_none_or(|role| role == position)) {
+    let (columns, header): ([usize; 5], _) = (columns.try_into().ok()?, table.header());
+    if columns.iter().all(|&column| whole_number(header.name(column).as_bytes()).is_some()) {
         return Some(columns);
     }
+    let role_of = |heading: &str| ROLES.iter().position(|names| names.contains(&plain(heading).as_str()));
+    let named = columns.map(|column| header.levels(column).find_map(|heading| role_of(&heading)));
     let by_name = (0..5).map(|role| Some(columns[named.iter().position(|&named| named == Some(role))?]));
     by_name.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
@@ -88,11 +114,6 @@ struct Register(HashMap<String, usize>);
 
 impl Register {
     fn number(&mut self, name: &str) -> usize {
-        // A column of floats spells state 3 as 3.0.
-        let name = match name.split_once(['.', ',']) {
-            Some((whole, zeros)) if whole.parse::<i64>().is_ok() && matches!(zeros, "0" | "00") => whole,
-            _ => name,
-        };
         self.0.get(name).copied().unwrap_or_else(|| {
             self.0.insert(name.to_owned(), self.0.len());
             self.0.len() - 1
@@ -101,15 +122,47 @@ impl Register {
 
     /// The names in their final order, and the place in it of each number. Whole numbers go by value; other
     /// names go by their first use in `uses`, and the unused ones last.
-    fn sorted(self, uses: impl Iterator<Item = usize>) -> (Vec<String>, Vec<usize>) {
+    ///
+    /// A column of floats spells state 3 as `3.0`. Beside a name such as `3.1`, though, `3.0` is only text, and is
+    /// joined with `3` only if one of the two is never used.
+    fn sorted(self, mark: char, uses: impl Iterator<Item = usize>) -> (Vec<String>, Vec<usize>) {
         let mut first_use = vec![usize::MAX; self.0.len()];
         uses.enumerate().for_each(|(row, number)| first_use[number] = first_use[number].min(row));
-        let mut entries: Vec<(String, usize)> = self.0.into_iter().collect();
-        entries.sort_by_cached_key(|(name, number)| {
-            (name.parse().unwrap_or(i64::MAX), first_use[*number], *number)
+        let has_fractions =
+            self.0.keys().any(|name| decimals(name, mark).is_some() && whole_part(name, mark).is_none());
+        let is_used = |name: &str| self.0.get(name).map(|&number| first_use[number] < usize::MAX);
+        let is_joined = |name, whole| {
+            !has_fractions || is_used(whole).is_some_and(|used| !used || is_used(name) == Some(false))
+        };
+        let mut entries: Vec<(&str, usize)> = Vec::with_capacity(self.0.len());
+        for (name, &number) in &self.0 {
+            entries.push((
+                whole_part(name, mark).filter(|&whole| is_joined(name, whole)).unwrap_or(name),
+                number,
+            ));
+        }
+        entries.sort_by_cached_key(|&(name, number)| {
+            (name.parse().unwrap_or(i64::MAX), first_use[number], number)
         });
-        let mut places = vec![0; entries.len()];
-        entries.iter().enumerate().for_each(|(place, (_, number))| places[*number] = place);
-        (entries.into_iter().map(|(name, _)| name).collect(), places)
+        let (mut names, mut place_of, mut places) = (Vec::new(), HashMap::new(), vec![0; entries.len()]);
+        for (name, number) in entries {
+            places[number] = *place_of.entry(name).or_insert_with(|| {
+                names.push(name.to_owned());
+                names.len() - 1
+            });
+        }
+        (names, places)
     }
+}
+
+/// The digits after the mark, if a name looks like a decimal.
+fn decimals(name: &str, mark: char) -> Option<&str> {
+    let (whole, decimals) = name.split_once(mark)?;
+    (whole.parse::<i64>().is_ok() && whole_number(decimals.as_bytes()).is_some()).then_some(decimals)
+}
+
+/// `3` for `3.0`.
+pub(in crate::data) fn whole_part(name: &str, mark: char) -> Option<&str> {
+    decimals(name, mark).filter(|decimals| decimals.bytes().all(|digit| digit == b'0'))?;
+    name.split(mark).next()
 }

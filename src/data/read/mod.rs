@@ -1,5 +1,6 @@
 //! The readers of data sets, prices and transition tables.
 
+mod arrays;
 mod columns;
 mod labels;
 mod libsvm;
@@ -9,17 +10,22 @@ mod samples;
 
 use std::io::Read;
 
-pub use libsvm::MAX_FEATURES;
+pub use arrays::Targets;
+pub use columns::Missing;
+pub use labels::LabelPair;
+pub use libsvm::IndexBase;
+pub(super) use mdp::whole_part;
 pub use prices::Rows;
 
+use self::labels::{Labels, Met};
 use super::lines::Source;
 use super::table::{Format, Table};
-use super::{Dataset, Error, TransitionTable};
+use super::{Dataset, Error, Names, TransitionTable};
 
 /// How to read a file. The default suits a file whose columns are all in use.
 ///
 /// A column is given by its name or its number from 1; in a LIBSVM file, by its index as written.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reader {
     /// What the first lines leave in doubt.
     pub format: Format,
@@ -29,6 +35,12 @@ pub struct Reader {
     pub drop: Vec<String>,
     /// The number of features of a LIBSVM file, if the last ones may be zero in every row.
     pub features: Option<usize>,
+    /// The first index of a LIBSVM file; by default 0 if the file has that index, and otherwise 1.
+    pub index_base: Option<IndexBase>,
+    /// Which label counts as −1 and which as +1.
+    pub labels: Option<LabelPair>,
+    /// What to do with a row in which a value is missing.
+    pub missing: Missing,
 }
 
 /// What the target of a data set is.
@@ -51,17 +63,66 @@ pub struct Loaded<T> {
     pub notes: Vec<String>,
 }
 
+/// Labelled records, each of which was read without regard to the others.
+pub struct PrivateDataset {
+    /// The records. The columns are numbered, unless the reader's options show that the first line names them.
+    pub data: Dataset,
+    /// The words of a first line that was passed over. They may be a damaged record, so never show them.
+    pub possible_names: Option<Names>,
+}
+
 impl Reader {
     /// Reads records from CSV or LIBSVM text, whichever `input` holds.
     pub fn dataset(&self, input: impl Read, target: Target) -> Result<Loaded<Dataset>, Error> {
         refuse(self.target.is_some() && target == Target::None, "--target", "data without a target")?;
         let (source, mut notes) = (Source::new(input, self.format.skip)?, Vec::new());
-        let data = if libsvm::is_libsvm(&source)? {
-            libsvm::read(source, self, target, &mut notes)?
+        let data = if self.format.separator.is_none() && libsvm::is_libsvm(&source)? {
+            libsvm::read(source, self, target, self.open_labels(), &mut notes)?
         } else {
-            samples::read(self.table(source, &mut notes)?, self, target, &mut notes)?
+            let table = self.table(source, &mut notes)?;
+            samples::read(table, self, target, self.open_labels(), &mut notes)
+                .map_err(Error::offering_to_drop)?
+                .0
         };
         Ok(Loaded { data, notes })
+    }
+
+    /// Reads labelled records for a private run: replacing one valid record changes its row and nothing else, and
+    /// no error quotes a record.
+    ///
+    /// The text is LIBSVM if [`features`](Self::features) is given, with indices from 1, and otherwise a table with the
+    /// usual decimal mark for its separator. The labels are −1/0/no/false and 1/yes/true. The options change these.
+    pub fn private_dataset(&self, input: impl Read) -> Result<PrivateDataset, Error> {
+        refuse(
+            self.missing == Missing::Drop,
+            "--missing drop",
+            "a private run, whose number of rows is public",
+        )?;
+        let read = |source| {
+            if self.features.is_none() {
+                let is_libsvm = libsvm::is_libsvm(&source)?;
+                // The guess only words the error.
+                return self
+                    .private_table(source)
+                    .map_err(|error| if is_libsvm { Error::NoDimension } else { error });
+            }
+            let reader = Self { index_base: self.index_base.or(Some(IndexBase::One)), ..self.clone() };
+            let data = libsvm::read(source, &reader, Target::Labels, self.fixed_labels(), &mut Vec::new())?;
+            Ok(PrivateDataset { data, possible_names: None })
+        };
+        Source::new(input, self.format.skip).and_then(read).map_err(Error::without_records)
+    }
+
+    fn private_table(&self, source: Source) -> Result<PrivateDataset, Error> {
+        self.refuse_libsvm_options()?;
+        let mut columns = self.target.iter().chain(&self.drop).flat_map(|list| list.split(','));
+        let names_a_column = columns.any(|column| column.trim().parse::<usize>().is_err());
+        let format = Format { header: self.format.header.or(names_a_column.then_some(true)), ..self.format };
+        let table = Table::isolated(source, format)?;
+        let (mut data, numbers) =
+            samples::read(table, self, Target::Labels, self.fixed_labels(), &mut Vec::new())?;
+        let possible_names = format.header.is_none().then(|| std::mem::replace(&mut data.names, numbers));
+        Ok(PrivateDataset { data, possible_names })
     }
 
     /// Reads a table with a column for each asset, and gives its price relatives, oldest first.
@@ -69,20 +130,36 @@ impl Reader {
         refuse(self.target.is_some(), "--target", "a table of prices")?;
         let mut notes = Vec::new();
         let table = self.table(Source::new(input, self.format.skip)?, &mut notes)?;
-        Ok(Loaded { data: prices::read(table, &self.drop, rows, &mut notes)?, notes })
+        Ok(Loaded {
+            data: prices::read(table, self, rows, &mut notes).map_err(Error::offering_to_drop)?,
+            notes,
+        })
     }
 
-    /// Reads a table with the columns `state,action,next_state,probability,reward`.
+    /// Reads a table with the columns `state,action,next_state,probability,reward`. A `cost` is a negative reward.
     pub fn transitions(&self, input: impl Read) -> Result<Loaded<TransitionTable>, Error> {
         refuse(self.target.is_some(), "--target", "a table of transitions")?;
         let mut notes = Vec::new();
         let table = self.table(Source::new(input, self.format.skip)?, &mut notes)?;
-        Ok(Loaded { data: mdp::read(table, &self.drop, &mut notes)?, notes })
+        Ok(Loaded { data: mdp::read(table, self, &mut notes)?, notes })
     }
 
     fn table<'a>(&self, source: Source<'a>, notes: &mut Vec<String>) -> Result<Table<'a>, Error> {
-        refuse(self.features.is_some(), "--dim", "a table, whose columns give the dimension")?;
+        self.refuse_libsvm_options()?;
         Table::open(source, self.format, notes)
+    }
+
+    fn refuse_libsvm_options(&self) -> Result<(), Error> {
+        refuse(self.features.is_some(), "--dim", "a table, whose columns give the dimension")?;
+        refuse(self.index_base.is_some(), "--index-base", "a table")
+    }
+
+    fn open_labels(&self) -> Labels {
+        self.labels.as_ref().map_or(Labels::Open(Met::default()), Labels::named)
+    }
+
+    fn fixed_labels(&self) -> Labels {
+        self.labels.as_ref().map_or_else(Labels::conventional, Labels::named)
     }
 }
 

@@ -4,12 +4,13 @@
 //! all that matters is whether the spellings that remain agree on the direction.
 
 use std::cmp::Ordering;
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
 use jiff::fmt::strtime::BrokenDownTime;
 
-use super::notation::finite;
+use super::notation::{finite, whole_number};
 use crate::data::Fault;
 use crate::data::error::excerpt;
 
@@ -19,6 +20,8 @@ enum Spelling {
     Number,
     /// ISO 8601 with an offset from UTC.
     Instant,
+    /// `2024Q1`, `2024-Q1` or `2024 Q1`.
+    Quarter,
     /// A `strptime` format, which a time of day may follow.
     Format(String),
 }
@@ -41,7 +44,11 @@ impl Spelling {
         let blanks: [(&str, &[&str]); 3] =
             [("{y}", &["%Y", "%y"]), ("{m}", &["%m", "%b", "%B"]), ("_", &["-", "/", ".", " "])];
         let formats = blanks.into_iter().fold(PATTERNS.map(String::from).to_vec(), fill);
-        formats.into_iter().chain(["%Y年%m月%d日".to_owned()]).map(Self::Format).chain([Self::Instant])
+        formats
+            .into_iter()
+            .chain(["%Y年%m月%d日".to_owned()])
+            .map(Self::Format)
+            .chain([Self::Instant, Self::Quarter])
     }
 
     /// A number that grows with the date.
@@ -51,6 +58,13 @@ impl Spelling {
             Self::Instant => {
                 Some(str::from_utf8(cell).ok()?.parse::<Timestamp>().ok()?.as_duration().as_secs_f64())
             }
+            Self::Quarter => match cell {
+                [year @ .., b'Q' | b'q', quarter @ b'1'..=b'4'] => {
+                    let year = whole_number(year.strip_suffix(b"-").unwrap_or(year).trim_ascii());
+                    Some(4.0 * year.filter(|&year| year >= 1000)? as f64 + f64::from(*quarter))
+                }
+                _ => None,
+            },
             Self::Format(format) => {
                 let (mut date, length) = BrokenDownTime::parse_prefix(format, cell).ok()?;
                 date.set_day(date.day().or(Some(1))).ok()?;
@@ -75,12 +89,16 @@ fn time_of_day(text: &[u8]) -> Option<Time> {
 
 /// Whether a cell that is no number is a date.
 pub(in crate::data) fn is_date(cell: &[u8]) -> bool {
-    !super::is_number(cell) && Spelling::of_calendars().any(|spelling| spelling.read(cell).is_some())
+    static SPELLINGS: LazyLock<Vec<Spelling>> = LazyLock::new(|| Spelling::of_calendars().collect());
+    cell.iter().any(u8::is_ascii_digit)
+        && !super::is_number(cell)
+        && SPELLINGS.iter().any(|spelling| spelling.read(cell).is_some())
 }
 
 /// Whether a column of this name holds dates.
 pub(in crate::data) fn is_date_name(name: &[u8]) -> bool {
-    const NAMES: [&str; 8] = ["date", "dates", "datetime", "timestamp", "datum", "fecha", "日期", "日付"];
+    const NAMES: [&str; 10] =
+        ["date", "dates", "yyyymm", "yyyymmdd", "datetime", "timestamp", "datum", "fecha", "日期", "日付"];
     let mut words = name.split(|byte| b" _-/".contains(byte));
     words.any(|word| NAMES.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes())))
 }

@@ -4,9 +4,12 @@
 //! its fault is reported.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
-use super::records::{Record, Records};
-use super::{absence, is_date, is_date_name, is_number, whole_number};
+use super::header::Header;
+use super::notation::{Notation, truth};
+use super::records::{Isolation, Record, Records};
+use super::{Format, Separator, absence, is_date, is_date_name, is_number, whole_number};
 use crate::data::lines::Source;
 use crate::data::{Error, Fault};
 
@@ -14,43 +17,93 @@ use crate::data::{Error, Fault};
 const ROWS: usize = 200;
 
 pub(super) struct Head {
-    pub separator: u8,
-    pub width: usize,
+    pub separator: Separator,
+    pub isolation: Isolation,
     /// The lines above the table.
     pub titles: Vec<Record>,
-    pub header: Option<Record>,
-    /// The first rows of data; at least one.
+    pub header: Header,
+    /// The first rows of data; none if nothing may be inferred from them.
     pub sample: Vec<Record>,
 }
 
 impl Head {
-    pub fn new(source: &Source, has_header: Option<bool>) -> Result<Self, Error> {
-        let separator = separator(source);
-        let (mut rows, fault) = first_rows(source, separator);
-        let Some(usual_width) = usual_width(&rows) else { return Err(fault.unwrap_or(Error::NoRows)) };
-        let above = rows.iter().position(|row| is_data(row, usual_width)).ok_or(Error::NoRows)?;
-        let words = header_among(&rows[..above], usual_width);
+    pub fn inferred(source: &Source, format: Format) -> Result<Self, Error> {
+        let separator = format.separator.unwrap_or_else(|| separator(source));
+        let (mut rows, fault) = first_rows(source, separator, Isolation::None);
+        let above = usual_width(&rows)
+            .and_then(|width| Some((rows.iter().position(|row| is_data(row, width))?, width)));
+        let Some((above, usual_width)) = above else { return Err(fault.unwrap_or(Error::NoRows)) };
         // With no header below it, a short line of numbers is a damaged row and no caption.
         let first = rows[..above].iter().position(has_numbers).unwrap_or(above);
-        let (header, start) = match (has_header, words) {
+        let (main, start) = match (format.header, header_among(&rows[..above], usual_width)) {
             (Some(false), _) => (None, 0),
-            (_, Some(header)) => (Some(header), header + 1),
-            (None, None) if !has_numbers_as_names(&rows[first..])? => (None, first),
+            (_, Some(main)) => {
+                let further =
+                    rows[main + 1..above].iter().take_while(|row| goes_on_naming(row, &rows[above..]));
+                (Some(main), main + 1 + further.count())
+            }
+            (None, None) if !has_numbers_as_names(&rows[first..], separator)? => (None, first),
             (_, None) => (Some(first), first + 1),
         };
         let sample = rows.split_off(start);
-        let header = header.and_then(|_| rows.pop());
-        let width = header.as_ref().map_or(usual_width, |h| usual_width.clamp(h.extent(), h.width()));
         if sample.is_empty() {
-            return Err(Error::NoRows);
+            return Err(fault.unwrap_or(Error::NoRows));
         }
-        Ok(Self { separator, width, titles: rows, header, sample })
+        let mut names = rows.split_off(main.unwrap_or(start));
+        let mut width = usual_width;
+        if let Some(main) = names.first_mut() {
+            if has_row_names(main, &sample, separator) {
+                main.shift();
+            }
+            width = width.clamp(main.extent(), main.width());
+            // A full row just above the names groups them, as pandas does with a column of several levels.
+            let above = main.line - 1;
+            names.extend(
+                rows.pop_if(|row| {
+                    row.line == above && row.extent() == width && width > 2 && !is_comment(row)
+                }),
+            );
+        }
+        let header = Header { rows: names, width };
+        Ok(Self { separator, isolation: Isolation::None, titles: rows, header, sample })
+    }
+
+    /// The head of a table in which no valid record may change how another is read. Every line must agree with the
+    /// first on the separator and the width, and a line without a value cannot be a record.
+    pub fn isolated(source: &Source, format: Format) -> Result<Self, Error> {
+        let (mut lines, mut line) = (source.head(), Vec::new());
+        while lines.read(&mut line)? && line.trim_ascii().is_empty() {}
+        let (separator, isolation) = match format.separator {
+            Some(separator) => (separator, Isolation::Lines),
+            None => (Separator::of_line(&line), Isolation::LinesAndSeparator),
+        };
+        let (mut rows, fault) = first_rows(source, separator, isolation);
+        let is_value = |cell: &[u8]| is_number(cell) || truth(cell).is_some() || absence(cell).is_some();
+        let is_names = |row: &Record| row.extent() > 0 && !row.filled().any(is_value);
+        let has_header = format.header.unwrap_or_else(|| rows.first().is_some_and(is_names));
+        let Some(mut width) = rows.get(usize::from(has_header)).map(Record::width) else {
+            return Err(fault.unwrap_or(Error::NoRows));
+        };
+        rows.truncate(has_header.into());
+        if let Some(names) = rows.first_mut() {
+            if format.header.is_some() && names.is_quoted() && names.width() + 1 == width {
+                names.shift();
+            }
+            width = names.width();
+        }
+        Ok(Self {
+            separator,
+            isolation,
+            titles: Vec::new(),
+            header: Header { rows, width },
+            sample: Vec::new(),
+        })
     }
 }
 
 /// The first rows, and the fault that cut them short, which shows again when the file is read.
-fn first_rows(source: &Source, separator: u8) -> (Vec<Record>, Option<Error>) {
-    let (mut records, mut rows) = (Records::new(source.head(), separator), Vec::new());
+fn first_rows(source: &Source, separator: Separator, isolation: Isolation) -> (Vec<Record>, Option<Error>) {
+    let (mut records, mut rows) = (Records::new(source.head(), separator, isolation), Vec::new());
     loop {
         let mut record = Record::default();
         match records.read(&mut record) {
@@ -60,20 +113,35 @@ fn first_rows(source: &Source, separator: u8) -> (Vec<Record>, Option<Error>) {
     }
 }
 
-/// Commas may also be decimal marks, so they separate only if they split at least twice as many rows into
-/// numbers as tabs and semicolons do.
-fn separator(source: &Source) -> u8 {
-    let scores = [b'\t', b';', b','].map(|separator| {
-        let (rows, _) = first_rows(source, separator);
-        (separator, rows.iter().filter(|row| row.filled().nth(1).is_some() && has_numbers(row)).count())
+/// A comma may also be a decimal mark, and a blank part of a cell. So each separator counts only if it splits at
+/// least twice as many rows into numbers as those before it do.
+fn separator(source: &Source) -> Separator {
+    use Separator::{Blank, Comma, Pipe, Semicolon, Tab};
+    let is_unsplit = |cell: &[u8]| {
+        cell.contains(&b',') && (cell.ends_with(b",") || cell.starts_with(b",") || !is_number(cell))
+    };
+    let scores = [Tab, Semicolon, Pipe, Blank, Comma].map(|separator| {
+        let (rows, fault) = first_rows(source, separator, Isolation::None);
+        let is_split = |row: &&Record| {
+            row.filled().nth(1).is_some()
+                && has_numbers(row)
+                && !(separator == Blank && row.filled().any(is_unsplit))
+        };
+        let is_too_wide = matches!(fault, Some(Error::Line { fault: Fault::TooWide(_), .. }));
+        (separator, rows.iter().filter(is_split).count() + usize::from(is_too_wide))
     });
     let best = scores.iter().map(|&(_, score)| score).max().unwrap_or(0);
-    scores.iter().find(|&&(_, score)| 2 * score > best).map_or(b',', |&(separator, _)| separator)
+    scores.iter().find(|&&(_, score)| 2 * score > best).map_or(Comma, |&(separator, _)| separator)
 }
 
-/// Whether a row that is no comment holds a number.
+fn is_comment(row: &Record) -> bool {
+    row.cell(0).starts_with(b"# ")
+}
+
+/// Whether a row that is no comment holds a number, or is mostly `True` and `False`.
 fn has_numbers(row: &Record) -> bool {
-    !row.cell(0).starts_with(b"# ") && row.filled().any(is_number)
+    !is_comment(row)
+        && (row.filled().any(is_number) || 2 * row.filled().filter_map(truth).count() > row.filled().count())
 }
 
 /// The commonest extent of the rows that hold a number; in a tie, the widest.
@@ -108,22 +176,68 @@ fn header_among(rows: &[Record], width: usize) -> Option<usize> {
     })
 }
 
-/// Whether the first of these rows names the columns although it holds numbers, as `Date,7203,6758` and
-/// `,0,1,2` do. A bare `0,1,2` above unlike rows is an error, since it could be either.
-fn has_numbers_as_names(rows: &[Record]) -> Result<bool, Error> {
+/// Whether a row of words between the header and the `data` names the columns further, as units or tickers do.
+/// A damaged row of data would mark a missing value, or hold a label that comes again.
+fn goes_on_naming(row: &Record, data: &[Record]) -> bool {
+    let is_datum = |column| {
+        let cell = row.cell(column);
+        !cell.is_empty() && (absence(cell).is_some() || data.iter().any(|below| below.cell(column) == cell))
+    };
+    !row.filled().any(is_number) && !(0..row.width()).any(is_datum)
+}
+
+/// Whether each row begins with a label for which the header has no cell, as R writes a table. Bare numbers must
+/// rise, and not stand before a comma, where they could be the whole part of a decimal.
+fn has_row_names(header: &Record, sample: &[Record], separator: Separator) -> bool {
+    let (width, mut seen) = (header.width() + 1, HashSet::new());
+    let labels = || sample.iter().map(|row| row.cell(0));
+    let numbers: Option<Vec<u64>> = labels().map(whole_number).collect();
+    let counts_rows = |numbers: Vec<u64>| {
+        header.is_quoted() || (separator != Separator::Comma && numbers.len() >= 3 && numbers.is_sorted())
+    };
+    sample.iter().all(|row| row.width() == width)
+        && sample.iter().any(|row| row.extent() == width)
+        && labels().all(|label| seen.insert(label))
+        && (!labels().any(is_number) || numbers.is_some_and(counts_rows))
+}
+
+/// Whether the first of these rows names the columns although it holds numbers, as `Date,7203,6758` and `,0,1,2`
+/// do. Bare whole numbers that count up, or that are unlike the rows below, are an error: they could be either.
+fn has_numbers_as_names(rows: &[Record], separator: Separator) -> Result<bool, Error> {
     let [first, below @ ..] = rows else { return Ok(false) };
-    let numbers: Vec<Option<u64>> = first.filled().filter(|cell| is_number(cell)).map(whole_number).collect();
-    let counts_up = numbers.len() >= 2
-        && numbers.windows(2).all(|pair| matches!(pair, [Some(a), Some(b)] if a.checked_add(1) == Some(*b)));
-    let has_corner = first.cell(0).is_empty() && counts_up && numbers[0] == Some(0);
-    if has_corner || (first.filled().any(is_date_name) && numbers.iter().all(Option::is_some)) {
+    let numbers = first.filled().filter(|cell| is_number(cell)).map(whole_number);
+    let Some(numbers) = numbers.collect::<Option<Vec<u64>>>() else { return Ok(false) };
+    let counts_up =
+        numbers.len() >= 2 && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+    let corner = first.cell(0);
+    let is_above_dates =
+        !is_number(corner) && !is_date(corner) && below.first().is_some_and(|row| is_date(row.cell(0)));
+    if (corner.is_empty() && counts_up && numbers[0] == 0)
+        || is_above_dates
+        || first.filled().any(is_date_name)
+    {
         return Ok(true);
     }
+    let mut seen = HashSet::new();
+    if numbers.len() < 2 || !numbers.iter().all(|number| seen.insert(number)) {
+        return Ok(false);
+    }
+    let notation = Notation::infer(below.iter().flat_map(Record::filled), separator);
+    let stands_apart = |&column: &usize| {
+        let values = below.iter().filter_map(|row| notation.read(row.cell(column)).ok());
+        let (low, high) =
+            values.fold((f64::MAX, f64::MIN), |(low, high), value| (value.min(low), value.max(high)));
+        let margin = (3.0 * (high - low)).max(high.abs() / 4.0);
+        low < high
+            && whole_number(first.cell(column))
+                .is_some_and(|name| !(low - margin..=high + margin).contains(&(name as f64)))
+    };
+    let apart = if below.len() >= 3 { (0..first.width()).filter(stands_apart).count() } else { 0 };
     let has_decimals = |row: &Record| row.filled().any(|cell| cell.iter().any(|byte| b".,".contains(byte)));
     let is_unlike_data = below.len() >= 3 && below.iter().all(has_decimals);
-    let stands_out =
-        numbers.len() >= 6 || (is_unlike_data && (numbers.len() >= 4 || numbers.contains(&Some(0))));
-    if counts_up && stands_out {
+    let is_a_count =
+        counts_up && (numbers.len() >= 6 || (is_unlike_data && (numbers.len() >= 4 || numbers[0] == 0)));
+    if is_a_count || 2 * apart > numbers.len() || (apart > 0 && is_unlike_data) {
         Err(Error::Line { line: first.line, fault: Fault::HeaderOrData })
     } else {
         Ok(false)

@@ -3,19 +3,23 @@
 mod dates;
 mod digits;
 mod head;
+mod header;
 mod notation;
 mod records;
+mod separator;
 
 pub(super) use dates::{Calendar, is_date, is_date_name};
 pub use notation::Decimal;
-pub(super) use notation::{absence, finite, is_number, not_a_number, whole_number};
+pub(super) use notation::{absence, finite, is_missing, is_number, not_a_number, truth, whole_number};
+pub use separator::Separator;
 
 use self::head::Head;
+use self::header::Header;
 use self::notation::Notation;
-use self::records::{Record, Records};
-use super::error::{excerpt, listing};
+use self::records::{Isolation, Record, Records};
+use super::error::excerpt;
 use super::lines::Source;
-use super::{Error, Fault, Names};
+use super::{Error, Fault};
 
 /// What to assume about a file, where it cannot be told from its first lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +28,8 @@ pub struct Format {
     pub skip: u64,
     /// Whether the columns have names.
     pub header: Option<bool>,
+    /// What stands between the columns.
+    pub separator: Option<Separator>,
     /// The decimal mark; the other mark may then separate thousands.
     pub decimal: Option<Decimal>,
 }
@@ -31,7 +37,6 @@ pub struct Format {
 /// A table that is read row by row. The methods for cells refer to the current row.
 pub(super) struct Table<'a> {
     head: Head,
-    names: Names,
     notation: Notation,
     records: Records<'a>,
     row: Record,
@@ -41,72 +46,62 @@ pub(super) struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn open(source: Source<'a>, format: Format, notes: &mut Vec<String>) -> Result<Self, Error> {
-        let head = Head::new(&source, format.header)?;
-        let inferred = || Notation::infer(head.sample.iter().flat_map(Record::filled), head.separator);
-        let notation = format.decimal.map_or_else(inferred, Notation::given);
-        let name = |column: usize| match head.header.as_ref().map(|header| header.cell(column)) {
-            // NumPy writes its header as a comment.
-            Some(name @ [_, ..]) => {
-                String::from_utf8_lossy(name.strip_prefix(b"# ").unwrap_or(name)).into_owned()
-            }
-            _ => (column + 1).to_string(),
-        };
-        let names: Names = (0..head.width).map(name).collect();
+        let head = Head::inferred(&source, format)?;
         if let Some(title) = head.titles.first() {
             let (count, text) = (head.titles.len(), excerpt(title.filled().next().unwrap_or_default()));
             let lines = if count == 1 { "line" } else { "lines" };
             notes.push(format!("passed over {count} {lines} of text above the table, from `{text}`"));
         }
-        if names.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+        if head.header.rows.len() > 1 {
+            notes.push(format!("the header has {} rows", head.header.rows.len()));
+        }
+        if head.header.rows.iter().flat_map(Record::filled).any(|name| str::from_utf8(name).is_err()) {
             notes.push("the header is not UTF-8, so some letters of the names are lost".to_owned());
         }
-        let (mut records, mut row) = (Records::new(source.lines(), head.separator), Record::default());
-        for _ in head.titles.iter().chain(&head.header) {
+        Self::below(head, source, format)
+    }
+
+    /// A table in which no valid row changes how another is read. It has no [sample](Self::sample).
+    pub fn isolated(source: Source<'a>, format: Format) -> Result<Self, Error> {
+        Self::below(Head::isolated(&source, format)?, source, format)
+    }
+
+    fn below(head: Head, source: Source<'a>, format: Format) -> Result<Self, Error> {
+        let inferred = || Notation::infer(head.sample.iter().flat_map(Record::filled), head.separator);
+        let notation = format.decimal.map_or_else(inferred, Notation::given);
+        let (mut records, mut row) =
+            (Records::new(source.lines(), head.separator, head.isolation), Record::default());
+        for _ in head.titles.iter().chain(&head.header.rows) {
             records.read(&mut row)?;
         }
-        Ok(Self { head, names, notation, records, row, next: Record::default() })
+        Ok(Self { head, notation, records, row, next: Record::default() })
+    }
+
+    /// Infers the notation again from these columns alone, where the others hold names such as `0,1`.
+    pub fn infer_notation_from(&mut self, columns: &[usize]) {
+        let cells = columns.iter().flat_map(|&column| self.sample(column));
+        self.notation = Notation::infer(cells, self.head.separator);
+    }
+
+    pub fn decimal_mark(&self) -> char {
+        self.notation.mark()
+    }
+
+    pub fn is_isolated(&self) -> bool {
+        self.head.isolation != Isolation::None
     }
 
     pub fn width(&self) -> usize {
-        self.head.width
+        self.head.header.width
     }
 
-    /// A column's header, or else its number.
-    pub fn name(&self, column: usize) -> &str {
-        self.names.get(column)
+    pub fn header(&self) -> &Header {
+        &self.head.header
     }
 
-    /// A column's header as it is written, if the table has a header.
-    pub fn heading(&self, column: usize) -> Option<&[u8]> {
-        self.head.header.as_ref().map(|header| header.cell(column))
-    }
-
-    /// The first cells of a column; at least one.
+    /// The first cells of a column.
     pub fn sample(&self, column: usize) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
         self.head.sample.iter().map(move |row| row.cell(column))
-    }
-
-    /// The column with this name, in any letter case if none has it exactly; or else with this number.
-    pub fn find(&self, wanted: &str) -> Result<usize, Error> {
-        let wanted = wanted.trim();
-        for fold in [str::to_owned as fn(&str) -> String, str::to_lowercase] {
-            let mut named = (0..self.width()).filter(|&column| fold(self.name(column)) == fold(wanted));
-            match (named.next(), named.next()) {
-                (Some(column), None) => return Ok(column),
-                (Some(first), Some(second)) => {
-                    return Err(Error::SameName {
-                        name: wanted.to_owned(),
-                        first: first + 1,
-                        second: second + 1,
-                    });
-                }
-                _ => {}
-            }
-        }
-        let number = wanted.parse::<usize>().ok().filter(|number| (1..=self.width()).contains(number));
-        number
-            .map(|number| number - 1)
-            .ok_or_else(|| Error::NoColumn { wanted: wanted.to_owned(), known: listing(self.names.iter()) })
     }
 
     /// Moves to the next row. False at the end of the file.
@@ -116,16 +111,27 @@ impl<'a> Table<'a> {
         }
         std::mem::swap(&mut self.row, &mut self.next);
         let (row, expected) = (&self.row, self.width());
-        if row.width() == expected || (row.width() > expected && row.extent() <= expected) {
+        if row.width() == expected
+            || (row.width() > expected && row.extent() <= expected && !self.is_isolated())
+        {
             return Ok(true);
         }
         let found = if row.width() < expected { row.width() } else { row.extent() };
-        let start = excerpt(&row.filled().take(30).collect::<Vec<_>>().join(&self.head.separator));
+        let start = excerpt(&row.filled().take(30).collect::<Vec<_>>().join(&self.head.separator.byte()));
         let misfits_header =
-            self.head.header.is_some() && self.head.sample.iter().all(|row| row.width() != expected);
+            !self.header().rows.is_empty() && self.head.sample.iter().all(|row| row.width() != expected);
         let advice =
             if misfits_header { "; if the line above is a title, --skip passes over it" } else { "" };
-        Err(self.fault(found.min(expected), Fault::Ragged { start, found, expected, advice }))
+        Err(self.advised(found.min(expected), Fault::Ragged { start, found, expected }, advice))
+    }
+
+    fn is_first_row(&self) -> bool {
+        self.head.sample.first().is_some_and(|first| first.line == self.row.line)
+    }
+
+    /// The number of the line on which the row begins.
+    pub fn line(&self) -> u64 {
+        self.row.line
     }
 
     #[inline]
@@ -159,25 +165,20 @@ impl<'a> Table<'a> {
 
     #[cold]
     fn formatted_number(&self, column: usize) -> Result<f64, Error> {
-        self.notation.read(self.cell(column)).map_err(|mut fault| {
-            if let Fault::NotANumber { advice, .. } = &mut fault {
-                *advice = self.advice(column);
-            }
-            self.fault(column, fault)
+        self.notation.read(self.cell(column)).map_err(|fault| {
+            let advice = if let Fault::NotANumber(_) = fault { self.advice(column) } else { "" };
+            self.advised(column, fault, advice)
         })
     }
 
     /// What may help with a cell that is not a number.
     fn advice(&self, column: usize) -> &'static str {
-        let is_first = self.row.line == self.head.sample[0].line;
         if self.width() == 1 {
-            "; columns are separated by commas, semicolons or tabs"
+            "; columns are separated by commas, semicolons, tabs or blanks"
         } else if !self.sample(column).any(is_number) {
             "; --drop leaves a column out, and --target names the one to predict"
-        } else if is_first && self.head.header.is_none() {
+        } else if self.is_first_row() && self.header().rows.is_empty() {
             "; if this line names the columns, pass --header"
-        } else if is_first && !self.row.filled().any(is_number) {
-            "; only one line can name the columns, and --skip passes over any above it"
         } else {
             ""
         }
@@ -185,8 +186,13 @@ impl<'a> Table<'a> {
 
     /// The error for a fault in a cell.
     pub fn fault(&self, column: usize, fault: Fault) -> Error {
-        let name = self.heading(column).filter(|name| !name.is_empty()).map(excerpt);
-        Error::Cell { line: self.row.line, column: column + 1, name, fault }
+        self.advised(column, fault, "")
+    }
+
+    fn advised(&self, column: usize, fault: Fault, advice: &'static str) -> Error {
+        let is_named = self.header().levels(column).any(|heading| !heading.is_empty());
+        let name = is_named.then(|| excerpt(self.header().name(column).as_bytes()));
+        Error::Cell { line: self.row.line, column: column + 1, name, fault, advice }
     }
 
     /// The error for a number in a cell that does not meet a requirement.

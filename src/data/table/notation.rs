@@ -1,5 +1,6 @@
 //! Numbers as spreadsheets write them: `1,234.5`, `1.234,5`, `−2`, `(2)`, `$3`, `1.5%`.
 
+use super::Separator;
 use super::digits::short_decimal;
 use crate::data::Fault;
 use crate::data::error::excerpt;
@@ -80,18 +81,23 @@ impl Notation {
 
     /// The notation shown by most of the `cells` that have only one reading, or else the usual one for the
     /// table's separator.
-    pub fn infer<'a>(cells: impl Iterator<Item = &'a [u8]> + Clone, separator: u8) -> Self {
+    pub fn infer<'a>(cells: impl Iterator<Item = &'a [u8]> + Clone, separator: Separator) -> Self {
         let marked = cells.filter(|cell| cell.iter().any(|byte| b".,".contains(byte))).take(256);
         let proofs = |decimal: Decimal| {
             marked
                 .clone()
                 .filter(move |cell| decimal.parse(cell).is_some() && decimal.other().parse(cell).is_none())
         };
-        let usual = if separator == b';' { Decimal::Comma } else { Decimal::Point };
+        let usual = if separator == Separator::Semicolon { Decimal::Comma } else { Decimal::Point };
         let decimal =
             if proofs(usual.other()).count() > proofs(usual).count() { usual.other() } else { usual };
-        let is_english = separator == b',' && decimal == Decimal::Point;
+        let is_english = separator == Separator::Comma && decimal == Decimal::Point;
         Self { decimal, thousands: proofs(decimal).any(|cell| is_english || decimal.sees_thousands(cell)) }
+    }
+
+    /// The mark before the decimals.
+    pub fn mark(self) -> char {
+        self.decimal.mark()
     }
 
     /// [`plain`](Self::plain) on the first `length` bytes of a padded `window`, at full speed.
@@ -128,7 +134,7 @@ impl Notation {
 
     /// The finite value of any cell.
     pub fn read(self, cell: &[u8]) -> Result<f64, Fault> {
-        if let Some(value) = self.plain(cell) {
+        if let Some(value) = self.plain(cell).or_else(|| truth(cell)) {
             return Ok(value);
         }
         match (self.decimal.parse(cell), self.decimal.other().parse(cell)) {
@@ -149,6 +155,14 @@ pub(in crate::data) fn finite(text: &[u8]) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite())
 }
 
+/// 1 for `True` and 0 for `False`, in any letter case.
+pub(in crate::data) fn truth(cell: &[u8]) -> Option<f64> {
+    [("false", 0.0), ("true", 1.0)]
+        .iter()
+        .find(|(word, _)| cell.eq_ignore_ascii_case(word.as_bytes()))
+        .map(|pair| pair.1)
+}
+
 /// Whether a cell is a number in any notation.
 pub(in crate::data) fn is_number(cell: &[u8]) -> bool {
     finite(cell).is_some() || [Decimal::Point, Decimal::Comma].iter().any(|d| d.parse(cell).is_some())
@@ -161,8 +175,9 @@ pub(in crate::data) fn whole_number(cell: &[u8]) -> Option<u64> {
 
 /// The fault of a cell that stands for no value: empty, `NaN`, `inf`, `n/a` or a spreadsheet's error.
 pub(in crate::data) fn absence(cell: &[u8]) -> Option<Fault> {
-    const MARKS: [&str; 10] =
-        ["na", "n/a", "<na>", "null", "?", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"];
+    const MARKS: [&str; 13] = [
+        "nan", "-nan", "na", ".", "n/a", "<na>", "null", "?", "#n/a", "#div/0!", "#value!", "#ref!", "#num!",
+    ];
     if cell.is_empty() {
         Some(Fault::Missing)
     } else if MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark.as_bytes())) {
@@ -175,9 +190,14 @@ pub(in crate::data) fn absence(cell: &[u8]) -> Option<Fault> {
     }
 }
 
+/// Whether a cell is empty, or marks a missing value.
+pub(in crate::data) fn is_missing(cell: &[u8]) -> bool {
+    matches!(absence(cell), Some(Fault::Missing | Fault::MissingMark(_)))
+}
+
 /// Why `text` has no finite value.
 pub(in crate::data) fn not_a_number(text: &[u8]) -> Fault {
-    absence(text).unwrap_or_else(|| Fault::NotANumber { text: excerpt(text), advice: "" })
+    absence(text).unwrap_or_else(|| Fault::NotANumber(excerpt(text)))
 }
 
 #[cfg(test)]

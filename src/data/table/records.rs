@@ -4,7 +4,8 @@ use csv_core::{ReadRecordResult, ReaderBuilder};
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-use crate::data::lines::{Lines, check_length};
+use super::separator::{Separator, collapse_blanks};
+use crate::data::lines::{Lines, MAX_FEATURES, check_length};
 use crate::data::{Error, Fault};
 use crate::simd::{Level, dispatch};
 
@@ -57,6 +58,18 @@ impl Record {
         (&self.bytes[start..], end - start)
     }
 
+    /// Whether the line has a quote.
+    pub fn is_quoted(&self) -> bool {
+        self.gap == 0
+    }
+
+    /// Puts an empty cell in front.
+    pub fn shift(&mut self) {
+        self.bytes.splice(..0, vec![0; self.gap]);
+        self.ends.iter_mut().for_each(|end| *end += self.gap);
+        self.ends.insert(0, 0);
+    }
+
     /// Finds the cells of a line without quotes, several times as fast as the general parser.
     fn split(&mut self, level: Level, separator: u8) {
         let length = self.bytes.len();
@@ -75,22 +88,35 @@ impl Record {
     }
 }
 
+/// How much one line may depend on the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Isolation {
+    /// A quote may run over several lines, and a row of empty cells is passed over.
+    None,
+    /// Each line that is not blank is one row.
+    Lines,
+    /// Also, each must show the table's separator on its own, so that it does not matter which line chose it.
+    LinesAndSeparator,
+}
+
 /// The rows of a table that are not empty.
 pub(super) struct Records<'a> {
     lines: Lines<'a>,
-    separator: u8,
+    separator: Separator,
+    isolation: Isolation,
     level: Level,
     parser: csv_core::Reader,
     quoted: Vec<u8>,
 }
 
 impl<'a> Records<'a> {
-    pub fn new(lines: Lines<'a>, separator: u8) -> Self {
+    pub fn new(lines: Lines<'a>, separator: Separator, isolation: Isolation) -> Self {
         Self {
             lines,
             separator,
+            isolation,
             level: Level::best(),
-            parser: ReaderBuilder::new().delimiter(separator).build(),
+            parser: ReaderBuilder::new().delimiter(separator.byte()).build(),
             quoted: Vec::new(),
         }
     }
@@ -99,25 +125,40 @@ impl<'a> Records<'a> {
     pub fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
         while self.lines.read(&mut record.bytes)? {
             record.line = self.lines.number();
+            self.prepare(&mut record.bytes).map_err(|fault| Error::Line { line: record.line, fault })?;
             match memchr::memchr(b'"', &record.bytes) {
-                None => record.split(self.level, self.separator),
+                None => record.split(self.level, self.separator.byte()),
                 Some(_) => self.unquote(record)?,
             }
-            if record.extent() > 0 {
+            if record.extent() > 0 || (self.isolation != Isolation::None && record.width() > 1) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
+    /// Checks a line before memory is set aside for its cells, and leaves one byte between them.
+    fn prepare(&self, line: &mut Vec<u8>) -> Result<(), Fault> {
+        let must_agree = self.isolation == Isolation::LinesAndSeparator && !line.trim_ascii().is_empty();
+        if must_agree && Separator::of_line(line) != self.separator {
+            return Err(Fault::OtherSeparator);
+        }
+        if self.separator == Separator::Blank {
+            collapse_blanks(line);
+        }
+        let is_too_wide = line.len() > MAX_FEATURES
+            && memchr::memchr_iter(self.separator.byte(), line).count() > MAX_FEATURES;
+        if is_too_wide { Err(Fault::TooWide(MAX_FEATURES)) } else { Ok(()) }
+    }
+
     /// Finds the cells of a line with quotes, and reads on while one is open.
     fn unquote(&mut self, record: &mut Record) -> Result<(), Error> {
         std::mem::swap(&mut self.quoted, &mut record.bytes);
-        let (mut length, mut cells) = (0, 0);
+        let (mut length, mut cells, separator) = (0, 0, self.separator.byte());
         loop {
             self.quoted.push(b'\n');
             record.bytes.resize(length + self.quoted.len() + PADDING, 0);
-            record.ends.resize(cells + memchr::memchr_iter(self.separator, &self.quoted).count() + 1, 0);
+            record.ends.resize(cells + memchr::memchr_iter(separator, &self.quoted).count() + 1, 0);
             let (result, _, written, ended) =
                 self.parser.read_record(&self.quoted, &mut record.bytes[length..], &mut record.ends[cells..]);
             (length, cells) = (length + written, cells + ended);
@@ -127,7 +168,9 @@ impl<'a> Records<'a> {
                 return Ok(());
             }
             check_length(length, record.line)?;
-            if !self.lines.read(&mut self.quoted)? || closes_within_cell(&self.quoted, self.separator) {
+            let goes_on = self.isolation == Isolation::None && self.separator != Separator::Blank;
+            if !goes_on || !self.lines.read(&mut self.quoted)? || closes_within_cell(&self.quoted, separator)
+            {
                 return Err(Error::Line { line: record.line, fault: Fault::OpenQuote });
             }
         }
