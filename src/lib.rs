@@ -37,3 +37,10 @@ pub mod ledger;
 
 #[cfg(feature = "exact")]
 pub mod task;
+
+// Public for the binary and the Python package alone, which see the library as any user does.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+extern crate self as mirrorcheck;

@@ -1,7 +1,5 @@
 //! The `mirrorcheck` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    mirrorcheck::cli::main(std::env::args_os()).into()
 }

@@ -172,6 +172,6 @@ impl Index<&str> for Case {
 }
 
 /// A float in JSON: always a float literal, and a string where JSON has no number.
-pub fn json_float(value: f64) -> Json {
+fn json_float(value: f64) -> Json {
     serde_json::Number::from_f64(value).map_or_else(|| value.to_string().to_lowercase().into(), Into::into)
 }

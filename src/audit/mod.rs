@@ -32,7 +32,7 @@ mod ulp;
 
 use std::convert::Infallible;
 
-pub use case::{Case, Value, json_float};
+pub use case::{Case, Value};
 pub use dtype::{Dtype, Float};
 pub use evaluation::Evaluation;
 pub use family::Family;

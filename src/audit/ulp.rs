@@ -24,7 +24,11 @@ impl Unit {
     /// Bounds on |`length`| in this unit.
     fn measure(&self, length: &MpfrInterval) -> Ulps {
         let (least, most) = (length.abs() / MpfrInterval::power_of_two(&self.0)).bounds();
-        if length.is_known() { Ulps { least, most } } else { Ulps { least: 0.0, most: f64::INFINITY } }
+        if length.is_known() {
+            Ulps { least: least.abs(), most: most.abs() }
+        } else {
+            Ulps { least: 0.0, most: f64::INFINITY }
+        }
     }
 }
 

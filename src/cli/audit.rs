@@ -26,6 +26,15 @@ Examples:
 
 Exit status: 0 passed; 1 failed; 2 bad usage, or COMMAND broke down; 3 some case could not be graded.")]
 pub struct Args {
+    #[command(flatten)]
+    flags: AuditFlags,
+    /// The kernel, with its arguments
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+}
+
+#[derive(clap::Args)]
+pub struct AuditFlags {
     /// What the kernel computes, in the claim language; the gradient of `bfbe` and `bgm` is `b`
     #[arg(allow_hyphen_values = true)]
     expr: String,
@@ -55,30 +64,35 @@ pub struct Args {
     /// Also write the result as a page
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
-    /// The kernel, with its arguments
-    #[arg(last = true, required = true)]
-    command: Vec<OsString>,
 }
 
 fn not_negative(text: &str) -> std::result::Result<f64, &'static str> {
     text.parse().ok().filter(|value| *value >= 0.0).ok_or("expected a number of at least 0")
 }
 
-pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
-    let mut request = AuditRequest::new(&args.expr);
-    request.selection = common.selection();
-    request.dtype = args.dtype;
-    request.accept = args.accept;
-    request.max_ulp = args.max_ulp;
-    request.assume = args.assume.clone();
-    request.cases = (&args.cases).into();
-    request.count = args.count;
-    request.families = args.family.clone();
-    request.dim = common.dim.map(Into::into);
-    request.seed = common.seed.unwrap_or(0);
-    request.report = args.report.clone();
-    let timeout = Duration::try_from_secs_f64(args.timeout).unwrap_or(Duration::MAX);
+impl AuditFlags {
+    pub fn request(&self, common: &Common) -> AuditRequest {
+        let mut request = AuditRequest::new(&self.expr);
+        request.selection = common.selection();
+        request.dtype = self.dtype;
+        request.accept = self.accept;
+        request.max_ulp = self.max_ulp;
+        request.assume = self.assume.clone();
+        request.cases = (&self.cases).into();
+        request.count = self.count;
+        request.families = self.family.clone();
+        request.dim = common.dim.map(Into::into);
+        request.seed = common.seed.unwrap_or(0);
+        request.report = self.report.clone();
+        request
+    }
 
+    pub fn timeout(&self) -> Duration {
+        Duration::try_from_secs_f64(self.timeout).unwrap_or(Duration::MAX)
+    }
+}
+
+pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
     let signals = Deferral::start()?;
     let progress = ProgressBar::new_spinner()
         .with_style(ProgressStyle::with_template("{spinner} {pos} cases answered")?)
@@ -88,7 +102,8 @@ pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Stat
         progress.set_position(answered as u64);
         if signals.is_signalled() { Err("interrupted".into()) } else { Ok(()) }
     };
-    let audited = audit(&request, Kernel::Command { words: &args.command, timeout }, watch)?;
+    let kernel = Kernel::Command { words: &args.command, timeout: args.flags.timeout() };
+    let audited = audit(&args.flags.request(common), kernel, watch)?;
 
     writeln!(out, "{}", if common.json { serde_json::to_string(&audited)? } else { audited.to_string() })?;
     Ok(match audited.report.verdict() {

@@ -14,7 +14,7 @@ Examples:
   mirrorcheck eval 'D(x,y)' --geometry entropy --set 'x=[0.3,0.7]' --set 'y=[0.300000001,0.699999999]'
   mirrorcheck eval 'bfbe(x,rho)' --domain box:0:1 --set 'x=[0.5]' --set 'b=[1]' --set rho=1
   mirrorcheck eval 'step(x,g,eta)' --geometry entropy --cases cases.jsonl --digits 50 --json")]
-pub struct Args {
+pub struct EvalFlags {
     /// An expression of the claim language; the objective's `b` alone gives the gradient
     #[arg(allow_hyphen_values = true)]
     expr: String,
@@ -25,14 +25,20 @@ pub struct Args {
     digits: usize,
 }
 
-pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
-    let mut request = EvalRequest::new(&args.expr);
-    request.selection = common.selection();
-    request.dim = common.dim.map(Into::into);
-    request.cases = (&args.cases).into();
-    request.digits = args.digits;
+impl EvalFlags {
+    pub fn request(&self, common: &Common) -> EvalRequest {
+        let mut request = EvalRequest::new(&self.expr);
+        request.selection = common.selection();
+        request.dim = common.dim.map(Into::into);
+        request.cases = (&self.cases).into();
+        request.digits = self.digits;
+        request
+    }
+}
+
+pub fn execute(flags: &EvalFlags, common: &Common, out: &mut dyn Write) -> Result<Status> {
     let (mut status, mut separator) = (Status::AsExpected, "");
-    eval(&request, |evaluation| -> Result<()> {
+    eval(&flags.request(common), |evaluation| -> Result<()> {
         if evaluation.exact.is_err() {
             status = Status::Inconclusive;
         }

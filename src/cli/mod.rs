@@ -8,11 +8,16 @@ mod options;
 mod run;
 mod signals;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use mirrorcheck::task::terminal::Terminal;
+
+pub use audit::AuditFlags;
+pub use eval::EvalFlags;
+pub use options::Common;
+pub use run::run_request;
 
 /// Checks the theory of stochastic mirror descent exactly, grades numerical kernels, and certifies runs.
 #[derive(Parser)]
@@ -39,7 +44,7 @@ enum Command {
     /// Search for a certified counterexample to the built-in ledger or to your own claims
     Check(check::Args),
     /// Print an expression's fast value, its exact value and the distance between them
-    Eval(eval::Args),
+    Eval(EvalFlags),
     /// Grade a kernel in any language against the exact value
     Audit(audit::Args),
     /// Solve a model on your data, and certify the result
@@ -63,13 +68,14 @@ enum Status {
 /// Any error ends the command with its message and [`Status::BadInput`].
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-pub fn main() -> ExitCode {
-    let status = execute(Cli::parse(), &mut Terminal(Output)).unwrap_or_else(|error| {
+/// Runs a command, whose first word is the program's name, and gives its exit status.
+pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let status = execute(Cli::parse_from(words), &mut Terminal(Output)).unwrap_or_else(|error| {
         // With standard error closed too, the status is all that is left to say.
         let _ = writeln!(Terminal(io::stderr()), "error: {error}");
         Status::BadInput
     });
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 fn execute(Cli { command, common }: Cli, out: &mut dyn Write) -> Result<Status> {

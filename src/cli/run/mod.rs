@@ -33,15 +33,20 @@ Examples:
 
 Exit status: 0 done; 1 a certificate fails; 2 bad usage or input; 3 stopped short, or a certificate is undecided.";
 
-pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
-    let request = RunRequest {
+/// The flags of `run` with those that every command takes.
+pub fn run_request(flags: &RunRequest, common: &Common) -> RunRequest {
+    RunRequest {
         geometry: common.geometry.clone(),
         domain: common.domain.clone(),
         reg: common.reg.clone(),
         dim: common.dim,
         seed: common.seed,
-        ..args.request.clone()
-    };
+        ..flags.clone()
+    }
+}
+
+pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Status> {
+    let request = run_request(&args.request, common);
     let data = RunData::File(args.data.clone());
     let ended = run::run(args.model, data, &request, &mut progress::watcher(request.steps.is_some()));
     let (result, unsaved) = match ended {
