@@ -238,7 +238,7 @@ impl Objective<Exact> for Blurred {
     }
 
     fn gradient(&self, y: &[Exact], gradient: &mut [Exact]) {
-        gradient.clone_from_slice(&[-y[0].clone(), number::<Exact>(10.0).widen(&Exact::one())]);
+        gradient.clone_from_slice(&[-y[0].clone(), number::<Exact>(10.0).widen(&number(2.0))]);
     }
 }
 

@@ -4,12 +4,13 @@
 //! rest, so each inequality recognises that case on rationals, and says why it holds there.
 
 use super::MAX_BITS;
+use super::expansion::Expansion;
 use super::points::{coincide, settled};
 use super::ruling::{Inequality, Ruling};
 use crate::geometry::{Domain, Number, Setting};
-use crate::measure::Composite;
+use crate::measure::{Composite, centred};
 use crate::number::{Enclosure, Exact, Real, vector};
-use crate::problem::{Certifiable, Objective, remainder};
+use crate::problem::{Certifiable, CertifiableModel, Objective, remainder};
 use crate::solver::Step;
 
 /// Lemma 1a for the solver's gradient and ρ = 1/η: 2·bfbe(x, ρ/2) ≥ bgm(x, ρ), and D(x′, x) + D(x, x′) ≥ ‖x′ − x‖².
@@ -74,12 +75,12 @@ pub(super) struct Descent<'a> {
 }
 
 impl Descent<'_> {
-    pub fn rule(&self, objective: &dyn Certifiable) -> Ruling {
+    pub fn rule(&self, model: &dyn CertifiableModel) -> Ruling {
         // If x′ = x, both sides are Φ(x).
         if coincide(self.setting, &self.step.x, &self.step.next) {
             Ruling::Held
         } else {
-            self.decide(objective)
+            self.decide_with(model, || Expansion::new(model, self.setting, &self.step.x))
         }
     }
 }
@@ -106,14 +107,14 @@ pub(super) struct Lyapunov<'a> {
 }
 
 impl Lyapunov<'_> {
-    pub fn rule(&self, objective: &dyn Certifiable) -> Ruling {
+    pub fn rule(&self, model: &dyn CertifiableModel) -> Ruling {
         let Self { setting, step, .. } = *self;
         // If x′ = x is stationary, then x̂ = x and bfbe = 0, which leaves the terms in ‖ψ‖*² and ε alone.
         let is_at_rest = || {
             let x = settled::<Exact>(setting, &step.x, MAX_BITS);
-            coincide(setting, &step.x, &step.next) && is_stationary(setting, &x, &objective.gradient_at(&x))
+            coincide(setting, &step.x, &step.next) && is_stationary(setting, &x, &model.gradient_at(&x))
         };
-        match self.decide(objective) {
+        match self.decide_with(model, || Expansion::new(model, self.setting, &self.step.x)) {
             Ruling::Undecided if is_at_rest() => Ruling::Held,
             ruling => ruling,
         }
@@ -132,8 +133,8 @@ impl Inequality for Lyapunov<'_> {
 
         let fall = hat.value - composite.prox(&next, &rho).value
             + (composite.value(&x) - composite.value(&next)) * &eta * &rho;
-        let progress = setting.envelope(&x, &gradient, &(ell.clone() * 3.0)) / &ell / 6.0
-            + setting.divergence(&hat.point, &x) * &ell;
+        let progress = centred::envelope(setting, &x, &gradient, &(ell.clone() * 3.0)) / &ell / 6.0
+            + centred::divergence(setting, &hat.point, &x) * &ell;
         let noise = vector::dot(&psi, &vector::difference(&hat.point, &x))
             + setting.geometry().norm().dual_squared(&psi) * &eta / (-(ell * &eta) + 1.0) / 2.0;
         let pull = vector::difference(&setting.grad_omega(&next), &setting.grad_omega(&x));
@@ -152,9 +153,10 @@ pub(super) struct RelativeSmoothness<'a> {
 
 impl RelativeSmoothness<'_> {
     /// `None` if the points are the same, which tests nothing.
-    pub fn rule(&self, objective: &dyn Certifiable) -> Option<Ruling> {
+    pub fn rule(&self, model: &dyn CertifiableModel) -> Option<Ruling> {
         let [x, y] = self.points;
-        (!coincide(self.setting, x, y)).then(|| self.decide(objective))
+        (!coincide(self.setting, x, y))
+            .then(|| self.decide_with(model, || Expansion::new(model, self.setting, y)))
     }
 }
 
@@ -169,6 +171,10 @@ impl Inequality for RelativeSmoothness<'_> {
 /// Whether −`gradient` is certainly a subgradient of r at `x`, or normal to the simplices. In any geometry the
 /// step and the prox point are then `x` itself.
 fn is_stationary(setting: &Setting, x: &[Exact], gradient: &[Exact]) -> bool {
+    setting.blocks(x.len()).all(|(at, block)| is_block_stationary(block, &x[at.clone()], &gradient[at]))
+}
+
+fn is_block_stationary(setting: &Setting, x: &[Exact], gradient: &[Exact]) -> bool {
     let (domain, regulariser) = (setting.domain(), setting.regulariser());
     let is_equal = |a: &Exact, b: &Exact| (a.clone() - b).is_zero();
     if matches!(domain, Domain::Simplices(_)) && regulariser.l2().is_zero() {

@@ -4,6 +4,7 @@
 
 mod answer;
 mod certificate;
+mod expansion;
 mod gradient;
 mod inequalities;
 mod outward;

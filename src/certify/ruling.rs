@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::MAX_BITS;
+use super::expansion::{EXPANSION_BITS, Expansion};
 use crate::claim::Outcome;
 use crate::geometry::Number;
 use crate::number::{Enclosure, Exact, Interval64, precisions};
@@ -60,12 +61,29 @@ pub(super) trait Inequality {
     /// The greater side less the lesser, with at least `bits` of precision where `R` has them.
     fn slack<R: Number + Enclosure>(&self, objective: &dyn Objective<R>, bits: u32) -> R;
 
-    /// Tries `f64` intervals, then rationals and MPFR intervals at rising precision.
-    fn decide(&self, objective: &dyn Certifiable) -> Ruling {
+    /// Tries `f64` intervals, then the `nearby` objective if there is one, then rationals and MPFR intervals at rising
+    /// precision.
+    fn decide_with<'a>(
+        &self,
+        objective: &dyn Certifiable,
+        nearby: impl FnOnce() -> Option<Expansion<'a>>,
+    ) -> Ruling {
         let quick = Ruling::on(&self.slack::<Interval64>(objective, f64::MANTISSA_DIGITS));
-        let precise = precisions()
-            .take_while(|&bits| bits <= MAX_BITS)
-            .map(|bits| Ruling::on(&self.slack::<Exact>(objective, bits)));
-        [quick].into_iter().chain(precise).find(|&ruling| ruling != Ruling::Undecided).unwrap_or(quick)
+        if quick != Ruling::Undecided {
+            return quick;
+        }
+        let expansion = nearby();
+        let expanded = expansion
+            .iter()
+            .flat_map(|near| EXPANSION_BITS.map(|bits| (near as &dyn Objective<Exact>, bits)));
+        let direct = precisions().take_while(|&bits| bits <= MAX_BITS).map(|bits| (objective as _, bits));
+        let mut rulings =
+            expanded.chain(direct).map(|(objective, bits)| Ruling::on(&self.slack(objective, bits)));
+        rulings.find(|&ruling| ruling != Ruling::Undecided).unwrap_or(quick)
+    }
+
+    /// [`decide_with`](Self::decide_with) the objective alone.
+    fn decide(&self, objective: &dyn Certifiable) -> Ruling {
+        self.decide_with(objective, || None)
     }
 }

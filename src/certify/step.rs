@@ -77,7 +77,8 @@ pub(super) fn certify(
 fn iterate(setting: &Setting, step: &Step) -> Measured {
     let mut next = step.next.clone();
     // A weight on the floor stands for the one that the kernel gave, which must not have been above it.
-    if setting.geometry().needs_positive_points() && next.contains(&Kernels::WEIGHT_FLOOR) {
+    let has_floor = setting.blocks(next.len()).any(|(_, block)| block.geometry().needs_positive_points());
+    if has_floor && next.contains(&Kernels::WEIGHT_FLOOR) {
         let mut unfloored = step.x.clone();
         if setting.kernels().step((&mut unfloored).into(), (&step.gradient).into(), step.eta).is_err() {
             return Measured::UNDECIDED;

@@ -1,6 +1,7 @@
 //! The measures that need an objective: Φ, the prox point, the Moreau envelope and the Lyapunov function.
 
 mod anderson;
+pub(crate) mod centred;
 mod prox;
 
 pub use prox::Proximal;

@@ -1,7 +1,7 @@
 //! Rigorous enclosures of the minimiser x̂ and the minimum of G(y) = Φ(y) + ρ·D(y, x).
 
-use super::Composite;
 use super::anderson::Anderson;
+use super::{Composite, centred};
 use crate::geometry::Number;
 use crate::number::{Enclosure, vector};
 
@@ -36,7 +36,7 @@ impl<R: Number + Enclosure> Composite<'_, R> {
         } else {
             vector::difference(&setting.grad_omega(&y), &setting.grad_omega(x))
         };
-        let envelope = setting.envelope(&y, &vector::add_scaled(&gradient, rho, &pull), &modulus);
+        let envelope = centred::envelope(setting, &y, &vector::add_scaled(&gradient, rho, &pull), &modulus);
         let gap = envelope.positive_part().upper() / &modulus / 2.0;
         let above = self.value(&y) + setting.divergence(&y, x) * rho;
         let value = (above.clone() - &gap).hull(&above);
@@ -75,7 +75,7 @@ impl<R: Number + Enclosure> Composite<'_, R> {
             let size = vector::largest_magnitude(&residual);
             Trial { v, point, gradient, residual, size }
         };
-        let mut current = trial(self.objective.gradient_at(x));
+        let mut current = trial(centred::centre(&self.objective.gradient_at(x)));
         let (first_size, mut least_size) = (current.size.upper(), current.size.upper());
         let mut anderson = Anderson::new(rho.clone() / (rho.clone() + &self.ell));
         for _ in 0..MAX_ITERATIONS {

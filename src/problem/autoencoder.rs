@@ -7,7 +7,7 @@ use ndarray::{ArrayView2, Axis};
 use rand::RngExt;
 
 use super::inverse::Inverse;
-use super::linear::{Enclosed, Loss, Moments, Pass, Records};
+use super::linear::{Enclosed, EnclosedMoment, Loss, Moments, Pass, Records};
 use super::{Error, Evaluation, Model, Objective, Preconditioner, Random};
 use crate::data::{Layout, Matrix};
 use crate::geometry::{Domain, Norm, Setting};
@@ -23,6 +23,7 @@ pub struct Autoencoder {
     moments: Moments,
     /// The inverse of S, the mean of aᵢaᵢᵀ, through which alone F depends on the data.
     inverse: OnceLock<Option<Inverse>>,
+    enclosed: OnceLock<Option<EnclosedMoment>>,
     trace: f64,
 }
 
@@ -35,7 +36,7 @@ impl Autoencoder {
         }
         let moments = Moments::new(&matrix, 1000)?;
         let trace = Interval64::pass(records(&matrix), Pass::Trace, &[])[0].to_f64();
-        Ok(Self { matrix, rank, moments, inverse: OnceLock::new(), trace })
+        Ok(Self { matrix, rank, moments, inverse: OnceLock::new(), enclosed: OnceLock::new(), trace })
     }
 
     /// S times each row of `x`.
@@ -55,7 +56,15 @@ impl Autoencoder {
 
     fn enclosed_images<R: Enclosed>(&self, rows: &[R]) -> Vec<R> {
         let image = |row| R::pass(records(&self.matrix), Pass::Moment, row);
-        rows.chunks(self.matrix.columns()).flat_map(image).collect()
+        let kept = self.enclosed_moment().and_then(|moment| R::images(moment, rows));
+        kept.unwrap_or_else(|| rows.chunks(self.matrix.columns()).flat_map(image).collect())
+    }
+
+    /// S costs about as much as a pass for each column, and a certificate makes a hundred for each hidden unit.
+    fn enclosed_moment(&self) -> Option<&EnclosedMoment> {
+        let is_worthwhile =
+            || self.matrix.columns() <= 100 * self.rank && self.moments.second(&self.matrix).is_some();
+        self.enclosed.get_or_init(|| is_worthwhile().then(|| EnclosedMoment::new(&self.matrix))).as_ref()
     }
 
     fn expand<'a, R: Real>(&self, x: &'a [R], images: &'a [R]) -> Expansion<'a, R> {
@@ -147,8 +156,14 @@ impl Objective for Autoencoder {
 
 impl<R: Enclosed> Objective<R> for Autoencoder {
     fn value(&self, x: &[R]) -> R {
-        let trace = R::pass(records(&self.matrix), Pass::Trace, x).swap_remove(0);
-        self.expand(x, &self.enclosed_images(&x[..x.len() / 2])).value(trace)
+        let encoder = &x[..x.len() / 2];
+        let kept = self
+            .enclosed_moment()
+            .and_then(|moment| Some((R::images(moment, encoder)?, moment.trace(&x[0]))));
+        let (images, trace) = kept.unwrap_or_else(|| {
+            (self.enclosed_images(encoder), R::pass(records(&self.matrix), Pass::Trace, x).swap_remove(0))
+        });
+        self.expand(x, &images).value(trace)
     }
 
     fn gradient(&self, x: &[R], gradient: &mut [R]) {

@@ -13,6 +13,8 @@ mod quadratic;
 pub use autoencoder::Autoencoder;
 pub use error::Error;
 pub(crate) use gap::tangent_gap;
+#[cfg(feature = "exact")]
+pub(crate) use linear::FLOATING_BITS;
 pub use linear::Linear;
 #[cfg(feature = "exact")]
 pub(crate) use linear::Loss;

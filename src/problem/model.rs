@@ -8,7 +8,7 @@ use super::{Error, Objective};
 use crate::geometry::Setting;
 #[cfg(feature = "exact")]
 use crate::number::Exact;
-use crate::number::Real;
+use crate::number::{Interval64, Real};
 
 /// The generator behind every random choice of a run. A seed gives the same stream on every platform.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
@@ -67,6 +67,11 @@ pub trait Model: Objective {
     /// The typical curvature of the loss of one draw, if its gradient is unbounded. A stochastic run raises ℓ
     /// where a step of 1/(2ℓ) along such a gradient would overshoot and blow up.
     fn draw_curvature(&self) -> Option<f64> {
+        None
+    }
+
+    /// Encloses ∇²F(ξ)·`direction` for every ξ in the box `region`. It spares a certificate big floats near convergence.
+    fn curvature_over(&self, region: &[Interval64], direction: &[Interval64]) -> Option<Vec<Interval64>> {
         None
     }
 

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use mirrorcheck::certify::{self, Certificate, Ruling, check_gradient, check_smoothness};
 use mirrorcheck::claim::Verdict;
 use mirrorcheck::data::Matrix;
-use mirrorcheck::number::{Constant, Elementary, Real};
+use mirrorcheck::number::{Constant, Elementary, Enclosure, Exact, Interval64, Real, vector};
 use mirrorcheck::problem::{Autoencoder, CertifiableModel, Declared, Linear, Objective};
 use mirrorcheck::solver::{Options, Solution, StepRule, solve};
 
@@ -241,6 +241,70 @@ fn the_printed_enclosure_contains_the_exact_value() {
     let [low, minimum, high] = [&low, "56/9", &high].map(|text| text.parse::<Constant>().unwrap());
     assert!(low <= minimum && minimum < high, "{certificate}");
     assert_eq!((&json["outcome"], &json["statements"][0]["outcome"]), (&"held".into(), &"held".into()));
+}
+
+#[test]
+fn every_precision_encloses_the_same_value_and_gradient() {
+    let dense = uniform(300, 4);
+    let starts = (0..=300).map(|row| 2 * row).collect();
+    let indices = (0..300).flat_map(|row| [row % 2, 2 + row % 3 / 2]).collect();
+    let sparse = Matrix::sparse(4, starts, indices, dense.values()[..600].to_vec()).unwrap();
+    let classes = labels(&dense, 4);
+    let mut models: Vec<Box<dyn CertifiableModel>> =
+        vec![Box::new(Linear::portfolio(relatives(300, 4)).unwrap())];
+    for matrix in [dense, sparse] {
+        for build in [Linear::least_squares, Linear::logistic, Linear::sigmoid] {
+            models.push(Box::new(build(matrix.clone(), classes.clone()).unwrap()));
+        }
+        models.push(Box::new(Autoencoder::new(matrix, 2).unwrap()));
+    }
+    fn all<R: Enclosure>(objective: &dyn Objective<R>, bits: u32, dim: usize) -> Vec<R> {
+        let x: Vec<R> = (1..=dim).map(|j| R::from_f64(j as f64).with_precision(bits) / 7.0).collect();
+        [vec![objective.value(&x)], objective.gradient_at(&x)].concat()
+    }
+    for model in &models {
+        let exact = all::<Exact>(&**model, 512, model.dim());
+        let hull = |quick: &Interval64| {
+            let ends: Vec<Exact> = vector::from_f64(&<[f64; 2]>::from(quick.bounds()));
+            ends[0].hull(&ends[1])
+        };
+        let quick = all::<Interval64>(&**model, 53, model.dim()).iter().map(hull).collect();
+        let precise = [80, 128, 256].map(|bits| (bits, all::<Exact>(&**model, bits, model.dim())));
+        for (bits, enclosures) in [(53, quick)].into_iter().chain(precise) {
+            for (enclosure, exact) in enclosures.iter().zip(&exact) {
+                assert!(
+                    enclosure.lower().is_at_most(exact) && exact.is_at_most(&enclosure.upper()),
+                    "{bits} bits"
+                );
+                assert!(
+                    enclosure.width().to_f64()
+                        < 0.5_f64.powi(bits as i32 - 12) * exact.abs().to_f64().max(1.0)
+                );
+            }
+        }
+    }
+}
+
+/// The moves are far too small for `f64` intervals to see in F, and 1/η is a thousandth off the curvature.
+#[test]
+fn a_step_is_judged_rightly_at_the_scale_of_rounding() {
+    let (setting, features) = (setting("euclidean"), uniform(40, 1));
+    let classes: Vec<f64> = (0..40).map(|row| if row % 3 == 0 { 1.0 } else { -1.0 }).collect();
+    for build in [Linear::least_squares, Linear::logistic, Linear::sigmoid] {
+        let model = build(features.clone(), classes.clone()).unwrap();
+        let mut solution = solve(&model, &setting, &Options { keep: 1, ..steps(1, 0, None) }).unwrap();
+        let slope = |x: f64| Objective::<f64>::gradient_at(&model, &[x])[0];
+        let curvature = |x: f64| (slope(x + 1e-5) - slope(x - 1e-5)) / 2e-5;
+        let x: f64 = if curvature(0.5) > 0.0 { 0.5 } else { -0.5 };
+        for (share, expected) in [(0.999, Ruling::Held), (1.001, Ruling::Failed)] {
+            let step = &mut solution.kept[0];
+            (step.x, step.next, step.eta) = (vec![x], vec![x.next_up()], share / curvature(x));
+            solution.ell = 1e6;
+            let certificate = certify::run(&model, &setting, &solution);
+            let descent = certificate.statements().iter().find(|s| s.text.contains("descent")).unwrap();
+            assert_eq!(descent.outcome, expected, "{certificate}");
+        }
+    }
 }
 
 #[test]

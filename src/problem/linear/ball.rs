@@ -3,6 +3,7 @@
 //! A pass over the data multiplies enclosures by `f64`s and adds them up, and does little else. On MPFR
 //! intervals each entry would cost two allocations and four roundings; on a [`Ball`] it costs a few flops.
 
+use crate::data::Row;
 use crate::number::Enclosure;
 use crate::simd::Wide;
 
@@ -57,6 +58,98 @@ pub(super) struct Ball<const K: usize> {
 const UNIT: f64 = f64::EPSILON / 2.0;
 
 impl<const K: usize> Ball<K> {
+    pub const ZERO: Self = Self::point(0.0);
+
+    #[inline(always)]
+    pub const fn point(value: f64) -> Self {
+        let mut limbs = [0.0; K];
+        limbs[0] = value;
+        Self { limbs, radius: 0.0 }
+    }
+
+    /// All within `radius` of `centre`.
+    #[inline(always)]
+    pub fn around(centre: Wide<f64>, radius: f64) -> Self {
+        let mut ball = Self { radius, ..Self::point(centre.hi) };
+        match ball.limbs.get_mut(1) {
+            Some(limb) => *limb = centre.lo,
+            None => ball.radius += centre.lo.abs(),
+        }
+        ball.inflated()
+    }
+
+    /// The ball as a normalised double-double and a radius.
+    #[inline(always)]
+    pub fn centre_and_radius(self) -> (Wide<f64>, f64) {
+        const { assert!(K <= 2) };
+        (Wide::sum(self.limbs[0], self.limbs.get(1).copied().unwrap_or_default()), self.radius)
+    }
+
+    /// Allows for the roundings of the radius itself, of which there are under 2⁴⁰, and for all underflow.
+    #[inline(always)]
+    pub fn inflated(self) -> Self {
+        Self { radius: self.radius * (1.0 + 1.0 / 1024.0) + f64::MIN_POSITIVE, ..self }
+    }
+
+    /// Adds `factor`·`other`.
+    #[inline(always)]
+    pub fn add_multiple(&mut self, factor: f64, other: &Self) {
+        let last = factor * other.limbs[K - 1];
+        let mut rounded = last.abs() + self.add(K - 1, last);
+        for level in 0..K - 1 {
+            let product = Wide::product(factor, other.limbs[level]);
+            rounded += self.add(level, product.hi) + self.add(level + 1, product.lo);
+        }
+        self.radius += factor.abs() * other.radius + UNIT * rounded;
+    }
+
+    /// Adds a·b, whose rounding error is known exactly.
+    #[inline(always)]
+    pub fn add_exact_product(&mut self, a: f64, b: f64) {
+        let product = Wide::product(a, b);
+        self.radius += UNIT * (self.add(0, product.hi) + self.add(1, product.lo));
+    }
+
+    /// Adds `factor`·`other`, where both are balls.
+    #[inline(always)]
+    pub fn add_ball_product<const L: usize>(&mut self, factor: &Ball<L>, other: &Self) {
+        factor.limbs.iter().for_each(|&limb| self.add_multiple(limb, other));
+        self.radius += factor.radius * other.limbs.iter().fold(other.radius, |size, limb| size + limb.abs());
+    }
+
+    /// The product, ready for a further one.
+    #[inline(always)]
+    pub fn times(&self, other: &Self) -> Self {
+        let mut product = Self::ZERO;
+        product.add_ball_product(self, other);
+        product.inflated()
+    }
+
+    /// This plus ⟨`row`, `x`⟩, ready for a further product.
+    #[inline(always)]
+    pub fn plus_dot(mut self, row: Row, x: &[Self]) -> Self {
+        match row {
+            Row::Dense(values) => values.iter().zip(x).for_each(|(&entry, x)| self.add_multiple(entry, x)),
+            Row::Sparse { .. } => {
+                row.entries().for_each(|(column, entry)| self.add_multiple(entry, &x[column]))
+            }
+        }
+        self.inflated()
+    }
+
+    /// Adds this multiple of `row` to `sums`.
+    #[inline(always)]
+    pub fn add_along(&self, row: Row, sums: &mut [Self]) {
+        match row {
+            Row::Dense(values) => {
+                values.iter().zip(sums).for_each(|(&entry, sum)| sum.add_multiple(entry, self))
+            }
+            Row::Sparse { .. } => {
+                row.entries().for_each(|(column, entry)| sums[column].add_multiple(entry, self))
+            }
+        }
+    }
+
     /// Adds `term` from limb `level` down, and returns the magnitude of the one result that was rounded.
     #[inline(always)]
     fn add(&mut self, level: usize, mut term: f64) -> f64 {
@@ -81,28 +174,21 @@ impl<R: Enclosure, const K: usize> Accumulator<R> for Ball<K> {
 
     #[inline(always)]
     fn exactly(value: f64, _zero: &R) -> Self {
-        Self { limbs: std::array::from_fn(|level| if level == 0 { value } else { 0.0 }), radius: 0.0 }
+        Self::point(value)
     }
 
     #[inline(always)]
     fn add_product(&mut self, factor: f64, other: &Self) {
-        let last = factor * other.limbs[K - 1];
-        let mut rounded = last.abs() + self.add(K - 1, last);
-        for level in 0..K - 1 {
-            let product = Wide::product(factor, other.limbs[level]);
-            rounded += self.add(level, product.hi) + self.add(level + 1, product.lo);
-        }
-        self.radius += factor.abs() * other.radius + UNIT * rounded;
+        self.add_multiple(factor, other);
     }
 
-    /// Allows for the roundings of the radius itself, of which there are under 2⁴⁰, and for all underflow.
     #[inline(always)]
     fn closed(self) -> Self {
-        Self { radius: self.radius * (1.0 + 1.0 / 1024.0) + f64::MIN_POSITIVE, ..self }
+        self.inflated()
     }
 
     fn total(&self, zero: &R) -> R {
         let centre = self.limbs.iter().rev().fold(zero.clone(), |sum, &limb| sum + limb);
-        centre.widen(&R::from_f64(Accumulator::<R>::closed(*self).radius))
+        centre.widen(&R::from_f64(self.inflated().radius))
     }
 }

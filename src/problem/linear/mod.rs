@@ -3,6 +3,7 @@
 mod ball;
 mod enclosed;
 mod fast;
+mod floating;
 mod loss;
 mod moments;
 mod portfolio;
@@ -10,7 +11,9 @@ mod portfolio;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 
-pub(super) use enclosed::{Enclosed, Pass};
+#[cfg(feature = "exact")]
+pub(crate) use enclosed::FLOATING_BITS;
+pub(super) use enclosed::{Enclosed, EnclosedMoment, Pass};
 pub(crate) use loss::Loss;
 pub(super) use moments::Moments;
 
@@ -18,6 +21,7 @@ use super::inverse::Inverse;
 use super::{Error, Evaluation, Model, Objective, Preconditioner, Random};
 use crate::data::Matrix;
 use crate::geometry::Setting;
+use crate::number::Interval64;
 use crate::simd::{Level, dispatch};
 
 /// The mean of a loss of ⟨aᵢ, x⟩ over the rows aᵢ of a dense or sparse matrix.
@@ -157,6 +161,10 @@ impl Model for Linear {
 
     fn draw_curvature(&self) -> Option<f64> {
         self.moments.as_ref().filter(|_| self.loss == Loss::Square).map(Moments::trace)
+    }
+
+    fn curvature_over(&self, region: &[Interval64], direction: &[Interval64]) -> Option<Vec<Interval64>> {
+        self.view().enclose_curvature(region, direction)
     }
 
     fn is_convex(&self) -> bool {
