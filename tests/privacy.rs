@@ -175,6 +175,26 @@ fn a_start_that_has_the_names_opens_without_showing_them() {
     assert!(json.contains(r#""names":["1","2"],"x":[0.75,0.25]"#), "{json}");
 }
 
+/// The noise is fresh, but moves the accuracy by about one point.
+#[test]
+fn the_example_of_the_docs_learns() {
+    let file = include_str!("../examples/data/trial.csv");
+    let request = RunRequest {
+        private: Some(guarantee("1,1e-6")),
+        clip: Some(1.0),
+        header: true,
+        normalise: true,
+        ..RunRequest::default()
+    };
+    let mut go_on = |_: run::RunEvent| std::ops::ControlFlow::Continue(());
+    let result = run::run(ModelKind::Logistic, RunData::Text(file.into()), &request, &mut go_on).unwrap();
+    let (x, data) = (&result.weights().x, Reader::default().private_dataset(file.as_bytes()).unwrap().data);
+    let scores =
+        data.features.iter().map(|row| row.entries().map(|(column, value)| value * x[column]).sum::<f64>());
+    let right = scores.zip(&data.targets).filter(|&(score, label)| score * label > 0.0).count();
+    assert!(right > 1200, "{right} of 1500");
+}
+
 #[test]
 fn the_library_refuses_a_seed() {
     let request = RunRequest {

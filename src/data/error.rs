@@ -53,6 +53,10 @@ pub enum Error {
          leave others out with --drop, or pass over the header with --skip if they stand in this order"
     )]
     NotTransitions(String),
+    #[error(
+        "`{terminal}` has no rows, and differs from the state `{state}` only in letter case; correct it, or give it a row"
+    )]
+    Misspelled { terminal: String, state: String },
     #[error("the model has {expected} coordinates, but the file has {found}")]
     Coordinates { found: usize, expected: usize },
 }
@@ -102,7 +106,9 @@ pub enum Fault {
     Ruin,
     #[error("every row has the label `{0}`; two labels are needed")]
     OneLabel(String),
-    #[error("`{0}` is not a date in a known spelling that fits the whole column; 2024-01-31 always is")]
+    #[error(
+        "`{0}` is not a date in a known spelling that fits the whole column; write 2024-01-31, or put the oldest row first and --drop the column"
+    )]
     NotADate(String),
     #[error("the date `{0}` repeats the one above it")]
     RepeatedDate(String),

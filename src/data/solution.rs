@@ -7,7 +7,7 @@ use std::io::{Read, Write};
 use super::error::excerpt;
 use super::lines::Source;
 use super::read::whole_part;
-use super::table::{Format, Separator, Table};
+use super::table::{Format, Table};
 use super::{Error, Fault, Names};
 
 /// What each coordinate of a solution stands for.
@@ -128,12 +128,11 @@ impl Coordinates {
     fn open<'a>(&self, source: Source<'a>) -> Result<Table<'a>, Error> {
         let mut line = Vec::new();
         source.head().read(&mut line)?;
-        let format = if line == self.headings().collect::<Vec<_>>().join(",").as_bytes() {
-            Format { skip: 0, header: Some(true), separator: Some(Separator::Comma), decimal: None }
+        let mut table = if line == self.headings().collect::<Vec<_>>().join(",").as_bytes() {
+            Table::plain(source)?
         } else {
-            Format::default()
+            Table::open(source, Format::default(), &mut Vec::new())?
         };
-        let mut table = Table::open(source, format, &mut Vec::new())?;
         table.infer_notation_from(&[table.header().find(self.value).unwrap_or(table.width() - 1)]);
         Ok(table)
     }

@@ -36,6 +36,7 @@ fn dates_of_any_spelling_run_either_way() {
         ["Dec 2023", "Jan 2024", "Feb 2024"],
         ["202312", "202401", "202402"],
         ["2023Q4", "2024-Q1", "2024 Q2"],
+        ["2023M12", "2024m1", "2024M02"],
         ["2022", "2023", "2024"],
         ["20231229", "20240102", "20240201"],
         ["2024-01-02 09:30:00", "2024-01-02 09:30:00.5", "2024-01-02T10:00"],
@@ -59,6 +60,7 @@ fn a_column_named_as_dates_may_hold_numbers_and_stand_anywhere() {
         read("a,b,Trade date\n75,5,45323\n150,4,45294\n100,8,45293", Rows::Prices).unwrap(),
         RELATIVES
     );
+    assert_eq!(read(",a,b\n45323,75,5\n45294,150,4\n45293,100,8", Rows::Prices).unwrap(), RELATIVES);
     assert_eq!(read("Year,a,b\n2024,75,5\n2023,150,4\n2022,100,8", Rows::Prices).unwrap(), RELATIVES);
     assert_eq!(read("Target Date 2030,b\n1.5,0.5\n0.5,1.25", Rows::Relatives).unwrap(), RELATIVES);
     assert_eq!(read("DAY,b\n1.5,0.5\n0.5,1.25", Rows::Relatives).unwrap(), RELATIVES);
@@ -108,6 +110,7 @@ fn faults_are_named_with_their_place() {
         ("Date,a,b\n2024-01-01,,\n2024-01-02,1,2\n", "line 2, column 2 (a): the value is missing"),
         ("2024-01-01,,\n2024-01-02,1,2\n2024-01-03,1,2\n", "line 1, column 2: the value is missing"),
         ("2024-01-01,1,\n2024-01-02,1,2\n2024-01-03,1,2\n", "line 1, column 3: the value is missing"),
+        (",a\nKW 2 2024,1\nKW 1 2024,2\n", "`KW 2 2024` is not a date"),
         ("a,b\n1,2\n", "at least two rows"),
         ("Date,a\n01/02/2024,1\n02/01/2024,2\n", "may have the day or the month first"),
         (

@@ -26,6 +26,35 @@ fn a_start_may_be_reordered_saved_again_or_bare() {
 }
 
 #[test]
+fn no_name_misleads_the_reader() {
+    let names = [
+        "# a",
+        "# b",
+        "1;2;3",
+        "4;5;6",
+        "7 8 9",
+        "1,5",
+        "2,5",
+        "3,5",
+        "1.0",
+        "1",
+        "True",
+        "Total",
+        "2024-01-02",
+    ];
+    for names in names.windows(2).chain(names.windows(3)) {
+        let (coordinates, x) = (named(names), &[1.234, 2.0, 3.0][..names.len()]);
+        let mut file = Vec::new();
+        coordinates.write(x, &mut file).unwrap();
+        let mut lines: Vec<&str> = str::from_utf8(&file).unwrap().lines().collect();
+        for _ in 0..2 {
+            assert_eq!(coordinates.read(lines.join("\n").as_bytes()).expect(lines[1]), x);
+            lines[1..].reverse();
+        }
+    }
+}
+
+#[test]
 fn a_start_for_other_data_is_refused() {
     let cases = [
         ("name,value\na,1\nc,2\n", "line 3: the model has no coordinate `c`"),

@@ -48,6 +48,7 @@ fn probabilities_may_be_rounded_but_no_more() {
     let cases = [
         ("a,go,a,0.5,0\na,go,b,0.499,0\n", "state `a` and action `go` sum to 0.999"),
         ("a,go,a,1,\nb,go,a,1,0\nc,go,a,1,0\n", "line 1, column 5: the value is missing"),
+        ("home,go,Home,1,0\n", "`Home` has no rows, and differs from the state `home` only in letter case"),
         ("a,go,a,1/0,0\n", "sum to inf"),
         ("a,go,a,1.5,0\na,go,b,-0.5,0\n", "line 2, column 4: `-0.5` is out of range"),
         ("a,go,a,1,0\nb,,a,1,0\n", "line 2, column 2: the value is missing"),

@@ -36,9 +36,16 @@ impl Gaps {
         drops
     }
 
-    pub fn note(self) -> Option<String> {
+    /// Tells of the rows that were left out, beside those whose `values` were kept.
+    pub fn finish(self, values: &[f64], notes: &mut Vec<String>) -> Result<(), Error> {
+        if values.is_empty() {
+            return Err(Error::Shape(
+                "a row in which no value is missing; --drop leaves out an empty column",
+            ));
+        }
         let rows = if self.rows == 1 { "row" } else { "rows" };
-        (self.rows > 0).then(|| format!("left out {} {rows} with a missing value", self.rows))
+        notes.extend((self.rows > 0).then(|| format!("left out {} {rows} with a missing value", self.rows)));
+        Ok(())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Reader, columns};
-use crate::data::error::listing;
+use crate::data::error::{excerpt, listing};
 use crate::data::table::{Table, whole_number};
 use crate::data::{Error, Transition, TransitionTable};
 
@@ -44,13 +44,28 @@ pub(super) fn read(
         (t.state, t.action, t.next_state) = (state_at[t.state], action_at[t.action], state_at[t.next_state]);
         is_terminal[t.state] = false;
     }
-    // A misspelled next state would be terminal too, so the user should see the list.
-    if is_terminal.contains(&true) {
-        let names =
-            states.iter().zip(is_terminal).filter_map(|(name, is_terminal)| is_terminal.then_some(name));
-        notes.push(format!("states without rows are terminal: {}", listing(names)));
-    }
+    check_terminals(&states, &is_terminal, notes)?;
     TransitionTable::new(states, actions, transitions)
+}
+
+/// A misspelled next state would be terminal too, so the plainest case is refused, and the user sees the others.
+fn check_terminals(states: &[String], is_terminal: &[bool], notes: &mut Vec<String>) -> Result<(), Error> {
+    let having =
+        |wanted| states.iter().zip(is_terminal).filter(move |pair| *pair.1 == wanted).map(|pair| pair.0);
+    let terminals: HashMap<String, &String> = having(true).map(|name| (name.to_lowercase(), name)).collect();
+    if let Some((terminal, state)) =
+        having(false).find_map(|state| Some((terminals.get(&state.to_lowercase())?, state)))
+    {
+        return Err(Error::Misspelled {
+            terminal: excerpt(terminal.as_bytes()),
+            state: excerpt(state.as_bytes()),
+        });
+    }
+    notes.extend(
+        (!terminals.is_empty())
+            .then(|| format!("states without rows are terminal: {}", listing(having(true)))),
+    );
+    Ok(())
 }
 
 /// The names of the five columns, as [`plain`] leaves them.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::columns::{self, Gaps};
 use super::{Loaded, Reader};
 use crate::data::error::{excerpt, listing};
-use crate::data::table::{Calendar, Table, is_date, is_date_name, is_missing, whole_number};
+use crate::data::table::{Calendar, Table, is_date, is_date_name, is_missing, is_number, whole_number};
 use crate::data::{Dataset, Error, Fault, Layout, Matrix};
 
 /// What the numbers of a price file are.
@@ -82,7 +82,11 @@ pub(super) fn read(
     notes: &mut Vec<String>,
 ) -> Result<Dataset, Error> {
     let mut assets = columns::kept(&table, &reader.drop)?;
-    let date_columns: Vec<usize> = (0..table.width()).filter(|&column| holds_dates(&table, column)).collect();
+    let date_columns: Vec<usize> = (0..table.width())
+        .filter(|&column| {
+            holds_dates(&table, column) || (column == 0 && rows == Rows::Prices && has_dated_labels(&table))
+        })
+        .collect();
     let in_use = date_columns.iter().find(|column| assets.contains(column));
     let mut dates = in_use.or(date_columns.first()).map(|&column| (column, Calendar::new()));
     // Dropped dates still give the order if they can, but their faults are no errors.
@@ -124,7 +128,7 @@ pub(super) fn read(
             return Err(table.row_fault(Fault::Ruin));
         }
     }
-    notes.extend(gaps.note());
+    gaps.finish(&values, notes)?;
     let width = assets.len();
     columns::refuse_totals(&table, &values, width)?;
 
@@ -209,9 +213,24 @@ fn holds_dates(table: &Table, column: usize) -> bool {
         })
 }
 
+/// Whether the labels of the rows are serial numbers, or mention years. The order of prices matters, so such labels
+/// must be read and not just left out.
+fn has_dated_labels(table: &Table) -> bool {
+    let has_year =
+        |cell: &[u8]| cell.split(|byte| !byte.is_ascii_digit()).filter_map(whole_number).any(is_year);
+    let is_dated = |cell| {
+        whole_number(cell)
+            .map_or_else(|| !is_number(cell) && has_year(cell), |serial| serial >= columns::EARLY_DATE)
+    };
+    table.header().heading(0).is_some_and(|heading| heading.is_empty()) && table.sample(0).all(is_dated)
+}
+
+fn is_year(number: u64) -> bool {
+    (1700..2200).contains(&number)
+}
+
 /// Whether numbers are days as 20240131, months as 202401, or one year after another.
 fn are_compact_dates(numbers: &[u64]) -> bool {
-    let is_year = |number: u64| (1700..2200).contains(&number);
     let is_month = |number: u64| is_year(number / 100) && (1..=12).contains(&(number % 100));
     let is_day = |number: u64| is_month(number / 100) && (1..=31).contains(&(number % 100));
     let all = |is_date: &dyn Fn(u64) -> bool| numbers.iter().all(|&number| is_date(number));

@@ -54,7 +54,7 @@ pub(super) fn read(
             None => {}
         }
     }
-    notes.extend(gaps.note());
+    gaps.finish(&values, notes)?;
     if !table.is_isolated() {
         columns::refuse_totals(&table, &values, features.len())?;
     }

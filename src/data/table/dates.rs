@@ -20,8 +20,8 @@ enum Spelling {
     Number,
     /// ISO 8601 with an offset from UTC.
     Instant,
-    /// `2024Q1`, `2024-Q1` or `2024 Q1`.
-    Quarter,
+    /// A year and one of its parts, such as `2024Q1`, `2024 H2`, `2024M01` or `2024-W05`.
+    Period,
     /// A `strptime` format, which a time of day may follow.
     Format(String),
 }
@@ -48,7 +48,7 @@ impl Spelling {
             .into_iter()
             .chain(["%Y年%m月%d日".to_owned()])
             .map(Self::Format)
-            .chain([Self::Instant, Self::Quarter])
+            .chain([Self::Instant, Self::Period])
     }
 
     /// A number that grows with the date.
@@ -58,13 +58,13 @@ impl Spelling {
             Self::Instant => {
                 Some(str::from_utf8(cell).ok()?.parse::<Timestamp>().ok()?.as_duration().as_secs_f64())
             }
-            Self::Quarter => match cell {
-                [year @ .., b'Q' | b'q', quarter @ b'1'..=b'4'] => {
-                    let year = whole_number(year.strip_suffix(b"-").unwrap_or(year).trim_ascii());
-                    Some(4.0 * year.filter(|&year| year >= 1000)? as f64 + f64::from(*quarter))
-                }
-                _ => None,
-            },
+            Self::Period => {
+                let (year, rest) = cell.split_at_checked(4)?;
+                let (letter, part) = rest.strip_prefix(b"-").unwrap_or(rest).trim_ascii().split_first()?;
+                let part = whole_number(part)
+                    .filter(|&part| part <= 53 && b"HQMW".contains(&letter.to_ascii_uppercase()))?;
+                Some((100 * whole_number(year)? + part) as f64)
+            }
             Self::Format(format) => {
                 let (mut date, length) = BrokenDownTime::parse_prefix(format, cell).ok()?;
                 date.set_day(date.day().or(Some(1))).ok()?;

@@ -50,7 +50,7 @@ impl Head {
             return Err(fault.unwrap_or(Error::NoRows));
         }
         let mut names = rows.split_off(main.unwrap_or(start));
-        let mut width = usual_width;
+        let (mut width, naming) = (usual_width, names.len());
         if let Some(main) = names.first_mut() {
             if has_row_names(main, &sample, separator) {
                 main.shift();
@@ -64,8 +64,17 @@ impl Head {
                 }),
             );
         }
-        let header = Header { rows: names, width };
+        let header = Header { rows: names, naming, width };
         Ok(Self { separator, isolation: Isolation::None, titles: rows, header, sample })
+    }
+
+    /// The head of a table with commas and one row of names.
+    pub fn plain(source: &Source) -> Result<Self, Error> {
+        let (separator, isolation) = (Separator::Comma, Isolation::None);
+        let (mut sample, _) = first_rows(source, separator, isolation);
+        let width = sample.first().ok_or(Error::NoRows)?.width();
+        let header = Header { rows: vec![sample.remove(0)], naming: 1, width };
+        Ok(Self { separator, isolation, titles: Vec::new(), header, sample })
     }
 
     /// The head of a table in which no valid record may change how another is read. Every line must agree with the
@@ -95,7 +104,7 @@ impl Head {
             separator,
             isolation,
             titles: Vec::new(),
-            header: Header { rows, width },
+            header: Header { naming: rows.len(), rows, width },
             sample: Vec::new(),
         })
     }

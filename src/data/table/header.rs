@@ -10,6 +10,8 @@ use crate::data::{Error, Names};
 /// The rows of a header, the main one first; none if the columns are only numbered.
 pub(in crate::data) struct Header {
     pub(super) rows: Vec<Record>,
+    /// How many of them give the names; a last row from above them only groups the columns.
+    pub(super) naming: usize,
     pub(super) width: usize,
 }
 
@@ -26,7 +28,8 @@ impl Header {
 
     /// A column's headings, or else its number.
     pub fn name(&self, column: usize) -> String {
-        let levels: Vec<_> = self.levels(column).filter(|heading| !heading.is_empty()).collect();
+        let levels: Vec<_> =
+            self.levels(column).take(self.naming).filter(|heading| !heading.is_empty()).collect();
         if levels.is_empty() { (column + 1).to_string() } else { levels.join(" ") }
     }
 
@@ -34,9 +37,9 @@ impl Header {
     pub fn names(&self, columns: &[usize]) -> Names {
         let tells_apart = |row: &&Record| {
             let mut seen = HashSet::from([&b""[..]]);
-            self.rows.len() > 1 && columns.iter().all(|&column| seen.insert(row.cell(column)))
+            self.naming > 1 && columns.iter().all(|&column| seen.insert(row.cell(column)))
         };
-        match self.rows.iter().find(tells_apart) {
+        match self.rows[..self.naming].iter().find(tells_apart) {
             Some(row) => columns.iter().map(|&column| heading(row, column)).collect(),
             None => columns.iter().map(|&column| self.name(column)).collect(),
         }

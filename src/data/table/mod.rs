@@ -66,6 +66,11 @@ impl<'a> Table<'a> {
         Self::below(Head::isolated(&source, format)?, source, format)
     }
 
+    /// A table with commas and one row of names.
+    pub fn plain(source: Source<'a>) -> Result<Self, Error> {
+        Self::below(Head::plain(&source)?, source, Format::default())
+    }
+
     fn below(head: Head, source: Source<'a>, format: Format) -> Result<Self, Error> {
         let inferred = || Notation::infer(head.sample.iter().flat_map(Record::filled), head.separator);
         let notation = format.decimal.map_or_else(inferred, Notation::given);
@@ -120,8 +125,13 @@ impl<'a> Table<'a> {
         let start = excerpt(&row.filled().take(30).collect::<Vec<_>>().join(&self.head.separator.byte()));
         let misfits_header =
             !self.header().rows.is_empty() && self.head.sample.iter().all(|row| row.width() != expected);
-        let advice =
-            if misfits_header { "; if the line above is a title, --skip passes over it" } else { "" };
+        let advice = match (misfits_header, self.is_isolated()) {
+            (false, _) => "",
+            (true, false) => {
+                "; if the line above is a title, --skip passes over it; row names need an empty heading"
+            }
+            (true, true) => "; a title needs --skip, and R's row names need --header",
+        };
         Err(self.advised(found.min(expected), Fault::Ragged { start, found, expected }, advice))
     }
 

@@ -71,7 +71,7 @@ impl fmt::Display for Weights {
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(40);
         for (name, entry) in iter::zip(&names, first) {
             let sign = if self.x[entry].is_sign_negative() { "" } else { " " };
-            writeln!(out, "  {name:width$}  {sign}{}", rounded(self.x[entry], 6))?;
+            writeln!(out, "  {name:width$.200}  {sign}{}", rounded(self.x[entry], 6))?;
         }
         match count - names.len() {
             0 => Ok(()),
