@@ -6,15 +6,13 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use super::glance::{first_rows, has_numbers, is_comment, separator};
 use super::header::Header;
 use super::notation::{Notation, truth};
-use super::records::{Isolation, Record, Records};
+use super::records::{Isolation, Record};
 use super::{Format, Separator, absence, is_date, is_date_name, is_number, whole_number};
 use crate::data::lines::Source;
 use crate::data::{Error, Fault};
-
-/// The most rows that are looked at.
-const ROWS: usize = 200;
 
 pub(super) struct Head {
     pub separator: Separator,
@@ -108,49 +106,6 @@ impl Head {
             sample: Vec::new(),
         })
     }
-}
-
-/// The first rows, and the fault that cut them short, which shows again when the file is read.
-fn first_rows(source: &Source, separator: Separator, isolation: Isolation) -> (Vec<Record>, Option<Error>) {
-    let (mut records, mut rows) = (Records::new(source.head(), separator, isolation), Vec::new());
-    loop {
-        let mut record = Record::default();
-        match records.read(&mut record) {
-            Ok(true) if rows.len() < ROWS => rows.push(record),
-            end => return (rows, end.err()),
-        }
-    }
-}
-
-/// A comma may also be a decimal mark, and a blank part of a cell. So each separator counts only if it splits at
-/// least twice as many rows into numbers as those before it do.
-fn separator(source: &Source) -> Separator {
-    use Separator::{Blank, Comma, Pipe, Semicolon, Tab};
-    let is_unsplit = |cell: &[u8]| {
-        cell.contains(&b',') && (cell.ends_with(b",") || cell.starts_with(b",") || !is_number(cell))
-    };
-    let scores = [Tab, Semicolon, Pipe, Blank, Comma].map(|separator| {
-        let (rows, fault) = first_rows(source, separator, Isolation::None);
-        let is_split = |row: &&Record| {
-            row.filled().nth(1).is_some()
-                && has_numbers(row)
-                && !(separator == Blank && row.filled().any(is_unsplit))
-        };
-        let is_too_wide = matches!(fault, Some(Error::Line { fault: Fault::TooWide(_), .. }));
-        (separator, rows.iter().filter(is_split).count() + usize::from(is_too_wide))
-    });
-    let best = scores.iter().map(|&(_, score)| score).max().unwrap_or(0);
-    scores.iter().find(|&&(_, score)| 2 * score > best).map_or(Comma, |&(separator, _)| separator)
-}
-
-fn is_comment(row: &Record) -> bool {
-    row.cell(0).starts_with(b"# ")
-}
-
-/// Whether a row that is no comment holds a number, or is mostly `True` and `False`.
-fn has_numbers(row: &Record) -> bool {
-    !is_comment(row)
-        && (row.filled().any(is_number) || 2 * row.filled().filter_map(truth).count() > row.filled().count())
 }
 
 /// The commonest extent of the rows that hold a number; in a tie, the widest.

@@ -2,6 +2,7 @@
 
 mod dates;
 mod digits;
+mod glance;
 mod head;
 mod header;
 mod notation;
