@@ -1,6 +1,6 @@
 //! The MDP model against closed forms and value iteration, and its number types against each other.
 
-use mirrorcheck::geometry::{Norm, Setting};
+use mirrorcheck::geometry::Setting;
 use mirrorcheck::number::{Constant, Enclosure, Exact, Interval64, Real, vector};
 use mirrorcheck::problem::{Mdp, MdpError, Model, Objective, Random};
 use mirrorcheck::solver::{Options, Stop, solve};
@@ -13,7 +13,8 @@ fn gamma(text: &str) -> Constant {
 }
 
 fn setting(mdp: &Mdp, geometry: &str) -> Setting {
-    Setting::parse(geometry, Some(&mdp.domain().to_string()), None).unwrap()
+    let named = Setting::parse(geometry, Some(&mdp.domain().to_string()), None).unwrap();
+    mdp.fitted(&named).unwrap_or(named)
 }
 
 fn random_point(mdp: &Mdp, rng: &mut Random) -> Vec<f64> {
@@ -112,7 +113,7 @@ fn a_small_process_has_its_closed_form_in_rationals() {
     let text = |value: &Exact| value.as_rational().unwrap().to_string();
     // V = (8, 1, 0), ν = (2/3, 1/3) and Q = (16, 0; 1).
     assert_eq!(text(&mdp.value(&x)), "-3");
-    assert_eq!(mdp.gradient_at(&x).iter().map(text).collect::<Vec<_>>(), ["-32/3", "0", "-1/3", "-1/3"]);
+    assert_eq!(mdp.gradient_at(&x).iter().map(text).collect::<Vec<_>>(), ["-32/3", "0", "-1/3"]);
     assert_eq!(text(&mdp.certified_gap(&x).unwrap()), "16");
 }
 
@@ -178,7 +179,9 @@ fn sampled_gradients_are_unbiased_and_within_their_variance() {
     let (exact, mut sampled) = (mdp.gradient_at(&x), x.clone());
     let mut squared_error = |batch: usize| {
         mdp.sample_gradient(&x, batch.try_into().unwrap(), rng, &mut sampled);
-        Norm::RowSums(4).dual_of(&vector::difference(&sampled, &exact)).powi(2)
+        let errors = vector::difference(&sampled, &exact);
+        // Three states have two actions, and the last has one.
+        errors.chunks(2).map(|row| vector::largest_magnitude(row).powi(2)).sum::<f64>()
     };
     assert!(squared_error(1_000_000) < 1e-4);
     assert!((0..10_000).map(|_| squared_error(1)).sum::<f64>() / 1e4 < 3.0 * 16.0);
@@ -190,6 +193,31 @@ fn what_is_out_of_range_is_refused() {
     assert!(matches!(refusal(&grid(2), "1"), MdpError::Discount(_)));
     assert!(matches!(refusal(&grid(2), "-0.1"), MdpError::Discount(_)));
     assert!(matches!(refusal(&[(0, 0, 0, 1.0, 1e200)], "0.5"), MdpError::Reward(_)));
-    let lopsided: Vec<Row> = (0..5000).flat_map(|i| [(0, i, 0, 1.0, 0.0), (i + 1, 0, 0, 1.0, 0.0)]).collect();
-    assert!(matches!(refusal(&lopsided, "0.5"), MdpError::TooLarge { states: 5001, actions: 5000 }));
+    assert!(matches!(refusal(&[(Mdp::MAX_PAIRS, 0, 0, 1.0, 0.0)], "0.5"), MdpError::TooLarge { .. }));
+}
+
+#[test]
+fn one_state_with_many_actions_costs_only_its_own() {
+    let rows = |i: usize| [(i, 0, 5000, 1.0, 0.0), (5000, i, i, 1.0, f64::from(i == 77))];
+    let mut rows: Vec<Row> = (0..5000).flat_map(rows).collect();
+    rows.sort_by_key(|row| row.0);
+    let mdp = Mdp::from_rows(&rows, gamma("0.5")).unwrap();
+    assert_eq!(mdp.dim(), 10_000);
+    for geometry in ["entropy", "euclidean"] {
+        let named = Setting::parse(geometry, Some("simplices:5001"), None).unwrap();
+        let solution = solve(&mdp, &named, &Options::default()).unwrap();
+        assert!(solution.stop == Stop::Converged && mdp.policy(&solution.x)[5077] > 1.0 - 1e-12);
+        assert!((solution.objective - value_iteration(&rows, 0.5)).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn mirror_steps_alone_and_sampled_ones_reach_the_optimum_too() {
+    let mdp = Mdp::from_rows(&grid(5), gamma("0.9")).unwrap();
+    let sampled = Options { batch: 32.try_into().ok(), ..Options::default() };
+    for options in [Options { second_order: false, ..Options::default() }, sampled] {
+        let solution = solve(&mdp, &setting(&mdp, "entropy"), &options).unwrap();
+        assert_eq!((solution.stop, solution.second_order_steps), (Stop::Converged, 0));
+        assert!((solution.objective - value_iteration(&grid(5), 0.9)).abs() < 1e-8);
+    }
 }

@@ -6,7 +6,7 @@ use super::points::settled;
 use crate::geometry::Setting;
 use crate::measure::centred;
 use crate::number::{Enclosure, Exact, Real, precisions};
-use crate::problem::{CertifiableModel, FLOATING_BITS, tangent_gap};
+use crate::problem::{CertifiableModel, FLOATING_BITS, convex_gap};
 use crate::solver::Solution;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,8 +26,10 @@ pub(super) fn certify(model: &dyn CertifiableModel, setting: &Setting, solution:
         let objective = value + setting.regulariser().value(&x);
         let rho = Exact::from_f64(solution.ell).with_precision(bits) * 3.0;
         let excess = model.lower_bound().map(|bound| objective.clone() - bound);
-        let tangent =
-            model.is_convex().then(|| tangent_gap(setting, &x, &gradient, excess.clone())).flatten();
+        let tangent = model
+            .is_convex()
+            .then(|| convex_gap::<Exact>(model, setting, &coarse, &gradient, excess.clone()))
+            .flatten();
         let gaps = [model.certified_gap(&x), tangent, excess];
         Answer {
             objective: ends(&objective),

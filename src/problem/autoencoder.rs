@@ -3,15 +3,22 @@
 use std::num::NonZeroUsize;
 use std::sync::OnceLock;
 
-use ndarray::{ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, Axis, s};
 use rand::RngExt;
 
 use super::inverse::Inverse;
-use super::linear::{Enclosed, EnclosedMoment, Loss, Moments, Pass, Records};
+use super::linear::{Enclosed, EnclosedMoment, Loss, Moments, Pass, Records, Weighted, units};
 use super::{Error, Evaluation, Model, Objective, Preconditioner, Random};
 use crate::data::{Layout, Matrix};
 use crate::geometry::{Domain, Norm, Setting};
+use crate::linalg;
 use crate::number::{Constant, Enclosure, Interval64, Real, vector};
+
+/// Below this share of tr S, the expansion of F has lost too many digits, and F is taken from the residuals.
+const CANCELLATION: f64 = 1e-4;
+
+/// The most multiplications spent on a root of S, and the most entries in one.
+const MAX_ROOT: (f64, usize) = (1e11, 1 << 22);
 
 /// ½ mean ‖W₂W₁aᵢ − aᵢ‖² over the rows aᵢ of a matrix with d columns.
 ///
@@ -24,28 +31,87 @@ pub struct Autoencoder {
     /// The inverse of S, the mean of aᵢaᵢᵀ, through which alone F depends on the data.
     inverse: OnceLock<Option<Inverse>>,
     enclosed: OnceLock<Option<EnclosedMoment>>,
+    /// An L with L·Lᵀ = S and a row for each column, found without forming S.
+    root: OnceLock<Option<Array2<f64>>>,
+    projection: OnceLock<Option<Vec<f64>>>,
     trace: f64,
 }
 
 impl Autoencoder {
+    /// The most weights, 2 × rank × columns. A run holds some forty vectors of them, which is then under 3 GB.
+    pub const MAX_WEIGHTS: usize = 1 << 23;
+
     /// The autoencoder with `rank` hidden units, at least one and at most as many as there are columns.
     pub fn new(matrix: Matrix, rank: usize) -> Result<Self, Error> {
         let columns = matrix.columns();
         if !(1..=columns).contains(&rank) {
             return Err(Error::Rank { rank, columns });
         }
+        if rank.saturating_mul(columns) > Self::MAX_WEIGHTS / 2 {
+            return Err(Error::TooManyWeights { rank, columns });
+        }
         let moments = Moments::new(&matrix, 1000)?;
         let trace = Interval64::pass(records(&matrix), Pass::Trace, &[])[0].to_f64();
-        Ok(Self { matrix, rank, moments, inverse: OnceLock::new(), enclosed: OnceLock::new(), trace })
+        Ok(Self {
+            matrix,
+            rank,
+            moments,
+            inverse: OnceLock::new(),
+            enclosed: OnceLock::new(),
+            root: OnceLock::new(),
+            projection: OnceLock::new(),
+            trace,
+        })
+    }
+
+    fn root(&self) -> Option<&Array2<f64>> {
+        let (rows, columns) = (self.matrix.rows(), self.matrix.columns());
+        let entries = columns * rows.min(columns);
+        let build = || {
+            let (all, units): (Vec<usize>, _) =
+                ((0..columns).collect(), units(self.moments.scales.iter().copied()));
+            let ones = vec![1.0; rows];
+            let data = Weighted::new(&self.matrix, &all, &units, &ones);
+            let root = if columns <= rows { data.root() } else { data.block(0..rows).reversed_axes() };
+            root * linalg::view(&units, 1) / (rows as f64).sqrt()
+        };
+        let is_affordable = entries <= MAX_ROOT.1 && entries as f64 * rows as f64 <= MAX_ROOT.0;
+        self.root.get_or_init(|| is_affordable.then(build)).as_ref()
+    }
+
+    /// F = ‖E‖²/2 for E = W₂W₁L − L, in which a small column keeps its digits beside a huge one.
+    fn evaluate_residuals(&self, root: &Array2<f64>, x: &[f64], gradient: &mut [f64]) -> Evaluation {
+        let scales = ndarray::aview1(&self.moments.scales);
+        let (encoder, decoder) = linalg::view(x, scales.len()).split_at(Axis(0), self.rank);
+        let codes = linalg::product(encoder, root.view());
+        let errors = linalg::product(decoder.t(), codes.view()) - root;
+        let encoding = linalg::product(linalg::product(decoder, errors.view()).view(), root.t());
+        let slopes = encoding.into_iter().chain(linalg::product(codes.view(), errors.t()));
+        gradient.iter_mut().zip(slopes).for_each(|(entry, slope)| *entry = slope);
+        let squares = errors.pow2().sum_axis(Axis(1));
+        let sizes = encoder.abs().dot(&scales).dot(&decoder.abs()) + scales;
+        Evaluation { value: squares.sum() / 2.0, magnitude: squares.sqrt().dot(&sizes) }
+    }
+
+    /// The eigenvectors of S as columns, from the greatest eigenvalue down.
+    fn principal_axes(&self) -> Option<Array2<f64>> {
+        let eigen =
+            self.moments.second(&self.matrix).and_then(|second| linalg::symmetric_eigen(second.view()));
+        match eigen {
+            Some((values, axes))
+                if values.iter().rev().skip(self.rank).sum::<f64>() > CANCELLATION * self.trace =>
+            {
+                Some(axes.slice_move(s![.., ..;-1]))
+            }
+            _ => linalg::left_singular_vectors(self.root()?.view()),
+        }
     }
 
     /// S times each row of `x`.
     fn images(&self, x: &[f64]) -> Vec<f64> {
         let columns = self.matrix.columns();
-        if let Some(moment) = self.moments.second(&self.matrix)
-            && let Ok(rows) = ArrayView2::from_shape((x.len() / columns, columns), x)
-        {
-            return rows.dot(moment).into_iter().collect();
+        if let Some(moment) = self.moments.second(&self.matrix) {
+            return linalg::product(linalg::view(x, columns), moment.view()).into_iter().collect();
         }
         let mut images = vec![0.0; x.len()];
         for (row, image) in x.chunks(columns).zip(images.chunks_mut(columns)) {
@@ -212,9 +278,13 @@ impl Model for Autoencoder {
     fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> Evaluation {
         let images = self.images(x);
         let expansion = self.expand(x, &images);
+        let value = expansion.value(self.trace);
+        if let Some(root) = (value < CANCELLATION * self.trace).then(|| self.root()).flatten() {
+            return self.evaluate_residuals(root, x, gradient);
+        }
         expansion.gradient(gradient);
         let terms = expansion.overlaps.iter().zip(&expansion.covariance).map(|(a, b)| (a * b).abs());
-        Evaluation { value: expansion.value(self.trace).max(0.0), magnitude: self.trace + terms.sum::<f64>() }
+        Evaluation { value: value.max(0.0), magnitude: self.trace + terms.sum::<f64>() }
     }
 
     fn sample_gradient(&self, x: &[f64], batch: NonZeroUsize, random: &mut Random, gradient: &mut [f64]) {
@@ -242,20 +312,38 @@ impl Model for Autoencoder {
         Some(0.0)
     }
 
+    /// A component whose variance is far below the others' grows from its saddle point too slowly to be seen.
+    fn blind_spot(&self) -> f64 {
+        1e-9 * self.trace
+    }
+
+    /// With no constraint and no regulariser, the projection on the principal components is optimal (Eckart and Young).
+    fn proposal(&self, setting: &Setting, _x: &[f64]) -> Option<Vec<f64>> {
+        let is_plain = *setting.domain() == Domain::Free && setting.regulariser().is_none();
+        let projection = || {
+            let mut encoder: Vec<f64> =
+                self.principal_axes()?.t().iter().copied().take(self.dim() / 2).collect();
+            encoder.resize(self.dim() / 2, 0.0);
+            Some(encoder.repeat(2))
+        };
+        is_plain.then(|| self.projection.get_or_init(projection).clone())?
+    }
+
     /// With the decoder fixed, F is quadratic in the encoder with the Hessian W₂ᵀW₂ ⊗ S; the other way round it is
     /// W₁SW₁ᵀ ⊗ I. This inverts the two, with the diagonal of S where S itself is too large.
     fn preconditioner(&self, x: &[f64], _free: &[usize], _stiffness: f64) -> Option<Preconditioner<'_>> {
         let (rank, columns, scales) = (self.rank, self.matrix.columns(), &self.moments.scales);
         let images = self.images(&x[..x.len() / 2]);
         let Expansion { overlaps, covariance, .. } = self.expand(x, &images);
-        let across_units = [overlaps, covariance].map(|matrix| {
+        let [encoding, decoding] = [overlaps, covariance].map(|matrix| {
             Inverse::new(matrix.iter().step_by(rank + 1).map(|entry| entry.sqrt()), |i, j| {
                 matrix[i * rank + j]
             })
         });
+        let across_units = [encoding?, decoding?];
         let across_columns = self.inverse.get_or_init(|| {
             let second = self.moments.second(&self.matrix)?;
-            Some(Inverse::new(scales.iter().copied(), |i, j| second[(i, j)]))
+            Inverse::new(scales.iter().copied(), |i, j| second[(i, j)])
         });
         Some(Box::new(move |v| {
             for (half, inverse) in v.chunks_mut(rank * columns).zip(&across_units) {

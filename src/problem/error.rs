@@ -13,10 +13,18 @@ pub enum Error {
     Targets { rows: usize, targets: usize },
     #[error("the target of row {row} is {value}; {model} needs {requirement}")]
     Target { model: &'static str, row: usize, value: f64, requirement: &'static str },
-    #[error("the price relative in row {row}, column {column} is {value}; it must be positive")]
+    #[error(
+        "the price relative in row {row}, column {column} is {value}; none may be negative, and one in each row must be \
+         positive"
+    )]
     NotPositive { row: usize, column: usize, value: f64 },
     #[error("the rank must be between 1 and the number of columns, {columns}, not {rank}")]
     Rank { rank: usize, columns: usize },
+    #[error(
+        "an autoencoder of rank {rank} on {columns} columns is past the limit of {max} weights, 2 × rank × columns",
+        max = super::Autoencoder::MAX_WEIGHTS
+    )]
+    TooManyWeights { rank: usize, columns: usize },
     #[error("the data, of size {size:e}, is too {excess} for its squares to fit an f64; rescale it")]
     Scale { size: f64, excess: &'static str },
 }

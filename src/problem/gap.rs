@@ -1,19 +1,56 @@
 //! How far from its minimum a convex objective can be, by its tangent plane.
 
+use super::Objective;
 use crate::geometry::{Domain, Setting};
 use crate::number::{Elementary, vector};
 
+/// The most pairs of points tried on either side of an intercept.
+const BRACKETS: i32 = 12;
+
 /// A bound on Φ(x) − Φ* for a convex F with gradient `g` at `x`, if the domain is bounded or r grows enough.
+/// `excess` is Φ(x) less a lower bound on F.
 ///
-/// F lies above its tangent, so Φ(x) − Φ* ≤ ⟨g, x⟩ + r(x) + max over z of [−⟨g, z⟩ − r(z)]. The maximum
-/// need only range over a set that holds a minimiser. `excess` bounds r there, which confines z to a ball
-/// of ℓ₁; Φ(x) less any lower bound on F serves.
-pub(crate) fn tangent_gap<R: Elementary>(
+/// Along a free intercept any tangent falls without end. So this takes the tangents at x ± δ in the intercept, whose
+/// slopes there have opposite signs, and the mixture of the two that is level along it. F lies above that plane too.
+pub(crate) fn convex_gap<R: Elementary>(
+    objective: &dyn Objective<R>,
     setting: &Setting,
     x: &[R],
     g: &[R],
     excess: Option<R>,
 ) -> Option<R> {
+    let (b, weights) = match setting.blocks(x.len()).collect::<Vec<_>>().as_slice() {
+        [_] => return tangent_gap(setting, x, g, excess),
+        [(at, weights), (_, last)] if at.end + 1 == x.len() && *last.domain() == Domain::Free => {
+            (at.end, *weights)
+        }
+        _ => return None,
+    };
+    let plain = tangent_gap(weights, &x[..b], &g[..b], excess.clone())?;
+    if g[b].is_zero() {
+        return Some(plain);
+    }
+    let size = x[b].to_f64().abs() + excess.as_ref().map_or(0.0, |excess| excess.to_f64().abs().sqrt());
+    let (delta, [below, above]) = (0..BRACKETS).find_map(|power| {
+        let delta = (8.0 * g[b].to_f64().abs() + 1e-12 * size) * 16_f64.powi(power);
+        let slopes =
+            [-delta, delta].map(|shift| objective.gradient_at(&[&x[..b], &[x[b].clone() + shift]].concat()));
+        ((-slopes[0][b].clone()).is_positive() && slopes[1][b].is_positive()).then_some((delta, slopes))
+    })?;
+    let share = above[b].clone() / (above[b].clone() - &below[b]);
+    let level = vector::add_scaled(&above[..b], &share, &vector::difference(&below, &above));
+    // F(x ± δ) ≥ F(x) ± δ·g, so at x each tangent is at most δ times its change of slope below F.
+    let drops = [g[b].clone() - &below[b], above[b].clone() - &g[b]];
+    let drop = ((drops[0].clone() - &drops[1]) * share + &drops[1]) * delta;
+    Some(tangent_gap(weights, &x[..b], &level, excess)? + drop.positive_part())
+}
+
+/// The bound from one tangent plane.
+///
+/// F lies above its tangent, so Φ(x) − Φ* ≤ ⟨g, x⟩ + r(x) + max over z of [−⟨g, z⟩ − r(z)]. The maximum
+/// need only range over a set that holds a minimiser. `excess` bounds r there, which confines z to a ball
+/// of ℓ₁; Φ(x) less any lower bound on F serves.
+fn tangent_gap<R: Elementary>(setting: &Setting, x: &[R], g: &[R], excess: Option<R>) -> Option<R> {
     let (domain, regulariser) = (setting.domain(), setting.regulariser());
     let like = x.first()?;
     let (l1, l2) = (like.constant(regulariser.l1()), like.constant(regulariser.l2()));

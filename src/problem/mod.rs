@@ -12,7 +12,7 @@ mod quadratic;
 
 pub use autoencoder::Autoencoder;
 pub use error::Error;
-pub(crate) use gap::tangent_gap;
+pub(crate) use gap::convex_gap;
 #[cfg(feature = "exact")]
 pub(crate) use linear::FLOATING_BITS;
 pub use linear::Linear;
@@ -21,7 +21,7 @@ pub(crate) use linear::Loss;
 pub use mdp::{Mdp, MdpError};
 #[cfg(feature = "exact")]
 pub use model::CertifiableModel;
-pub use model::{Declared, Evaluation, Model, Preconditioner, Random};
+pub use model::{Declared, Evaluation, Hessian, HessianForm, Model, Preconditioner, Random};
 #[cfg(feature = "exact")]
 pub use objective::Certifiable;
 pub use objective::Objective;

@@ -2,6 +2,8 @@
 
 use std::num::NonZeroUsize;
 
+use ndarray::Array2;
+
 #[cfg(feature = "exact")]
 use super::Certifiable;
 use super::{Error, Objective};
@@ -25,6 +27,28 @@ pub struct Evaluation {
     pub magnitude: f64,
 }
 
+/// How a [`Hessian`] is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HessianForm {
+    /// Its lower triangle.
+    Matrix,
+    /// A lower triangular L with L·Lᵀ = H, found without forming H, so that it keeps twice the digits.
+    Root,
+}
+
+/// F's Hessian among some variables, or a positive semidefinite stand-in where F is not convex.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hessian {
+    /// The square matrix of the [`HessianForm`], in standard layout, for the variables times their `units`.
+    pub entries: Array2<f64>,
+    /// A positive number for each variable, which keeps the entries in range.
+    pub units: Vec<f64>,
+    /// A bound on the length of a vector r with ∇F = L·r. For least squares, that of the residual.
+    pub residual: f64,
+    /// Whether it is the same at every point.
+    pub is_constant: bool,
+}
+
 /// An [`Objective`] with its dimension and a valid ℓ. For your own, [`Declared`] is the short way to one.
 ///
 /// Only those two methods are required. The rest make a run faster, or let a certificate say more.
@@ -37,9 +61,24 @@ pub trait Model: Objective {
     /// an error if the setting does not fit the model.
     fn smoothness(&self, setting: &Setting) -> Result<f64, Error>;
 
+    /// The setting that `setting` stands for with this model, if that is another.
+    fn fitted(&self, setting: &Setting) -> Option<Setting> {
+        None
+    }
+
     /// Where a run starts by default.
     fn start(&self, setting: &Setting, random: &mut Random) -> Vec<f64> {
         setting.center(self.dim())
+    }
+
+    /// A convex model whose minimiser is a better default start still.
+    fn relaxation(&self) -> Option<Box<dyn Model>> {
+        None
+    }
+
+    /// About the time of one evaluation, in entries of a dense matrix that a pass would get through.
+    fn cost(&self) -> f64 {
+        self.dim() as f64 * self.records() as f64
     }
 
     /// F(x), overwriting `gradient` with ∇F(x).
@@ -50,6 +89,8 @@ pub trait Model: Objective {
     }
 
     /// Overwrites `gradient` with an unbiased estimate of ∇F(x) from `batch` independent draws.
+    ///
+    /// The same state of `random` should give the same draws at every `x`, or variance reduction gains nothing.
     fn sample_gradient(&self, x: &[f64], batch: NonZeroUsize, random: &mut Random, gradient: &mut [f64]) {
         self.gradient(x, gradient);
     }
@@ -80,6 +121,21 @@ pub trait Model: Objective {
         false
     }
 
+    /// Whether every local minimum is global, so that it does not matter which way a run goes first.
+    fn has_one_basin(&self) -> bool {
+        self.is_convex()
+    }
+
+    /// Whether the point `x` at which a run ended shows that the classes are separable, and Φ has no minimiser.
+    fn is_separable(&self, setting: &Setting, x: &[f64]) -> bool {
+        false
+    }
+
+    /// A gain in F that steps along gradients may overlook, however long they run.
+    fn blind_spot(&self) -> f64 {
+        0.0
+    }
+
     /// A number that F is never below. A certificate takes this on trust.
     fn lower_bound(&self) -> Option<f64> {
         None
@@ -91,8 +147,24 @@ pub trait Model: Objective {
     }
 
     /// Something better than [`scales`](Self::scales) at `x`, for the variables in `free`, and with `stiffness`
-    /// added to each one's curvature. Only leaps use either.
+    /// added to each one's curvature. Only quasi-Newton steps use it.
     fn preconditioner(&self, x: &[f64], free: &[usize], stiffness: f64) -> Option<Preconditioner<'_>> {
+        None
+    }
+
+    /// The [`cost`](Self::cost) of a [`hessian`](Self::hessian) among `count` variables; `None` if there is none.
+    fn hessian_cost(&self, count: usize, form: HessianForm) -> Option<f64> {
+        None
+    }
+
+    /// The Hessian at `x` among the rising `variables`. With it a run takes Newton steps, and can tell an optimum from
+    /// a stall on ill-conditioned data.
+    fn hessian(&self, x: &[f64], variables: &[usize], form: HessianForm) -> Option<Hessian> {
+        None
+    }
+
+    /// A point of the domain that the model's own structure suggests after `x`. A run moves there if Φ is lower.
+    fn proposal(&self, setting: &Setting, x: &[f64]) -> Option<Vec<f64>> {
         None
     }
 

@@ -18,7 +18,7 @@ pub enum Error {
     #[error("the tolerance must be at least 0 and below 1, not {0}")]
     Tolerance(f64),
     #[error(
-        "unknown step rule `{0}`; expected backtracking, constant[:ETA], sqrt[:ETA] or \
+        "unknown step rule `{0}`; expected backtracking, adaptive, constant[:ETA], sqrt[:ETA] or \
          theorem1[:SIGMA2[:LAMBDA0]], with positive numbers"
     )]
     UnknownRule(String),

@@ -13,16 +13,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod adaptive;
 mod backoff;
 mod backtracking;
 mod descent;
 mod error;
-mod leap;
 mod options;
 mod point;
 mod record;
 mod rule;
 mod run;
+mod second_order;
 mod stop;
 
 pub use descent::Descent;

@@ -12,10 +12,10 @@ pub struct Options {
     pub steps: Option<u64>,
     /// The draws in each stochastic gradient; `None` for full gradients.
     pub batch: Option<NonZeroUsize>,
-    /// By default backtracking, or 1/(2ℓ√(t + 1)) with a batch.
+    /// By default backtracking, or the adaptive rule with a batch.
     pub rule: Option<StepRule>,
-    /// Whether a backtracking run that is slow may move on by quasi-Newton leaps between its mirror steps.
-    pub leaps: bool,
+    /// Whether a backtracking run may take Newton and quasi-Newton steps between its mirror steps.
+    pub second_order: bool,
     /// The stop rule ignores changes in Φ below this fraction of Φ.
     pub tolerance: f64,
     /// The seed of the draws, and of a random start.
@@ -34,7 +34,7 @@ impl Default for Options {
             steps: None,
             batch: None,
             rule: None,
-            leaps: true,
+            second_order: true,
             tolerance: 1e-13,
             seed: 0,
             start: None,
@@ -68,6 +68,12 @@ pub enum Stop {
     StepLimit,
     /// The steps no longer lower Φ, although the optimum is not reached.
     Stalled,
+    /// Rounding hides what is left to gain: columns are nearly dependent, or far apart in scale.
+    IllConditioned,
+    /// The classes are separable, so Φ falls for ever as the weights grow, and there is no minimiser.
+    Separable,
+    /// Steps of a fixed size ended far above where they began.
+    Diverged,
     /// The watcher ended the run.
     Interrupted,
 }
@@ -86,6 +92,15 @@ impl fmt::Display for Stop {
             Self::Finished => "took the steps asked for",
             Self::StepLimit => "stopped short: not converged at the limit on steps",
             Self::Stalled => "stopped short: the steps no longer lower the objective",
+            Self::IllConditioned => {
+                "stopped short: the data is too ill-conditioned for f64 to resolve the optimum; centre and scale the \
+                 columns, and do so before taking powers of them"
+            }
+            Self::Separable => {
+                "stopped short: the classes are separable, wholly or in part, so the weights grow without end and no \
+                 minimiser exists; add a regulariser"
+            }
+            Self::Diverged => "stopped short: the run diverged; the step size is too large",
             Self::Interrupted => "stopped short: interrupted",
         })
     }
@@ -107,10 +122,10 @@ pub struct Solution {
     pub steps: u64,
     /// Why the run ended.
     pub stop: Stop,
-    /// The step sizes; `None` for backtracking.
+    /// The step sizes; `None` for backtracking and the adaptive rule.
     pub schedule: Option<Schedule>,
-    /// The number of quasi-Newton leaps between the steps.
-    pub leaps: u64,
+    /// The number of Newton and quasi-Newton steps between the mirror steps.
+    pub second_order_steps: u64,
     /// The kernel calls that fell back on big floats.
     pub fallbacks: u64,
     /// min([`Options::keep`], `steps`) evenly spread steps.

@@ -45,4 +45,9 @@ impl Point {
     pub fn noise(&self) -> f64 {
         ROUNDING * self.magnitude + f64::MIN_POSITIVE
     }
+
+    /// A change in Φ that does not count, under a relative `tolerance`.
+    pub fn negligible(&self, tolerance: f64) -> f64 {
+        self.noise().max(tolerance * self.objective.abs())
+    }
 }

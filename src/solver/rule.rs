@@ -10,6 +10,8 @@ use super::Error;
 pub enum StepRule {
     /// `backtracking`: at least 1/ℓ, and as much more as keeps the descent inequality. Full gradients only.
     Backtracking,
+    /// `adaptive`: variance reduction, with a step that grows while epochs lower Φ. Batches only.
+    Adaptive,
     /// `constant[:ETA]`, or the number alone; by default 1/(2ℓ).
     Constant(Option<f64>),
     /// `sqrt[:ETA]`: η/√(t + 1); by default η = 1/(2ℓ).
@@ -41,6 +43,7 @@ impl FromStr for StepRule {
         let first = numbers.first().copied();
         match (name.as_str(), numbers.len()) {
             ("backtracking", 0) => Ok(Self::Backtracking),
+            ("adaptive", 0) => Ok(Self::Adaptive),
             ("constant", ..=1) => Ok(Self::Constant(first)),
             ("sqrt", ..=1) => Ok(Self::InverseRoot(first)),
             ("theorem1", ..=2) => Ok(Self::Theorem1 { sigma2: first, lambda0: numbers.get(1).copied() }),

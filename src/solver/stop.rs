@@ -1,87 +1,142 @@
-//! When a run that was given no number of steps is over.
+//! When a run that was given no number of steps is over, and whether it has converged.
 //!
 //! Every test compares two quantities in the units of Φ, so none depends on the scale of the data.
 
 use super::Stop;
-use super::leap::Leaper;
 use super::point::Point;
+use super::second_order::{Decrement, Finding, SecondOrder};
 use crate::geometry::{Domain, Setting};
-use crate::problem::{Model, tangent_gap};
+use crate::problem::{HessianForm, Model, convex_gap};
 
-/// Where there is a bound on Φ − Φ*, a run has not converged while it exceeds this share of Φ's magnitude.
-const GAP: f64 = 1e-9;
+/// A run has converged when about this share of Φ is left to gain.
+const ACCURACY: f64 = 1e-9;
 
-/// Φ has reached its lower bound when this share of the start's distance from it is left.
-const VANISHED: f64 = 1e-24;
-
-/// Φ has settled when it has not fallen for this many steps, and an eighth of the run. Where F is not convex it takes
-/// four times as many, since a run lingers at a saddle point before it slides off.
-const WINDOW: u64 = 6;
+/// Φ has reached its lower bound when this share of its height at the default start is left: at once, or if it has
+/// settled there. For least squares those are fits to 15 and to 12 digits.
+const VANISHED: f64 = 1e-30;
+const NEARLY_VANISHED: f64 = 1e-24;
 
 /// A settled run whose gap stays large is on a plateau, and gets this many more windows to leave it.
 const PATIENCE: u64 = 300;
 
-#[derive(Debug)]
-pub(super) struct StopRule {
+pub(super) struct StopRule<'a> {
+    model: &'a dyn Model,
+    setting: &'a Setting,
     tolerance: f64,
-    /// Whether the run takes leaps.
-    has_leaps: bool,
-    first: f64,
-    /// Φ when it last fell by more than is negligible, and the step at which it did.
+    /// Φ at the default start.
+    reference: f64,
+    /// Φ has settled when it has not fallen for this many turns, and an eighth of the run.
+    window: u64,
+    /// Φ when it last fell by more than is negligible, and the turn at which it did.
     best: f64,
-    best_step: u64,
+    best_turn: u64,
 }
 
-impl StopRule {
-    pub fn new(tolerance: f64, has_leaps: bool, start: &Point) -> Self {
-        Self { tolerance, has_leaps, first: start.objective, best: start.objective, best_step: 0 }
+impl<'a> StopRule<'a> {
+    pub fn new(model: &'a dyn Model, setting: &'a Setting, tolerance: f64, reference: f64) -> Self {
+        // Where F is not convex a run lingers at a saddle point before it slides off.
+        let window = if model.is_convex() { 6 } else { 24 };
+        Self { model, setting, tolerance, reference, window, best: f64::INFINITY, best_turn: 0 }
     }
 
-    /// A change in Φ that does not count.
-    fn negligible(&self, point: &Point) -> f64 {
-        point.noise().max(self.tolerance * point.objective.abs())
+    /// The same rule for a run with second-order steps and a measure of what is left, which need not wait.
+    pub fn brisk(self) -> Self {
+        Self { window: 1, ..self }
     }
 
-    /// Judges the iterate after `step` steps. `promise` gives bfbe(x, ρ)/(2ρ) for the step size 1/ρ in use.
+    /// What may be left to gain at a point that counts as converged.
+    fn acceptable(&self, point: &Point) -> f64 {
+        ACCURACY.max(1e4 * self.tolerance) * point.objective.abs()
+    }
+
+    fn has_vanished(&self, point: &Point, share: f64) -> bool {
+        self.model
+            .lower_bound()
+            .is_some_and(|bound| point.objective - bound <= share * (self.reference - bound))
+    }
+
+    /// Whether a Newton step that left this `decrement` ends the run at once.
+    pub fn is_met_by(&self, point: &Point, decrement: Decrement) -> bool {
+        self.model.is_convex() && !decrement.is_in_doubt && decrement.gain <= self.acceptable(point)
+    }
+
+    /// Judges the iterate after `turn` steps or epochs. `promise` gives bfbe(x, ρ)/(2ρ) for the step size 1/ρ in use.
+    /// The `second_order` steps of a run that takes them may still move the iterate on.
     pub fn judge(
         &mut self,
-        model: &dyn Model,
-        setting: &Setting,
-        step: u64,
-        point: &Point,
-        promise: impl FnOnce() -> f64,
+        turn: u64,
+        point: &mut Point,
+        second_order: Option<&mut SecondOrder>,
+        promise: impl FnOnce(&Point) -> f64,
     ) -> Option<Stop> {
-        let negligible = self.negligible(point);
+        let negligible = point.negligible(self.tolerance);
         if point.objective < self.best - negligible {
-            (self.best, self.best_step) = (point.objective, step);
+            (self.best, self.best_turn) = (point.objective, turn);
         }
-        let gap = model.optimality_gap(&point.x, &point.gradient).or_else(|| {
-            let is_tight = model.is_convex() && matches!(setting.domain(), Domain::Simplices(_));
-            is_tight.then(|| tangent_gap(setting, &point.x, &point.gradient, None))?
-        });
-        let has_vanished = |bound| point.objective - bound <= VANISHED * (self.first - bound);
-        if gap.is_some_and(|gap| gap <= negligible) || model.lower_bound().is_some_and(has_vanished) {
+        let (idle, window) = (turn - self.best_turn, self.window + self.best_turn / 8);
+        let is_on_simplices = matches!(self.setting.domain(), Domain::Simplices(_));
+        let gap = self.model.optimality_gap(&point.x, &point.gradient);
+        let gap = gap.or_else(|| (is_on_simplices || idle >= window).then(|| self.convex_gap(point))?);
+        if gap.is_some_and(|gap| gap <= negligible.min(self.acceptable(point)))
+            || self.has_vanished(point, VANISHED)
+        {
             return Some(Stop::Converged);
         }
-        let (idle, window) =
-            (step - self.best_step, WINDOW * if model.is_convex() { 1 } else { 4 } + self.best_step / 8);
-        if idle < window || promise() > negligible {
-            None
-        } else if gap.is_none_or(|gap| gap <= GAP * point.magnitude) {
-            // Mirror steps alone can crawl so slowly along a flat direction that they seem to have settled.
-            let is_crawling = !self.has_leaps && gain_by_leaps(model, setting, point) > 1e4 * negligible;
-            Some(if is_crawling { Stop::Stalled } else { Stop::Converged })
-        } else {
-            (idle > PATIENCE * window).then_some(Stop::Stalled)
+        // At the limit of rounding a step promises more than it can deliver, for ever.
+        if idle < window || (promise(point) > negligible && (second_order.is_none() || idle < 8 * window)) {
+            return None;
         }
+        if gap.is_some_and(|gap| gap <= self.acceptable(point)) || self.has_vanished(point, NEARLY_VANISHED) {
+            return Some(Stop::Converged);
+        }
+        let objective = point.objective;
+        let (finding, gain) = match second_order {
+            Some(second_order) => match second_order.examine(point) {
+                _ if point.objective < objective - negligible => return None,
+                finding => (finding, 0.0),
+            },
+            None if gap.is_some() && !self.has_hessian() => (Finding::Nothing, 0.0),
+            None => {
+                let mut copy = point.clone();
+                (
+                    SecondOrder::new(self.model, self.setting, point).examine(&mut copy),
+                    objective - copy.objective,
+                )
+            }
+        };
+        let acceptable = self.acceptable(point);
+        // Where Φ may pass through zero, as a portfolio's does, it has only the digits of its terms.
+        let floor = if self.model.lower_bound() == Some(0.0) { 0.0 } else { point.noise() };
+        let is_small = |decrement: Decrement| !decrement.is_in_doubt && decrement.gain <= acceptable + floor;
+        let is_converged = match (finding, gap) {
+            // Mirror steps alone can crawl so slowly along a flat direction that they seem to have settled.
+            _ if gain > acceptable.max(1e4 * point.noise()) => return Some(Stop::Stalled),
+            (Finding::Decrement(decrement), _) => is_small(decrement),
+            (_, Some(gap)) if gap <= ACCURACY * point.magnitude => true,
+            (_, Some(_)) if self.is_gap_sharp(point) => {
+                return (idle > PATIENCE * window).then_some(Stop::Stalled);
+            }
+            (Finding::Partial(decrement), _) => decrement.is_some_and(is_small),
+            (Finding::Proposal, _) => point.noise() <= 32.0 * acceptable,
+            (Finding::Nothing, _) => self.model.blind_spot() <= 1e6 * acceptable,
+        };
+        Some(if is_converged { Stop::Converged } else { Stop::IllConditioned })
     }
-}
 
-/// By how much some leaps from a copy of `point` lower Φ.
-fn gain_by_leaps(model: &dyn Model, setting: &Setting, point: &Point) -> f64 {
-    let mut probe = point.clone();
-    if let Some(mut leaper) = Leaper::new(setting, point) {
-        (0..2 * WINDOW).for_each(|_| leaper.advance(model, setting, &mut probe));
+    fn has_hessian(&self) -> bool {
+        self.model.hessian_cost(1, HessianForm::Matrix).is_some()
     }
-    point.objective - probe.objective
+
+    /// Whether the gap comes down with the error. Elsewhere it may be many times too large.
+    fn is_gap_sharp(&self, point: &Point) -> bool {
+        self.setting.blocks(point.x.len()).any(|(_, block)| matches!(block.domain(), Domain::Simplices(_)))
+            || self.model.optimality_gap(&point.x, &point.gradient).is_some()
+    }
+
+    fn convex_gap(&self, point: &Point) -> Option<f64> {
+        let excess = self.model.lower_bound().map(|bound| point.objective - bound);
+        self.model
+            .is_convex()
+            .then(|| convex_gap(self.model, self.setting, &point.x, &point.gradient, excess))?
+    }
 }

@@ -1,5 +1,6 @@
 //! `mirrorcheck run`, from the file to the output.
 
+mod convergence;
 mod costs;
 mod inputs;
 mod library;

@@ -67,7 +67,7 @@ fn the_optimum_does_not_depend_on_how_the_columns_are_scaled() {
 }
 
 #[test]
-fn a_leap_stays_on_a_simplex_on_which_the_objective_is_constant() {
+fn a_second_order_step_stays_on_a_simplex_on_which_the_objective_is_constant() {
     let labels = vec![-1.0, -1.0, 1.0, 1.0, -1.0, 1.0, 1.0, -1.0];
     let model = Linear::logistic(Matrix::dense(3, vec![1.0; 24]).unwrap(), labels).unwrap();
     let solution = solve(&model, &setting("euclidean simplex"), &Options::default()).unwrap();
@@ -76,8 +76,6 @@ fn a_leap_stays_on_a_simplex_on_which_the_objective_is_constant() {
 
 #[test]
 fn a_perfect_fit_is_reached() {
-    let separable = Linear::logistic(uniform(50, 4), labels(&uniform(50, 4), usize::MAX)).unwrap();
-    assert!(converge(&separable, "euclidean").objective < 1e-20);
     let wide = Linear::least_squares(sparse(&uniform(8, 40)), labels(&uniform(8, 40), 2)).unwrap();
     assert!(converge(&wide, "euclidean").objective < 1e-20);
 }
@@ -109,7 +107,7 @@ fn a_plateau_is_not_the_end() {
     let from = |model: &Linear, text, start| {
         let solution =
             solve(model, &setting(text), &Options { start: Some(start), ..Options::default() }).unwrap();
-        assert_eq!(solution.stop, Stop::Converged);
+        assert!(matches!(solution.stop, Stop::Converged | Stop::Separable));
         solution.objective
     };
     // All the weight is on the worse asset, where bfbe is about 1e-200.
@@ -122,7 +120,7 @@ fn a_plateau_is_not_the_end() {
 
 #[test]
 fn backtracking_overcomes_a_pessimistic_ell() {
-    let options = Options { leaps: false, ..Options::default() };
+    let options = Options { second_order: false, ..Options::default() };
     let solution =
         solve(&Declared::new(Bowl(vec![1.0, 3.0]), 2, 1e30), &setting("euclidean"), &options).unwrap();
     assert!(solution.stop == Stop::Converged && solution.steps < 200 && solution.objective < 1e-20);

@@ -1,9 +1,12 @@
 //! The solver, its models and its certificates, through the library.
 
 mod certificates;
+mod conditioning;
 mod convergence;
+mod intercept;
 mod models;
 mod runs;
+mod stochastic;
 
 use mirrorcheck::data::Matrix;
 use mirrorcheck::geometry::Setting;

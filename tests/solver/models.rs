@@ -157,12 +157,17 @@ fn ell_is_sharp_and_valid_on_wide_data() {
 fn bad_data_and_settings_are_refused_by_name() {
     let rows = |values: &[f64]| Matrix::dense(2, values.to_vec()).unwrap();
     let message = |model: Result<Linear, Error>| model.unwrap_err().to_string();
-    assert!(message(Linear::portfolio(sparse(&rows(&[1.0, 1.0, 0.0, 1.0])))).contains("row 1, column 0"));
+    assert!(message(Linear::portfolio(sparse(&rows(&[1.0, 1.0, -1.0, 1.0])))).contains("row 1, column 0"));
+    assert!(message(Linear::portfolio(sparse(&rows(&[0.0, 1.0, 0.0, 0.0])))).contains("row 1"));
+    let total_loss = Linear::portfolio(sparse(&rows(&[0.0, 1.0]))).unwrap();
+    assert!(total_loss.smoothness(&setting("entropy")).unwrap_err().to_string().contains("burg"));
     assert!(message(Linear::logistic(rows(&[1.0, 1.0]), vec![0.0])).contains("labels 1 and -1"));
     assert!(message(Linear::least_squares(rows(&[1.0, 1.0]), vec![])).contains("0 targets"));
     assert!(message(Linear::least_squares(rows(&[1e200, 1.0]), vec![1.0])).contains("too large"));
     assert!(message(Linear::least_squares(rows(&[1e-200, 0.0]), vec![1.0])).contains("too small"));
     assert_eq!(Autoencoder::new(rows(&[1.0, 1.0]), 3).unwrap_err(), Error::Rank { rank: 3, columns: 2 });
+    let wide = Matrix::sparse(1_000_000, vec![0, 1], vec![0], vec![1.0]).unwrap();
+    assert!(matches!(Autoencoder::new(wide, 100), Err(Error::TooManyWeights { .. })));
     let models = models(4, 2, Matrix::clone);
     for (model, text) in [(0, "euclidean"), (1, "entropy orthant"), (4, "euclidean"), (4, "polynomial:1")] {
         assert!(matches!(models[model].0.smoothness(&setting(text)), Err(Error::Unfit { .. })), "{text}");

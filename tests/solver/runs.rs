@@ -42,7 +42,7 @@ fn each_rule_takes_its_steps() {
     // η = √(2/(64·4·2)) = 1/16.
     assert_relative_eq!(distance("theorem1:64:2", 1), 0.875 * 0.875);
     let default = solve(&model, &free, &stochastic(1, 0)).unwrap();
-    assert_eq!(default.schedule, Some(Schedule::InverseRoot(0.125)));
+    assert_eq!((default.schedule, default.x), (None, vec![0.25]));
     for text in ["", "fast", "constant:0", "sqrt:1:2", "-1", "nan", "backtracking:2"] {
         assert_eq!(text.parse::<StepRule>(), Err(Error::UnknownRule(text.to_owned())));
     }

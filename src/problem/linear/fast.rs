@@ -5,16 +5,19 @@ use std::ops::Range;
 
 use rand::Rng;
 
-use super::{Records, in_parts};
+use super::{Loss, Records, in_parts};
 use crate::data::{Layout, Row};
 use crate::problem::{Evaluation, Random};
 use crate::simd::{Lanes, Level, Simd, Wide, axpy, blocks, dispatch, dot, prefetch};
 
 /// The entries in one thread's piece of work.
-const PART: usize = 1 << 18;
+pub(super) const PART: usize = 1 << 18;
 
 /// The rows whose losses are computed together. They stay in the cache until their gradients are added.
 const GROUP: usize = 32;
+
+/// A pass whose terms are this many times its value has lost too many digits, and is made again with compensated sums.
+const CANCELLATION: f64 = 1e4;
 
 impl Records<'_> {
     /// The mean loss, overwriting `gradient` with its gradient.
@@ -24,9 +27,26 @@ impl Records<'_> {
             left.gradient.iter_mut().zip(&right.gradient).for_each(|(left, right)| *left += right);
             Sums { value: left.value + right.value, magnitude: left.magnitude + right.magnitude, ..left }
         });
+        if sums.magnitude > CANCELLATION * sums.value.hi
+            && self.loss != Loss::NegativeLog
+            && !self.targets.is_empty()
+        {
+            return self.evaluate_compensated(x, gradient);
+        }
         let count = self.matrix.rows() as f64;
         gradient.iter_mut().zip(&sums.gradient).for_each(|(mean, sum)| *mean = sum / count);
         Evaluation { value: sums.value.value() / count, magnitude: sums.magnitude / count }
+    }
+
+    /// ⟨aᵢ, x⟩ for each row.
+    pub(super) fn scores(self, x: &[f64]) -> Vec<f64> {
+        let mut scores = Vec::with_capacity(self.matrix.rows());
+        dispatch!(Level::best(), simd => {
+            for row in self.matrix.iter() {
+                scores.push(score_and_size(simd, row, x).0);
+            }
+        });
+        scores
     }
 
     #[inline(always)]

@@ -69,6 +69,24 @@ impl Loss {
         }
     }
 
+    /// The weight of a record in the Hessian: the magnitude of the second derivative, kept off zero where the slope is
+    /// not, since a Newton step divides the one by the other.
+    pub fn weight(self, z: f64, y: f64) -> f64 {
+        match self {
+            Self::NegativeLog => z.powi(-2),
+            Self::Square => 1.0,
+            Self::Logistic | Self::Sigmoid => {
+                let e = (-z.abs()).exp();
+                let bell = e / (1.0 + e).powi(2);
+                if self == Self::Logistic {
+                    bell.max(if z * y < 0.0 { 1e-6 } else { 1e-60 })
+                } else {
+                    (bell * ((1.0 - e) / (1.0 + e)).max(0.1)).max(1e-60)
+                }
+            }
+        }
+    }
+
     /// A bound on the magnitude of the slope, for y = ±1.
     pub fn steepness(self) -> Option<f64> {
         match self {

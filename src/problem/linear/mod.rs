@@ -1,25 +1,33 @@
 //! Linear models: F(x) is the mean over the rows aᵢ of a loss of ⟨aᵢ, x⟩.
 
 mod ball;
+mod compensated;
 mod enclosed;
 mod fast;
 mod floating;
+mod hessian;
 mod loss;
 mod moments;
 mod portfolio;
+mod preconditioner;
+mod separation;
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ndarray::Array2;
 
 #[cfg(feature = "exact")]
 pub(crate) use enclosed::FLOATING_BITS;
 pub(super) use enclosed::{Enclosed, EnclosedMoment, Pass};
+pub(super) use hessian::{Weighted, units};
 pub(crate) use loss::Loss;
 pub(super) use moments::Moments;
 
-use super::inverse::Inverse;
-use super::{Error, Evaluation, Model, Objective, Preconditioner, Random};
-use crate::data::Matrix;
+use self::preconditioner::InverseMoment;
+use super::{Error, Evaluation, Hessian, HessianForm, Model, Objective, Preconditioner, Random};
+use crate::data::{Layout, Matrix};
 use crate::geometry::Setting;
 use crate::number::Interval64;
 use crate::simd::{Level, dispatch};
@@ -42,19 +50,22 @@ use crate::simd::{Level, dispatch};
 #[derive(Clone, Debug)]
 pub struct Linear {
     loss: Loss,
-    matrix: Matrix,
+    matrix: Arc<Matrix>,
     rows: usize,
     targets: Vec<f64>,
     /// `None` for a portfolio, whose constants come from ratios within each row.
     moments: Option<Moments>,
     lower_bound: f64,
     level: Level,
+    /// The last preconditioner, which serves again while the free variables stay the same.
+    inverse: Arc<Mutex<Option<Arc<InverseMoment>>>>,
 }
 
 impl Linear {
-    /// The log-optimal portfolio, −mean ln⟨aᵢ, x⟩, for positive price relatives aᵢ. It needs the simplex.
+    /// The log-optimal portfolio, −mean ln⟨aᵢ, x⟩, for price relatives aᵢ ≥ 0. It needs the simplex, and
+    /// the Burg geometry if a relative is zero.
     pub fn portfolio(relatives: Matrix) -> Result<Self, Error> {
-        portfolio::check_positive(&relatives)?;
+        portfolio::check_relatives(&relatives)?;
         let lower_bound = portfolio::lower_bound(&relatives);
         Ok(Self { lower_bound, ..Self::new(Loss::NegativeLog, relatives, Vec::new(), None) })
     }
@@ -91,7 +102,16 @@ impl Linear {
     }
 
     fn new(loss: Loss, matrix: Matrix, targets: Vec<f64>, moments: Option<Moments>) -> Self {
-        Self { loss, rows: matrix.rows(), matrix, targets, moments, lower_bound: 0.0, level: Level::best() }
+        let (rows, matrix, inverse) = (matrix.rows(), Arc::new(matrix), Arc::default());
+        Self { loss, rows, matrix, targets, moments, lower_bound: 0.0, level: Level::best(), inverse }
+    }
+
+    /// S, where it is the Hessian and nothing in it has underflowed.
+    fn constant_hessian(&self) -> Option<&Array2<f64>> {
+        let moments = self.moments.as_ref().filter(|_| self.loss == Loss::Square)?;
+        moments
+            .second(&self.matrix)
+            .filter(|_| moments.scales.iter().all(|&scale| scale == 0.0 || scale > 1e-140))
     }
 
     #[inline(always)]
@@ -140,6 +160,19 @@ impl Model for Linear {
         Ok((kappa * moments.curvature(&self.matrix, &setting.geometry().norm())).next_up())
     }
 
+    /// The sigmoid loss is flat wherever a record is far from the boundary, on either side, so from the origin it often
+    /// ends at a constant classifier.
+    fn relaxation(&self) -> Option<Box<dyn Model>> {
+        let logistic =
+            || Box::new(Self { loss: Loss::Logistic, inverse: Arc::default(), ..self.clone() }) as _;
+        (self.loss == Loss::Sigmoid).then(logistic)
+    }
+
+    fn cost(&self) -> f64 {
+        let per_entry = if matches!(self.matrix.layout(), Layout::Dense(_)) { 1 } else { 4 };
+        (per_entry * self.matrix.values().len() + 24 * (self.rows + self.dim())) as f64
+    }
+
     fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> Evaluation {
         self.view().evaluate(x, gradient)
     }
@@ -171,6 +204,11 @@ impl Model for Linear {
         self.loss != Loss::Sigmoid
     }
 
+    fn is_separable(&self, setting: &Setting, x: &[f64]) -> bool {
+        let scales = self.scales().filter(|_| matches!(self.loss, Loss::Logistic | Loss::Sigmoid));
+        scales.is_some_and(|scales| self.view().are_separable(setting, x, scales))
+    }
+
     fn lower_bound(&self) -> Option<f64> {
         Some(self.lower_bound)
     }
@@ -179,16 +217,47 @@ impl Model for Linear {
         self.moments.as_ref().map(|moments| moments.scales.as_slice())
     }
 
-    /// The inverse of S, while it costs no more than a few gradients.
     fn preconditioner(&self, _x: &[f64], free: &[usize], stiffness: f64) -> Option<Preconditioner<'_>> {
-        let moments = self.moments.as_ref()?;
-        if free.len().saturating_pow(3) > (8 * self.matrix.values().len()).max(1 << 22) {
-            return None;
+        let (moments, stiffness) = (self.moments.as_ref()?, stiffness / self.loss.curvature()?);
+        let last = || self.inverse.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last().clone().filter(|last| last.free == free && last.stiffness == stiffness);
+        let inverse =
+            known.or_else(|| InverseMoment::new(&self.matrix, moments, free, stiffness).map(Arc::new))?;
+        *last() = Some(inverse.clone());
+        Some(Box::new(move |v| inverse.apply(v)))
+    }
+
+    fn hessian_cost(&self, count: usize, form: HessianForm) -> Option<f64> {
+        let is_known = form == HessianForm::Matrix && self.constant_hessian().is_some();
+        Some(if is_known { 0.0 } else { 2.0 * self.cost() + Weighted::cost(&self.matrix, count, form) })
+    }
+
+    fn hessian(&self, x: &[f64], variables: &[usize], form: HessianForm) -> Option<Hessian> {
+        let (records, count) = (self.view(), self.rows as f64);
+        let units = units(variables.iter().map(|&j| self.scales().map_or(1.0, |scales| scales[j])));
+        let (mut factors, mut square) = (records.scores(x), 0.0);
+        for (row, entry) in factors.iter_mut().enumerate() {
+            let weight = self.loss.weight(*entry, records.target(row));
+            square += self.loss.slope(*entry, records.target(row)).powi(2) / weight;
+            *entry = weight.sqrt();
         }
-        let (second, floor) = (moments.second(&self.matrix)?, (stiffness / self.loss.curvature()?).sqrt());
-        let scales = free.iter().map(|&j| moments.scales[j].hypot(floor));
-        let (inverse, free) = (Inverse::new(scales, |i, j| second[(free[i], free[j])]), free.to_vec());
-        Some(Box::new(move |v| inverse.apply(v, free.iter().copied())))
+        // The mean is taken last, since a rounded entry would spoil an exact dependence between columns.
+        let weighted = Weighted::new(&self.matrix, variables, &units, &factors);
+        let entries = match (form, self.constant_hessian()) {
+            (HessianForm::Matrix, Some(second)) => {
+                Array2::from_shape_fn((units.len(), units.len()), |(i, j)| {
+                    second[(variables[i], variables[j])] / (units[i] * units[j])
+                })
+            }
+            (HessianForm::Matrix, None) => weighted.gram() / count,
+            (HessianForm::Root, _) => weighted.root() / count.sqrt(),
+        };
+        Some(Hessian {
+            entries,
+            units,
+            residual: (square / count).sqrt(),
+            is_constant: self.loss == Loss::Square,
+        })
     }
 }
 

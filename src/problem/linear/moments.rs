@@ -8,6 +8,7 @@ use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use super::in_parts;
 use crate::data::{Layout, Matrix};
 use crate::geometry::Norm;
+use crate::linalg;
 use crate::problem::Error;
 
 /// Covers every rounding in this file. Each is a relative error of at most 2⁻⁵³ times a count below 2³²: the
@@ -67,8 +68,7 @@ impl Moments {
         let gram = if let Some(second) = self.second(matrix) {
             second.clone()
         } else if rows < columns && self.affords(matrix, rows * if is_dense { rows } else { columns }) {
-            let whole = dense(matrix, 0..rows);
-            whole.dot(&whole.t()) / rows as f64
+            gram(dense(matrix, 0..rows).t()) / rows as f64
         } else {
             return perron_bound(matrix) / rows as f64;
         };
@@ -120,12 +120,29 @@ fn second_moment(matrix: &Matrix) -> Array2<f64> {
         let mut sum = Array2::zeros((matrix.columns(), matrix.columns()));
         for first in rows.clone().step_by(256) {
             let block = dense(matrix, first..rows.end.min(first + 256));
-            ndarray::linalg::general_mat_mul(1.0, &block.t(), &block, 1.0, &mut sum);
+            linalg::add_gram(&mut sum, block.view());
         }
         sum
     };
     let entries = (8 * matrix.columns().pow(2)).max(1 << 16);
-    in_parts(matrix, entries, &part, &|left, right| left + right) / matrix.rows() as f64
+    mirrored(in_parts(matrix, entries, &part, &|left, right| left + right)) / matrix.rows() as f64
+}
+
+/// MᵀM.
+fn gram(matrix: ArrayView2<f64>) -> Array2<f64> {
+    let mut sum = Array2::zeros((matrix.ncols(), matrix.ncols()));
+    linalg::add_gram(&mut sum, matrix);
+    mirrored(sum)
+}
+
+/// The symmetric matrix with this lower triangle.
+fn mirrored(mut lower: Array2<f64>) -> Array2<f64> {
+    let size = lower.nrows();
+    let entries = linalg::entries_mut(&mut lower);
+    for i in 0..size {
+        (0..i).for_each(|j| entries[j * size + i] = entries[i * size + j]);
+    }
+    lower
 }
 
 fn dense(matrix: &Matrix, rows: Range<usize>) -> CowArray<'_, f64, Ix2> {
@@ -151,7 +168,7 @@ fn spectral_bound(matrix: Array2<f64>, squarings: u32) -> f64 {
     let unit = matrix / scale;
     let square = match squarings {
         0 => unit.iter().map(|entry| entry * entry).sum(),
-        _ => spectral_bound(unit.t().dot(&unit), squarings - 1),
+        _ => spectral_bound(gram(unit.view()), squarings - 1),
     };
     scale * square.sqrt()
 }

@@ -8,15 +8,14 @@ use crate::geometry::{Domain, Norm, Setting};
 use crate::number::{Elementary, Enclosure, Interval64, Real, vector};
 use crate::problem::Error;
 
-pub(super) fn check_positive(relatives: &Matrix) -> Result<(), Error> {
+/// A relative of zero is a total loss, which the other assets of its row can make up for.
+pub(super) fn check_relatives(relatives: &Matrix) -> Result<(), Error> {
     for (row, entries) in relatives.iter().enumerate() {
-        if entries.values().len() == relatives.columns() && entries.values().iter().all(|&entry| entry > 0.0)
+        let is_lost = entries.values().iter().all(|&entry| entry == 0.0);
+        if let Some((column, value)) =
+            entries.entries().find(|entry| entry.1 < 0.0).or(is_lost.then_some((0, 0.0)))
         {
-            continue;
-        }
-        let entry = |column| entries.entries().find(|entry| entry.0 == column).map_or(0.0, |entry| entry.1);
-        if let Some(column) = (0..relatives.columns()).find(|&column| entry(column) <= 0.0) {
-            return Err(Error::NotPositive { row, column, value: entry(column) });
+            return Err(Error::NotPositive { row, column, value });
         }
     }
     Ok(())
@@ -41,7 +40,7 @@ pub(super) fn smoothness(relatives: &Matrix, setting: &Setting) -> Result<f64, E
         _ => Err(Error::unfit(
             "portfolio",
             setting,
-            "--geometry burg for price relatives as far apart as these",
+            "--geometry burg for price relatives that are zero, or as far apart as these",
         )),
     }
 }
@@ -65,6 +64,7 @@ fn mean_bound(relatives: &Matrix, term: impl Fn(Interval64, Interval64) -> Inter
     let of_row = |row: Row| {
         let extend = |(low, high): (f64, f64), &entry| (f64::min(entry, low), f64::max(entry, high));
         let (low, high) = row.values().iter().fold((f64::INFINITY, 0.0), extend);
+        let low = if row.values().len() < relatives.columns() { 0.0 } else { low };
         term(Interval64::from_f64(low), Interval64::from_f64(high))
     };
     (vector::sum(relatives.iter().map(of_row)) / relatives.rows() as f64).bounds().1

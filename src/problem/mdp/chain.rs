@@ -87,6 +87,9 @@ impl<'a, R: Real> Chain<'a, R> {
                     self.leaks[i] = self.flows[ki][1].clone() + &self.leaks[i];
                     continue;
                 }
+                if self.flows[ki].iter().all(R::is_zero) {
+                    continue;
+                }
                 let [out_share, in_share] = self.flows[ki].clone().map(|flow| flow / &pivot);
                 self.leaks[i] = in_share.clone() * &self.leaks[k] + &self.leaks[i];
                 let mut targets = pattern.edges_above(i);

@@ -17,6 +17,9 @@ const MAX_RATIONAL_STATES: usize = 16;
 /// A generous bound on the relative error of an `f64` solve.
 const SOLVE_ERROR: f64 = 256.0 * f64::EPSILON;
 
+/// An `f64` solve leaves out an action that is less likely than this. It changes no digit, and would fill in the factors.
+const UNTAKEN: f64 = 1e-150;
+
 /// All that is asked of a policy.
 #[derive(Debug)]
 pub struct Evaluation<R> {
@@ -25,7 +28,7 @@ pub struct Evaluation<R> {
     /// ν for each row.
     occupancy: Vec<R>,
     /// Q for each entry of a point.
-    action_values: Vec<R>,
+    pub(super) action_values: Vec<R>,
 }
 
 /// A number type on which policies are evaluated.
@@ -44,7 +47,11 @@ impl Evaluate for f64 {
     fn evaluate(mdp: &Mdp, x: &[f64]) -> Arc<Evaluation<f64>> {
         let recent = || mdp.recent.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = recent().iter().find(|(point, _)| point == x).map(|(_, known)| known.clone());
-        let evaluation = known.unwrap_or_else(|| Arc::new(mdp.evaluate_with(x, Chain::approximate_solver)));
+        let evaluation = known.unwrap_or_else(|| {
+            let x: Vec<f64> =
+                x.iter().map(|&weight| if weight.abs() < UNTAKEN { 0.0 } else { weight }).collect();
+            Arc::new(mdp.evaluate_with(&x, Chain::approximate_solver))
+        });
         let mut recent = recent();
         recent.retain(|(point, _)| point != x);
         recent.truncate(1);
@@ -89,10 +96,11 @@ impl Mdp {
         let mut chain = Chain::still(&self.pattern, &gamma);
         let (mut rewards, mut start) =
             (vec![zero.clone(); self.rows.len()], vec![zero.clone(); self.rows.len()]);
-        for (row, weights) in self.rows.iter().zip(x.chunks(self.width)) {
-            for (first, choice) in row.choices.clone().enumerate() {
-                let copies = weights.iter().skip(first).step_by(row.choices.len());
-                let share = vector::sum(copies.cloned()) / self.total_weight(choice, &zero);
+        for row in &self.rows {
+            for (choice, weight) in
+                row.choices.clone().zip(&x[row.choices.clone()]).filter(|(_, x)| !x.is_zero())
+            {
+                let share = weight.clone() / self.total_weight(choice, &zero);
                 for outcome in self.outcomes_of(choice) {
                     let probability = share.clone() * outcome.weight;
                     rewards[row.vertex] = probability.clone() * outcome.reward + &rewards[row.vertex];
@@ -109,13 +117,13 @@ impl Mdp {
         let value = -vector::dot(&start, &values);
         values.push(zero.clone());
         let future = vector::scaled(&values, &gamma);
-        let by_choice: Vec<R> = (0..self.choices.len())
+        let action_values = (0..self.choices.len())
             .map(|choice| self.mean(choice, &zero, |outcome| future[outcome.vertex].clone() + outcome.reward))
             .collect();
         Evaluation {
             value,
             occupancy: self.rows.iter().map(|row| occupancy[row.vertex].clone()).collect(),
-            action_values: self.choice_of_each_entry().map(|choice| by_choice[choice].clone()).collect(),
+            action_values,
         }
     }
 
@@ -138,11 +146,11 @@ impl Mdp {
     /// and the loss from every start; unlike `bfbe`, it is not small on a plateau.
     pub(super) fn bellman_gap<R: Evaluate>(&self, x: &[R]) -> R {
         let evaluation = R::evaluate(self, x);
-        let gains =
-            x.chunks(self.width).zip(evaluation.action_values.chunks(self.width)).map(|(weights, q)| {
-                let best = vector::max(q.iter().cloned());
-                vector::sum(weights.iter().zip(q).map(|(weight, q)| (best.clone() - q) * weight))
-            });
+        let gains = self.rows.iter().map(|row| {
+            let (weights, q) = (&x[row.choices.clone()], &evaluation.action_values[row.choices.clone()]);
+            let best = vector::max(q.iter().cloned());
+            vector::sum(weights.iter().zip(q).map(|(weight, q)| (best.clone() - q) * weight))
+        });
         let residual = vector::max(gains).positive_part();
         self.horizon(&residual) * residual
     }
@@ -155,7 +163,7 @@ impl Mdp {
         let (here, there) = (f64::evaluate(self, x), f64::evaluate(self, next));
         let q_error = SOLVE_ERROR * self.largest_action_value(x);
         let row = |row: usize| {
-            let entries = row * self.width..(row + 1) * self.width;
+            let entries = self.rows[row].choices.clone();
             // Both rows sum to one, so Q may be measured from the likeliest action, whose move is all rounding.
             let likeliest = entries.clone().max_by(|&a, &b| x[a].total_cmp(&x[b])).unwrap_or_default();
             let (before, after) = (here.occupancy[row], there.occupancy[row]);
@@ -180,8 +188,10 @@ impl<R: Evaluate> Objective<R> for Mdp {
     /// ∂F/∂π(a|s) = −ν(s)·Q(s, a).
     fn gradient(&self, x: &[R], gradient: &mut [R]) {
         let evaluation = R::evaluate(self, x);
-        for (index, (entry, q)) in gradient.iter_mut().zip(&evaluation.action_values).enumerate() {
-            *entry = -(q.clone() * &evaluation.occupancy[index / self.width]);
+        for (row, occupancy) in self.rows.iter().zip(&evaluation.occupancy) {
+            for choice in row.choices.clone() {
+                gradient[choice] = -(evaluation.action_values[choice].clone() * occupancy);
+            }
         }
     }
 }

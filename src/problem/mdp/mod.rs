@@ -2,9 +2,11 @@
 
 mod chain;
 mod evaluation;
+mod improvement;
 mod pattern;
 mod sample;
 
+use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 
@@ -29,7 +31,7 @@ pub enum MdpError {
     #[error("a reward of {0:e} is past the limit of ±{max:e}; rescale the rewards", max = Mdp::MAX_REWARD)]
     Reward(f64),
     #[error(
-        "{states} states with up to {actions} actions each are past the limit of {max} pairs",
+        "{states} states and {actions} actions are past the limit of {max} pairs of a state and an action that it offers",
         max = Mdp::MAX_PAIRS
     )]
     TooLarge { states: usize, actions: usize },
@@ -39,15 +41,14 @@ pub enum MdpError {
 
 /// F(π) = −E Σₕ γʰ·reward, from a start that is uniform over all states, terminal ones included.
 ///
-/// A point has one row, a simplex, for each state that is not terminal. The rows are equally long: a state
-/// with fewer actions repeats them, which changes neither the optimum nor the entropic step.
-/// [`policy`](Self::policy) adds the copies up.
+/// A point has one row, a simplex, for each state that is not terminal, with an entry for each action that it
+/// offers. The longest rows come first, so that rows of one length share a kernel; [`policy`](Self::policy) gives the
+/// entries in the order of the table.
 #[derive(Debug)]
 pub struct Mdp {
     gamma: Constant,
-    width: usize,
     rows: Vec<Row>,
-    /// The outcomes of each pair of a state and an action that it offers.
+    /// The outcomes of each pair of a state and an action that it offers, which is an entry of a point.
     choices: Vec<Range<usize>>,
     outcomes: Vec<Outcome>,
     pattern: Pattern,
@@ -61,6 +62,8 @@ pub struct Mdp {
 struct Row {
     vertex: usize,
     choices: Range<usize>,
+    /// Where its choices begin among those of the table.
+    in_table: usize,
 }
 
 #[derive(Debug)]
@@ -75,7 +78,7 @@ struct Outcome {
 }
 
 impl Mdp {
-    /// The most entries in a point: states that are not terminal, times the most actions that one offers.
+    /// The most entries in a point: pairs of a state and an action that it offers.
     pub const MAX_PAIRS: usize = 1 << 24;
 
     /// The largest magnitude of a reward, which keeps squared gradients finite.
@@ -89,27 +92,31 @@ impl Mdp {
         if let Some(large) = table.transitions().iter().find(|t| t.reward.abs() > Self::MAX_REWARD) {
             return Err(MdpError::Reward(large.reward));
         }
-        let offered: Vec<_> = table.choices().collect();
-        let by_state: Vec<_> = offered.chunk_by(|a, b| a[0].state == b[0].state).collect();
-        let (size, width) = (by_state.len(), by_state.iter().map(|row| row.len()).max().unwrap_or(1));
-        if size.saturating_mul(width) > Self::MAX_PAIRS {
-            return Err(MdpError::TooLarge { states: size, actions: width });
+        let in_table: Vec<_> = table.choices().collect();
+        if in_table.len() > Self::MAX_PAIRS {
+            return Err(MdpError::TooLarge { states: table.states().len(), actions: table.actions().len() });
         }
+        let by_state: Vec<_> = in_table.chunk_by(|a, b| a[0].state == b[0].state).collect();
+        let mut by_state: Vec<_> = spans(&by_state).zip(by_state.iter().copied()).collect();
+        by_state.sort_by_key(|(span, _)| Reverse(span.len()));
+        let (places, by_state): (Vec<_>, Vec<_>) = by_state.into_iter().unzip();
+        let (size, offered) = (by_state.len(), by_state.concat());
         let mut row_of = vec![size; table.states().len()];
         for (row, choices) in by_state.iter().enumerate() {
             row_of[choices[0][0].state] = row;
         }
-        let moves = table.transitions().iter().map(|t| (row_of[t.state], row_of[t.next_state]));
+        let transitions = offered.iter().copied().flatten();
+        let moves = transitions.clone().map(|t| (row_of[t.state], row_of[t.next_state]));
         let (pattern, mut vertices) = Pattern::new(size, moves.clone().filter(|&(_, to)| to < size));
         vertices.push(size);
-        let outcomes = table.transitions().iter().zip(moves).map(|(t, (from, row))| {
+        let outcomes = transitions.zip(moves).map(|(t, (from, row))| {
             let (vertex, edge) = (vertices[row], pattern.edge(vertices[from], vertices[row]));
             Outcome { weight: t.probability, reward: t.reward, row, vertex, edge }
         });
-        let rows = spans(&by_state).zip(&vertices).map(|(choices, &vertex)| Row { vertex, choices });
+        let rows = spans(&by_state).zip(&vertices).zip(places);
+        let rows = rows.map(|((choices, &vertex), place)| Row { vertex, choices, in_table: place.start });
         Ok(Self {
             gamma,
-            width,
             rows: rows.collect(),
             choices: spans(&offered).collect(),
             outcomes: outcomes.collect(),
@@ -154,7 +161,7 @@ impl Mdp {
         Self::from_rows(&rows, gamma)
     }
 
-    /// The same process, always started in the first state that is not terminal.
+    /// The same process, always started in the state of the first row.
     #[cfg(feature = "exact")]
     pub(crate) fn started_in_first_state(self) -> Self {
         Self { starts: 0..1, recent: Recent::default(), ..self }
@@ -162,23 +169,26 @@ impl Mdp {
 
     /// The product of simplices in which the points lie.
     pub fn domain(&self) -> Domain {
-        Domain::Simplices(self.rows.len())
+        let mut parts: Vec<_> = self.blocks().collect();
+        if parts.len() == 1 { parts.swap_remove(0).0 } else { Domain::Product(parts) }
+    }
+
+    /// The domain and the dimension of each run of equally long rows.
+    fn blocks(&self) -> impl Iterator<Item = (Domain, usize)> {
+        let runs = self.rows.chunk_by(|a, b| a.choices.len() == b.choices.len());
+        runs.map(|rows| (Domain::Simplices(rows.len()), rows.len() * rows[0].choices.len()))
     }
 
     /// The policy of the point `x`: a probability for each of the table's [choices](TransitionTable::choices).
     pub fn policy(&self, x: &[f64]) -> Vec<f64> {
         let mut policy = vec![0.0; self.choices.len()];
-        for (choice, weight) in self.choice_of_each_entry().zip(x) {
-            policy[choice] += weight;
-        }
+        self.places().zip(x).for_each(|(place, &weight)| policy[place] = weight);
         policy
     }
 
     /// The point of a `policy`, which has a probability for each of the table's choices.
     pub fn point(&self, policy: &[f64]) -> Vec<f64> {
-        let copies = self.policy(&vec![1.0; self.dim()]);
-        let shares: Vec<f64> = policy.iter().zip(copies).map(|(weight, copies)| weight / copies).collect();
-        self.choice_of_each_entry().filter_map(|choice| shares.get(choice).copied()).collect()
+        self.places().filter_map(|place| policy.get(place).copied()).collect()
     }
 
     /// H = 1/(1 − γ), at the precision of `like`.
@@ -197,8 +207,19 @@ impl Mdp {
         (0..self.choices.len()).map(move |choice| self.mean(choice, &zero, |outcome| zero + outcome.reward))
     }
 
-    fn choice_of_each_entry(&self) -> impl Iterator<Item = usize> {
-        self.rows.iter().flat_map(|row| row.choices.clone().cycle().take(self.width))
+    /// Where each entry of a point stands among the table's choices.
+    fn places(&self) -> impl Iterator<Item = usize> {
+        self.rows.iter().flat_map(|row| row.in_table..row.in_table + row.choices.len())
+    }
+
+    /// The most actions that a state offers.
+    fn width(&self) -> usize {
+        self.rows[0].choices.len()
+    }
+
+    /// In the units of [`Model::cost`], with the backtracking that goes with it.
+    fn evaluation_cost(&self) -> f64 {
+        200.0 * self.outcomes.len() as f64 + 4.0 * self.pattern.work as f64
     }
 
     fn outcomes_of(&self, choice: usize) -> &[Outcome] {
@@ -208,17 +229,31 @@ impl Mdp {
 
 impl Model for Mdp {
     fn dim(&self) -> usize {
-        self.rows.len() * self.width
+        self.choices.len()
+    }
+
+    /// `simplices:ROWS` stands for a simplex for each state, however many actions each offers.
+    fn fitted(&self, setting: &Setting) -> Option<Setting> {
+        let is_plain =
+            *setting.domain() == Domain::Simplices(self.rows.len()) && setting.regulariser().is_none();
+        (is_plain && *setting.domain() != self.domain()).then_some(())?;
+        let on =
+            |domain: Domain| Setting::parse(&setting.geometry().name(), Some(&domain.to_string()), None).ok();
+        Setting::product(self.blocks().map(|(domain, dim)| Some((on(domain)?, dim))).collect::<Option<_>>()?)
+            .ok()
     }
 
     /// Fact 1's constant times the largest expected reward. A norm that only dominates ℓ₂, and not ‖·‖₂,₁, pays
     /// the number of actions on top.
     fn smoothness(&self, setting: &Setting) -> Result<f64, Error> {
+        let setting = &self.fitted(setting).unwrap_or_else(|| setting.clone());
         if *setting.domain() != self.domain() || !setting.regulariser().is_none() {
             let requirement = "one simplex for each state that is not terminal, and no regulariser";
             return Err(Error::unfit("mdp", setting, requirement));
         }
-        let actions = if matches!(setting.geometry().norm(), Norm::RowSums(_)) { 1 } else { self.width };
+        let sums_rows =
+            setting.blocks(self.dim()).all(|(_, block)| matches!(block.geometry().norm(), Norm::RowSums(_)));
+        let actions = if sums_rows { 1 } else { self.width() };
         let reward = vector::max(self.rewards().map(|reward| reward.abs()));
         // At γ = 0 F is linear, and any ℓ > 0 serves. With a far smaller one, exp(−g/ℓ) would underflow even in MPFR.
         let ell =
@@ -229,7 +264,19 @@ impl Model for Mdp {
     /// Every state takes its actions equally often.
     fn start(&self, _setting: &Setting, _random: &mut Random) -> Vec<f64> {
         let shares = |row: &Row| vec![1.0 / row.choices.len() as f64; row.choices.len()];
-        self.point(&self.rows.iter().flat_map(shares).collect::<Vec<_>>())
+        self.rows.iter().flat_map(shares).collect()
+    }
+
+    fn cost(&self) -> f64 {
+        self.evaluation_cost()
+    }
+
+    fn has_one_basin(&self) -> bool {
+        true
+    }
+
+    fn proposal(&self, _setting: &Setting, x: &[f64]) -> Option<Vec<f64>> {
+        Some(self.improved_policy(x))
     }
 
     fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> Evaluation {
@@ -248,7 +295,7 @@ impl Model for Mdp {
     /// A draw has one row, whose entries are at most H·|reward|·n for a geometric n with E n² ≤ 2H².
     fn variance_bound(&self) -> Option<f64> {
         let reward = vector::max(self.outcomes.iter().map(|outcome| outcome.reward.abs()));
-        Some(2.0 * self.width as f64 * (reward * self.horizon(&0.0).powi(2)).powi(2))
+        Some(2.0 * self.width() as f64 * (reward * self.horizon(&0.0).powi(2)).powi(2))
     }
 
     fn lower_bound(&self) -> Option<f64> {

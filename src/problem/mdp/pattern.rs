@@ -16,6 +16,8 @@ pub(super) struct Pattern {
     ends: Vec<u32>,
     /// Whether the edges include all that elimination fills in.
     pub is_filled: bool,
+    /// About the multiplications of a solve.
+    pub work: usize,
 }
 
 impl Pattern {
@@ -45,7 +47,9 @@ impl Pattern {
             ends[starts[vertex]..].sort_unstable();
             starts.push(ends.len());
         }
-        (Self { starts, ends, is_filled }, vertices)
+        let elimination = starts.windows(2).map(|span| (span[1] - span[0]).pow(2)).sum();
+        let work = if is_filled { elimination } else { 2 * WORK_PER_EDGE * ends.len() };
+        (Self { starts, ends, is_filled, work }, vertices)
     }
 
     pub fn vertices(&self) -> usize {

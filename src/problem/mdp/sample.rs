@@ -1,6 +1,6 @@
 //! An unbiased policy gradient from sampled trajectories.
 
-use rand::RngExt;
+use rand::{Rng, RngExt, SeedableRng};
 
 use super::{Mdp, Outcome};
 use crate::problem::Random;
@@ -16,15 +16,16 @@ impl Mdp {
         gradient.fill(0.0);
         let scale = self.horizon(&0.0) / batch as f64;
         for _ in 0..batch {
+            // With a stream of its own, each draw stays the same at a nearby policy however the others change.
+            let random = &mut Random::seed_from_u64(random.next_u64());
             let (start, time) = (random.random_range(self.starts.clone()), self.geometric_time(random));
             let (visited, _) = self.follow(x, start, time, random);
             let Some(row) = self.rows.get(visited) else { continue };
             let time = self.geometric_time(random);
-            for (first, choice) in row.choices.clone().enumerate() {
+            for choice in row.choices.clone() {
                 let outcome = self.draw_outcome(choice, random);
                 let earned = outcome.reward + self.follow(x, outcome.row, time, random).1;
-                let entries = gradient.iter_mut().skip(visited * self.width).take(self.width);
-                entries.skip(first).step_by(row.choices.len()).for_each(|entry| *entry -= scale * earned);
+                gradient[choice] -= scale * earned;
             }
         }
     }
@@ -38,9 +39,9 @@ impl Mdp {
     fn follow(&self, x: &[f64], mut row: usize, time: usize, random: &mut Random) -> (usize, f64) {
         let mut earned = 0.0;
         for _ in 0..time {
-            let Some((state, weights)) = self.rows.get(row).zip(x.chunks(self.width).nth(row)) else { break };
-            let entry = position_of(random.random(), weights.iter().copied());
-            let outcome = self.draw_outcome(state.choices.start + entry % state.choices.len(), random);
+            let Some(state) = self.rows.get(row) else { break };
+            let entry = position_of(random.random(), x[state.choices.clone()].iter().copied());
+            let outcome = self.draw_outcome(state.choices.start + entry, random);
             earned += outcome.reward;
             row = outcome.row;
         }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{RunError, RunEvent, RunRequest, Start, Watcher};
 use crate::data::{self, Coordinates, Dataset, Matrix, Names, Scaling, Targets};
+use crate::geometry::{Domain, Setting};
 
 /// What a model is fitted to.
 #[derive(Clone, Debug)]
@@ -61,6 +62,28 @@ pub(super) fn prepare(data: &mut Dataset, request: &RunRequest) -> Result<Option
         data.add_intercept()?;
     }
     Ok(scaling)
+}
+
+/// The setting for this many `columns`, in which the last is free and not penalised if it is the intercept.
+pub(super) fn with_intercept(
+    setting: Setting,
+    request: &RunRequest,
+    columns: usize,
+) -> Result<Setting, RunError> {
+    Ok(if request.intercept { setting.with_intercept(columns - 1)? } else { setting })
+}
+
+/// Version 0.1 counted the intercept towards the simplex. Scales the weights of such a `start` up to it, and says
+/// whether it did.
+pub(super) fn free_stored_intercept(setting: &Setting, start: &mut [f64]) -> bool {
+    let (domain, weights) = (setting.domain(), ..start.len().saturating_sub(1));
+    let is_stored =
+        *domain == Domain::SIMPLEX && domain.check(start).is_ok() && domain.check(&start[weights]).is_err();
+    if is_stored {
+        let positive: Vec<f64> = start[weights].iter().map(|weight| weight.max(f64::MIN_POSITIVE)).collect();
+        start[weights].copy_from_slice(&domain.settle(&positive));
+    }
+    is_stored
 }
 
 /// The value of each coordinate at the start, if the request gives one.

@@ -7,7 +7,7 @@ use super::{ModelKind, RunData, RunError, RunRequest, Watcher, input};
 use crate::data::{self, Coordinates, Dataset, Loaded, Matrix, Names, Scaling, Target};
 use crate::geometry::Setting;
 use crate::number::Constant;
-use crate::problem::{self, Autoencoder, CertifiableModel, Linear, Mdp};
+use crate::problem::{self, Autoencoder, CertifiableModel, Linear, Mdp, Model};
 
 /// The most entries of a solution.
 const MAX_ENTRIES: usize = 100_000_000;
@@ -27,7 +27,7 @@ enum Variables {
     Entries,
     /// Those of the columns that are not empty.
     Support(Support),
-    /// A policy, which the solver's point pads.
+    /// A policy, in the order of the solver's point.
     Policy(Arc<Mdp>),
 }
 
@@ -161,12 +161,21 @@ impl Source<'_> {
             return Err(RunError::TooManyEntries { entries: coordinates.count(), limit: MAX_ENTRIES });
         }
         let mut start = input::start(request, &coordinates)?;
+        if start
+            .as_mut()
+            .is_some_and(|start| request.intercept && input::free_stored_intercept(&setting, start))
+        {
+            notes.push(
+                "the weights of the start shared the simplex with its intercept, and now sum to 1".to_owned(),
+            );
+        }
         let support = Support::of(&features, &setting, start.as_deref(), request.rank.unwrap_or(1));
         if let Some(support) = &support {
             features = features.narrowed(support.columns());
             start = start.map(|weights| support.narrow(&weights));
             notes.push(support.note());
         }
+        let setting = input::with_intercept(setting, request, features.columns())?;
         let (model, variables) =
             (Arc::new(build(features, targets)?), support.map_or(Variables::Entries, Variables::Support));
         let description = Description { notes, scaling, ..Description::new(self.kind, &counts, coordinates) };
@@ -186,6 +195,7 @@ impl Source<'_> {
         )?;
         let mdp = Arc::new(Mdp::new(&table, gamma)?);
         let setting = request.setting(Some("entropy"), Some(&mdp.domain().to_string()))?;
+        let setting = mdp.fitted(&setting).unwrap_or(setting);
         let (states, actions) = (table.states(), table.actions());
         let state_names: Names = table.choices().map(|outcomes| &states[outcomes[0].state]).collect();
         let coordinates = Coordinates::new("state", state_names, "probability")

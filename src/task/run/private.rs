@@ -67,6 +67,10 @@ pub(super) fn train(
         }
         input::start(request, &coordinates(names)).or(Err(error))
     })?;
+    if let Some(start) = options.start.as_mut().filter(|_| request.intercept) {
+        input::free_stored_intercept(&setting, start);
+    }
+    let setting = input::with_intercept(setting, request, data.features.columns())?;
 
     let mut training = Training::new(&data.features, &data.targets, &setting, &options)?;
     let (plan, mut flow) = (training.plan(), watcher(RunEvent::Ready));

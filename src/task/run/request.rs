@@ -59,7 +59,7 @@ pub struct RunRequest {
         arg(long, value_name = "G", allow_negative_numbers = true, help_heading = "Model")
     )]
     pub gamma: Option<f64>,
-    /// Add a column of ones; the domain and the regulariser cover its coefficient too
+    /// Fit an intercept, which is neither penalised nor constrained
     #[cfg_attr(feature = "cli", arg(long, help_heading = "Model"))]
     pub intercept: bool,
     /// Bring the columns to one scale; the solution then refers to the scaled columns
@@ -113,8 +113,8 @@ pub struct RunRequest {
         arg(long, value_name = "N|full", default_value = "full", help_heading = "Solver")
     )]
     pub batch: Batch,
-    /// backtracking, constant[:ETA], sqrt[:ETA] or theorem1[:SIGMA2[:LAMBDA0]] [default: backtracking; with a
-    /// batch, sqrt]
+    /// backtracking, adaptive, constant[:ETA], sqrt[:ETA] or theorem1[:SIGMA2[:LAMBDA0]] [default: backtracking;
+    /// with a batch, adaptive]
     #[cfg_attr(
         feature = "cli",
         arg(long, value_name = "RULE", allow_negative_numbers = true, help_heading = "Solver")
@@ -123,9 +123,9 @@ pub struct RunRequest {
     /// Stop when the objective changes by less than this fraction of itself
     #[cfg_attr(feature = "cli", arg(long, value_name = "T", help_heading = "Solver"))]
     pub tolerance: Option<f64>,
-    /// Take mirror steps alone, with no quasi-Newton leaps between them when backtracking is slow
-    #[cfg_attr(feature = "cli", arg(long, help_heading = "Solver"))]
-    pub no_leaps: bool,
+    /// Take mirror steps alone, with no Newton or quasi-Newton steps between them
+    #[cfg_attr(feature = "cli", arg(long, alias = "no-leaps", help_heading = "Solver"))]
+    pub no_second_order: bool,
     /// Continue from a file that --out wrote
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", help_heading = "Solver"))]
     pub start: Option<Start>,
@@ -219,7 +219,12 @@ impl RunRequest {
                 "--steps",
                 "nothing would test it",
             ),
-            (self.no_leaps && !backtracks, "--no-leaps", "this step rule", "it applies only to backtracking"),
+            (
+                self.no_second_order && !backtracks,
+                "--no-second-order",
+                "this step rule",
+                "it applies only to backtracking",
+            ),
         ])
     }
 
@@ -269,7 +274,7 @@ impl RunRequest {
             (self.certify.is_some(), "--certify", shows),
             (self.report.is_some(), "--report", shows),
             (self.tolerance.is_some(), "--tolerance", plans),
-            (self.no_leaps, "--no-leaps", plans),
+            (self.no_second_order, "--no-second-order", plans),
         ];
         first_conflict(flags.map(|(is_given, flag, reason)| (is_given, flag, "--private", reason)))
     }

@@ -26,7 +26,7 @@ pub(super) fn solve(
         steps: request.steps,
         batch: request.batch.0,
         rule: request.step,
-        leaps: !request.no_leaps,
+        second_order: !request.no_second_order,
         tolerance: request.tolerance.unwrap_or(default.tolerance),
         seed: request.seed.unwrap_or(default.seed),
         start,
@@ -66,8 +66,9 @@ pub struct Ending {
     pub status: String,
     /// The step rule, as its flag takes it.
     pub step: String,
-    /// The number of quasi-Newton leaps.
-    pub leaps: u64,
+    /// The number of Newton and quasi-Newton steps.
+    #[serde(rename = "leaps")]
+    pub second_order_steps: u64,
     /// The kernel calls that needed big floats.
     pub fallbacks: u64,
     /// Why the run ended.
@@ -82,13 +83,14 @@ impl Ending {
     pub(super) fn new(solution: &Solution, request: &RunRequest) -> Self {
         let gradients =
             request.batch.0.map_or("full gradients".to_owned(), |size| format!("batches of {size}"));
-        let method = match (solution.schedule, solution.leaps) {
+        let rule = if request.batch.0.is_some() { "adaptive" } else { "backtracking" };
+        let method = match (solution.schedule, solution.second_order_steps) {
             (Some(Schedule::Constant(eta)), _) => format!("{gradients}, step size {}", rounded(eta, 4)),
             (Some(Schedule::InverseRoot(eta)), _) => {
                 format!("{gradients}, step size {}/√(t+1)", rounded(eta, 4))
             }
-            (None, 0) => format!("{gradients}, backtracking"),
-            (None, leaps) => format!("{gradients}, backtracking, quasi-Newton leaps: {leaps}"),
+            (None, 0) => format!("{gradients}, {rule}"),
+            (None, count) => format!("{gradients}, {rule}, second-order steps: {count}"),
         };
         Self {
             objective: solution.objective,
@@ -97,8 +99,8 @@ impl Ending {
             steps: solution.steps,
             converged: solution.stop == Stop::Converged,
             status: solution.stop.to_string(),
-            step: solution.schedule.map_or("backtracking".to_owned(), |schedule| schedule.to_string()),
-            leaps: solution.leaps,
+            step: solution.schedule.map_or(rule.to_owned(), |schedule| schedule.to_string()),
+            second_order_steps: solution.second_order_steps,
             fallbacks: solution.fallbacks,
             stop: solution.stop,
             method,

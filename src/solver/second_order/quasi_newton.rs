@@ -1,33 +1,23 @@
-//! Quasi-Newton leaps between mirror steps.
-//!
-//! The steps that a first-order method needs grow with the condition number, which for unscaled features is
-//! often 10¹⁰. A leap moves on from the result of a mirror step to a point where Φ is lower still, so the
-//! descent that the step guarantees stands. It is a two-metric projected step (Bertsekas 1982) on the face
-//! of the domain that the iterate lies in.
-
-mod face;
-mod memory;
-mod metric;
+//! Quasi-Newton steps: two-metric projected L-BFGS (Bertsekas 1982) on the face of the domain that the iterate lies in.
 
 use std::mem;
 
-use face::{Face, refill};
-use memory::Memory;
-use metric::Metric;
-
-use super::backoff::Backoff;
-use super::point::Point;
+use super::face::{Face, refill};
+use super::memory::Memory;
+use super::metric::Metric;
 use crate::geometry::Setting;
 use crate::number::vector;
 use crate::problem::Model;
+use crate::solver::backoff::Backoff;
+use crate::solver::point::Point;
 
-/// The most leaps between two mirror steps.
+/// The most steps between two mirror steps.
 const IN_A_ROW: usize = 3;
 
-/// The share of the decrease that the slope promises which a leap must deliver.
+/// The share of the decrease that the slope promises which a step must deliver.
 const SUFFICIENT: f64 = 1e-4;
 
-/// A leap is lengthened while this share of the slope is left at its end.
+/// A step is lengthened while this share of the slope is left at its end.
 const STILL_STEEP: f64 = 0.9;
 
 /// The most evaluations in one line search.
@@ -37,8 +27,7 @@ const TRIALS: usize = 24;
 const REDIRECTIONS: usize = 4;
 
 #[derive(Debug)]
-pub(super) struct Leaper {
-    pub count: u64,
+pub(super) struct QuasiNewton {
     backoff: Backoff,
     face: Face,
     memory: Memory,
@@ -50,11 +39,10 @@ pub(super) struct Leaper {
     best: Point,
 }
 
-impl Leaper {
-    /// `None` on a product of simplices, where mirror steps alone do well.
-    pub fn new(setting: &Setting, start: &Point) -> Option<Self> {
-        Face::fits(setting.domain()).then(|| Self {
-            count: 0,
+impl QuasiNewton {
+    /// For a setting that [`Face::fits`].
+    pub fn new(start: &Point) -> Self {
+        Self {
             backoff: Backoff::default(),
             face: Face::default(),
             memory: Memory::new(start.x.len()),
@@ -63,24 +51,26 @@ impl Leaper {
             direction: Vec::new(),
             trial: start.clone(),
             best: start.clone(),
-        })
+        }
     }
 
-    /// Takes a few leaps from `here`, for as long as each lowers Φ by more than rounding.
-    pub fn advance(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) {
+    /// Takes a few steps from `here`, for as long as each lowers Φ by more than rounding, and counts them.
+    pub fn advance(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) -> u64 {
+        let mut count = 0;
         for _ in 0..IN_A_ROW {
             let target = here.objective - here.noise();
-            self.leap(model, setting, here);
+            count += u64::from(self.step(model, setting, here));
             if here.objective >= target {
                 break;
             }
         }
+        count
     }
 
     /// Moves `here` to a better point, if it finds one.
-    fn leap(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) {
+    fn step(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) -> bool {
         if self.backoff.is_waiting() {
-            return;
+            return false;
         }
         self.face.locate(setting, &here.x, &here.gradient);
         self.choose_coordinates(model, here);
@@ -88,22 +78,24 @@ impl Leaper {
             if self.memory.is_empty() {
                 self.backoff.fail();
             }
-            return self.memory.forget();
+            self.memory.forget();
+            return false;
         }
         let moved = self.best.x.iter().zip(&here.x).map(|(after, before)| after - before);
         let change = self.best.gradient.iter().zip(&here.gradient).map(|(after, before)| after - before);
-        let stiffness = self.face.stiffness;
-        self.memory.learn(moved.clone(), change.zip(moved).map(|(change, moved)| change + stiffness * moved));
+        let stiffened =
+            |(j, (change, moved)): (usize, (f64, f64))| change + self.face.stiffness_of(j) * moved;
+        self.memory.learn(moved.clone(), change.zip(moved).enumerate().map(stiffened));
         mem::swap(here, &mut self.best);
         self.backoff.succeed();
-        self.count += 1;
+        true
     }
 
     /// Sets each coordinate's unit, which is zero where the slope presses it against a bound.
     fn choose_coordinates(&mut self, model: &dyn Model, here: &Point) {
         let (face, scales) = (&self.face, model.scales());
-        let floor = face.stiffness.sqrt();
         let unit = |j: usize| {
+            let floor = face.stiffness_of(j).sqrt();
             let scale =
                 scales.map_or(1.0, |scales| if floor > 0.0 { scales[j].hypot(floor) } else { scales[j] });
             if face.room(j, here.x[j], -face.slope[j]) <= 0.0 {
@@ -178,7 +170,7 @@ impl Leaper {
                 &mut self.trial.x,
                 here.x.iter().zip(&self.direction).map(|(x, heading)| x + length * heading),
             );
-            self.face.retract(setting.domain(), &mut self.trial.x);
+            self.face.retract(setting, &mut self.trial.x);
             let moves = || self.trial.x.iter().zip(&here.x).map(|(after, before)| after - before);
             let promised: f64 = moves().zip(&self.face.slope).map(|(moved, slope)| moved * slope).sum();
             let mut shrink = 0.25;
@@ -212,7 +204,7 @@ impl Leaper {
                 redirections += 1;
                 self.aim(model, here);
             } else {
-                // Up to the first bound the direction is unspoilt, and a leap to it changes the face.
+                // Up to the first bound the direction is unspoilt, and a step to it changes the face.
                 let first = (0..here.x.len()).map(|j| self.reach(here, j)).fold(f64::INFINITY, f64::min)
                     * (1.0 + 1e-15);
                 (length, may_grow) =
@@ -226,6 +218,8 @@ impl Leaper {
     fn bending(&self, here: &Point) -> f64 {
         let moves = self.trial.x.iter().zip(&here.x).map(|(after, before)| after - before);
         let changes = self.trial.gradient.iter().zip(&here.gradient).map(|(after, before)| after - before);
-        moves.zip(changes).map(|(moved, change)| moved * (change + self.face.stiffness * moved)).sum()
+        let term =
+            |(j, (moved, change)): (usize, (f64, f64))| moved * (change + self.face.stiffness_of(j) * moved);
+        moves.zip(changes).enumerate().map(term).sum()
     }
 }

@@ -1,4 +1,4 @@
-//! The first estimate of the inverse Hessian on a face, which the memory of past leaps then corrects.
+//! The first estimate of the inverse Hessian on a face, which the memory of past steps then corrects.
 
 use crate::number::vector;
 use crate::problem::Preconditioner;

@@ -6,6 +6,39 @@ use crate::number::vector;
 /// A point this near to the radius of a ball, relatively, is on its boundary.
 const BOUNDARY: f64 = 1e-9;
 
+/// What a setting asks of the first `covered` coordinates. An intercept after them is free.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Constraints<'a> {
+    pub domain: &'a Domain,
+    pub covered: usize,
+    pub l1: f64,
+    pub l2: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl<'a> Constraints<'a> {
+    pub fn new(setting: &'a Setting, dim: usize) -> Self {
+        let (weights, setting) = setting.blocks(dim).next().unwrap_or((0..dim, setting));
+        let (domain, regulariser) = (setting.domain(), setting.regulariser());
+        let (low, high) = match domain {
+            _ if setting.geometry().needs_positive_points() => (Kernels::WEIGHT_FLOOR, f64::INFINITY),
+            Domain::Orthant | Domain::Simplices(_) => (0.0, f64::INFINITY),
+            Domain::Box(low, high) => (low.nearest(), high.nearest()),
+            Domain::Free | Domain::Ball(_) | Domain::L1Ball(_) | Domain::Product(_) => {
+                (f64::NEG_INFINITY, f64::INFINITY)
+            }
+        };
+        let (l1, l2) = (regulariser.l1().nearest(), regulariser.l2().nearest());
+        Self { domain, covered: weights.end, l1, l2, low, high }
+    }
+
+    /// Whether a coordinate can come to rest at zero.
+    pub fn has_kink(&self) -> bool {
+        self.l1 > 0.0 || matches!(self.domain, Domain::L1Ball(_))
+    }
+}
+
 /// Bounds on each coordinate, within which r is smooth, and at most one constraint ⟨normal, x⟩ = constant.
 #[derive(Debug, Default)]
 pub(super) struct Face {
@@ -15,26 +48,22 @@ pub(super) struct Face {
     pub normal: Vec<f64>,
     /// The gradient of the Lagrangian: that of Φ on this face, plus the constraint's multiple of its normal.
     pub slope: Vec<f64>,
-    /// The curvature that r and a round constraint add to that of F.
+    /// The curvature that r and a round constraint add to that of F, in the `covered` coordinates.
     pub stiffness: f64,
+    covered: usize,
 }
 
 impl Face {
-    /// Whether a domain has faces of this kind.
-    pub fn fits(domain: &Domain) -> bool {
-        domain.rows() == 1
+    /// Whether a setting has faces of this kind.
+    pub fn fits(setting: &Setting, dim: usize) -> bool {
+        let mut domains = setting.blocks(dim).map(|(_, block)| block.domain());
+        domains.next().is_some_and(|first| first.rows() == 1) && domains.all(|rest| *rest == Domain::Free)
     }
 
     /// Becomes the face at `x`, where F has the gradient `g`. A coordinate at a kink takes its downhill side.
     pub fn locate(&mut self, setting: &Setting, x: &[f64], g: &[f64]) {
-        let (domain, regulariser) = (setting.domain(), setting.regulariser());
-        let (l1, l2) = (regulariser.l1().nearest(), regulariser.l2().nearest());
-        let (low, high) = match domain {
-            _ if setting.geometry().needs_positive_points() => (Kernels::WEIGHT_FLOOR, f64::INFINITY),
-            Domain::Orthant | Domain::Simplices(_) => (0.0, f64::INFINITY),
-            Domain::Box(low, high) => (low.nearest(), high.nearest()),
-            _ => (f64::NEG_INFINITY, f64::INFINITY),
-        };
+        let Constraints { domain, covered, l1, l2, low, high } = Constraints::new(setting, x.len());
+        let (dim, x) = (x.len(), &x[..covered]);
         let side = |(&x, &g): (&f64, &f64)| match x {
             0.0 if low >= 0.0 => 1.0,
             0.0 if high <= 0.0 => -1.0,
@@ -57,7 +86,7 @@ impl Face {
             }
             _ => self.normal.clear(),
         }
-        self.stiffness = l2;
+        (self.stiffness, self.covered) = (l2, covered);
         if !self.normal.is_empty() {
             let multiplier = -vector::dot(x, &self.slope) / vector::dot(x, &self.normal);
             if multiplier > 0.0 || matches!(domain, Domain::Simplices(_)) {
@@ -66,6 +95,7 @@ impl Face {
                     .zip(&self.normal)
                     .for_each(|(slope, normal)| *slope += multiplier * normal);
                 self.stiffness += if matches!(domain, Domain::Ball(_)) { multiplier } else { 0.0 };
+                self.normal.resize(dim, 0.0);
             } else {
                 self.normal.clear();
             }
@@ -76,6 +106,14 @@ impl Face {
             sides.clone().map(|side| if has_kink && side > 0.0 { low.max(0.0) } else { low }),
         );
         refill(&mut self.high, sides.map(|side| if has_kink && side < 0.0 { high.min(0.0) } else { high }));
+        self.slope.extend(&g[covered..]);
+        self.low.resize(dim, f64::NEG_INFINITY);
+        self.high.resize(dim, f64::INFINITY);
+    }
+
+    /// The curvature that the setting adds along coordinate `j`.
+    pub fn stiffness_of(&self, j: usize) -> f64 {
+        if j < self.covered { self.stiffness } else { 0.0 }
     }
 
     /// How far coordinate `j` can move from `x` in the direction of the sign of `heading`.
@@ -84,7 +122,8 @@ impl Face {
     }
 
     /// Brings `x` back within the bounds, and scales it back to the domain's sum or radius.
-    pub fn retract(&self, domain: &Domain, x: &mut [f64]) {
+    pub fn retract(&self, setting: &Setting, x: &mut [f64]) {
+        let (domain, x) = (Constraints::new(setting, x.len()).domain, &mut x[..self.covered]);
         let clamp = |x: &mut [f64], factor: f64| {
             for ((x, low), high) in x.iter_mut().zip(&self.low).zip(&self.high) {
                 *x = (*x * factor).max(*low).min(*high);
@@ -95,7 +134,7 @@ impl Face {
             Domain::Simplices(_) => vector::absolute_sum(x).recip(),
             Domain::L1Ball(radius) => radius.nearest() / vector::absolute_sum(x),
             Domain::Ball(radius) => radius.nearest() / vector::squared_length(x).sqrt(),
-            _ => return,
+            Domain::Free | Domain::Orthant | Domain::Box(..) | Domain::Product(_) => return,
         };
         if factor < 1.0 || !self.normal.is_empty() {
             clamp(x, factor);

@@ -1,0 +1,143 @@
+//! Second-order steps between the mirror steps.
+//!
+//! The steps that a first-order method needs grow with the condition number, which for unscaled features is often
+//! 10¹⁰ or more. A second-order step moves on from the result of a mirror step to a point where Φ is lower still, so
+//! the descent that the mirror step guarantees stands. It is the model's own proposal, a Newton step where the
+//! Hessian is affordable, and otherwise a quasi-Newton step.
+
+mod active_set;
+mod face;
+mod memory;
+mod metric;
+mod newton;
+mod quadratic;
+mod quasi_newton;
+
+use face::Face;
+pub(super) use newton::Decrement;
+use newton::Newton;
+use quasi_newton::QuasiNewton;
+
+use super::backoff::Backoff;
+use super::point::Point;
+use crate::geometry::Setting;
+use crate::problem::Model;
+
+/// The most Newton steps between two mirror steps.
+const IN_A_ROW: usize = 8;
+
+/// About the evaluations that a mirror step and the quasi-Newton steps after it take.
+const EVALUATIONS: f64 = 6.0;
+
+/// A Newton step is cheap if it costs this many evaluations, or [`TRIFLE`].
+const CHEAP: f64 = 20.0;
+
+/// About a millisecond, in the units of [`Model::cost`].
+const TRIFLE: f64 = 3e6;
+
+/// What a last, thorough search found out about a point.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Finding {
+    /// What a Newton step has left to gain.
+    Decrement(Decrement),
+    /// The same among the most suspect variables, since all of them cost too much; `None` if even that failed.
+    Partial(Option<Decrement>),
+    /// The point is at least as good as the model's own proposal.
+    Proposal,
+    /// The model offers neither.
+    Nothing,
+}
+
+pub(super) struct SecondOrder<'a> {
+    model: &'a dyn Model,
+    setting: &'a Setting,
+    /// `None` on a product of simplices, as is `quasi_newton`.
+    newton: Option<Newton<'a>>,
+    quasi_newton: Option<QuasiNewton>,
+    proposals: Backoff,
+    /// The work of the other steps since the last Newton step. A costly one waits until they have cost as much, so
+    /// a run takes at most about twice as long as the better of the two methods would.
+    credit: f64,
+    /// The steps taken, of all three kinds.
+    pub count: u64,
+}
+
+impl<'a> SecondOrder<'a> {
+    pub fn new(model: &'a dyn Model, setting: &'a Setting, start: &Point) -> Self {
+        let fits = Face::fits(setting, model.dim());
+        Self {
+            model,
+            setting,
+            newton: fits.then(|| Newton::new(model, setting)).flatten(),
+            quasi_newton: fits.then(|| QuasiNewton::new(start)),
+            proposals: Backoff::default(),
+            credit: 0.0,
+            count: 0,
+        }
+    }
+
+    /// Moves `here` on. Returns the decrement, if Newton steps have brought it down to `negligible`.
+    pub fn advance(&mut self, here: &mut Point, negligible: f64) -> Option<Decrement> {
+        if !self.proposals.is_waiting() && self.take_proposal(here) == Some(true) {
+            return None;
+        }
+        let (cost, mut has_moved) = (self.model.cost(), false);
+        self.credit += EVALUATIONS * cost;
+        for _ in 0..if self.model.is_convex() { IN_A_ROW } else { 1 } {
+            let budget = self.credit + (CHEAP * cost).max(TRIFLE);
+            let Some(step) = self.newton.as_mut().and_then(|newton| newton.step(here, budget)) else { break };
+            (self.credit, has_moved) = (0.0, step.has_moved);
+            self.count += u64::from(step.has_moved);
+            match step.decrement {
+                Some(decrement) if decrement.gain <= negligible.min(here.negligible(1e-9)) => {
+                    return Some(decrement);
+                }
+                Some(_) if !has_moved => break,
+                _ => {}
+            }
+        }
+        if !(has_moved && self.model.is_convex()) {
+            self.take_quasi_newton_steps(here);
+        }
+        None
+    }
+
+    /// Spares no cost to move `here` on, or to learn why it cannot be moved.
+    pub fn examine(&mut self, here: &mut Point) -> Finding {
+        if self.take_proposal(here).is_some() {
+            return Finding::Proposal;
+        }
+        let decrement = self.newton.as_mut().and_then(|newton| newton.examine(here));
+        if decrement.is_none() && self.count == 0 {
+            (0..12).for_each(|_| self.take_quasi_newton_steps(here));
+        }
+        match (decrement, &mut self.newton) {
+            (Some(decrement), _) => Finding::Decrement(decrement),
+            (None, Some(newton)) => Finding::Partial(newton.examine_suspects(here)),
+            (None, None) => Finding::Nothing,
+        }
+    }
+
+    fn take_quasi_newton_steps(&mut self, here: &mut Point) {
+        if let Some(quasi_newton) = &mut self.quasi_newton {
+            self.count += quasi_newton.advance(self.model, self.setting, here);
+        }
+    }
+
+    /// Whether the model's proposal was taken; `None` if it has none.
+    fn take_proposal(&mut self, here: &mut Point) -> Option<bool> {
+        let mut x = self.model.proposal(self.setting, &here.x)?;
+        self.setting.floor(&mut x);
+        let there = Point::new(self.model, self.setting, &x);
+        let gap = |point: &Point| self.model.optimality_gap(&point.x, &point.gradient);
+        let is_tied = there.objective <= here.objective + here.noise();
+        let is_better = there.objective < here.objective || (is_tied && gap(&there) < gap(here));
+        if is_better && there.is_finite() {
+            (*here, self.count) = (there, self.count + 1);
+            self.proposals.succeed();
+            return Some(true);
+        }
+        self.proposals.fail();
+        Some(false)
+    }
+}
