@@ -96,8 +96,8 @@ pub enum Fault {
     OtherDecimal(String),
     #[error("`{text}` is out of range: {requirement}")]
     OutOfRange { text: String, requirement: &'static str },
-    #[error("`{third}` is a third label, after `{first}` and `{second}`")]
-    ThirdLabel { first: String, second: String, third: String },
+    #[error("`{third}` is a third label, after `{}` and `{}`", known[0], known[1])]
+    ThirdLabel { third: String, known: Box<[String; 2]> },
     #[error("`{0}` is not one of the labels; --labels NEG,POS names them")]
     UnknownLabel(String),
     #[error("`{0}` is several labels, and a line may have only one")]

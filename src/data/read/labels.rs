@@ -8,7 +8,7 @@ use crate::data::{Error, Fault};
 
 /// What a label means: `1`, `+1`, `1.0` and `True` are one label, and so are `Yes` and `yes`.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
-enum Meaning {
+pub(super) enum Meaning {
     Number(f64),
     Word(String),
 }
@@ -51,17 +51,14 @@ impl FromStr for LabelPair {
 #[derive(Debug)]
 pub(super) enum Labels {
     /// The sign of each label is known beforehand.
-    Fixed(Signs),
+    Fixed(Vec<(Meaning, f64)>),
     /// Any two will do, and their signs are known only at the end.
     Open(Met),
 }
 
-#[derive(Debug)]
-pub(super) struct Signs(Vec<(Meaning, f64)>);
-
 impl Labels {
     pub fn named(LabelPair([negative, positive]): &LabelPair) -> Self {
-        Self::Fixed(Signs(vec![(negative.clone(), -1.0), (positive.clone(), 1.0)]))
+        Self::Fixed(vec![(negative.clone(), -1.0), (positive.clone(), 1.0)])
     }
 
     /// −1/0/no/false and 1/yes/true.
@@ -69,7 +66,7 @@ impl Labels {
         let numbers =
             [(-1.0, -1.0), (0.0, -1.0), (1.0, 1.0)].map(|(label, sign)| (Meaning::Number(label), sign));
         let words = [("no", -1.0), ("yes", 1.0)].map(|(label, sign)| (Meaning::Word(label.to_owned()), sign));
-        Self::Fixed(Signs(numbers.into_iter().chain(words).collect()))
+        Self::Fixed(numbers.into_iter().chain(words).collect())
     }
 
     /// The target for a label, which is provisional until [`finish`](Self::finish).
@@ -80,7 +77,7 @@ impl Labels {
                 let known = met.0.iter().position(|(spelling, _)| spelling == text);
                 Ok(known.map_or_else(|| met.learn(text, value_of(text)), Ok)? as f64)
             }
-            Self::Fixed(Signs(signs)) => {
+            Self::Fixed(signs) => {
                 let meaning = Meaning::of(text, value_of(text))?;
                 let sign = signs.iter().find(|(known, _)| *known == meaning).map(|&(_, sign)| sign);
                 sign.ok_or_else(|| Fault::UnknownLabel(excerpt(text)))
@@ -109,9 +106,8 @@ impl Met {
         }
         if let [(first, _), (second, _)] = &self.0[..] {
             return Err(Fault::ThirdLabel {
-                first: excerpt(first),
-                second: excerpt(second),
                 third: excerpt(text),
+                known: Box::new([excerpt(first), excerpt(second)]),
             });
         }
         self.0.push((text.to_vec(), meaning));
