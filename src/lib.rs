@@ -24,7 +24,13 @@ pub mod solver;
 pub mod privacy;
 
 #[cfg(feature = "exact")]
+mod language;
+
+#[cfg(feature = "exact")]
 pub mod claim;
+
+#[cfg(feature = "exact")]
+pub mod search;
 
 #[cfg(feature = "exact")]
 pub mod audit;

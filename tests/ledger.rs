@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use mirrorcheck::claim::{Case, Claim, Expectation, Family, Judge, Kind, Outcome, Search};
+use mirrorcheck::claim::{Case, Claim, Expectation, Judge, Objectives, Outcome, Search, Sort};
 use mirrorcheck::geometry::{Reading, Setting};
 use mirrorcheck::ledger::{self, ENTRIES, Entry, Options, Row};
 use proptest::collection::vec;
@@ -79,16 +79,16 @@ fn cases<'a>(claim: &'a Claim, setting: &'a Setting) -> impl Strategy<Value = Ca
         let mut values = json!({});
         for variable in claim.variables() {
             let v = next();
-            values[&variable.name] = match variable.kind {
-                Kind::Point if setting.geometry().needs_positive_points() => {
+            values[&variable.name] = match variable.sort {
+                Sort::Point if setting.geometry().needs_positive_points() => {
                     json!(setting.domain().settle(&v.into_iter().map(positive).collect::<Vec<_>>()))
                 }
-                Kind::Point => {
+                Sort::Point => {
                     json!(setting.domain().project(v.into_iter().map(|x| x.clamp(-1e6, 1e6)).collect()))
                 }
-                Kind::Vector => json!(v),
-                Kind::Positive => json!(positive(v[0])),
-                Kind::Noise => json!([[0.25, v.iter().map(|v| -3.0 * v).collect::<Vec<_>>()], [0.75, v]]),
+                Sort::Vector => json!(v),
+                Sort::Scalar => json!(positive(v[0])),
+                Sort::Noise => json!([[0.25, v.iter().map(|v| -3.0 * v).collect::<Vec<_>>()], [0.75, v]]),
             };
         }
         if !["A", "b", "c", "hinge"].iter().any(|name| spec.set.binds(name)) {
@@ -96,10 +96,10 @@ fn cases<'a>(claim: &'a Claim, setting: &'a Setting) -> impl Strategy<Value = Ca
             let rows: Vec<Vec<f64>> = b.iter().map(|_| next()).collect();
             let row = |i: usize| (0..b.len()).map(|j| rows[i.min(j)][i.max(j)]).collect::<Vec<_>>();
             let parts = [
-                (Family::Linear, "b", json!(b)),
-                (Family::Quadratic, "A", json!((0..b.len()).map(row).collect::<Vec<_>>())),
-                (Family::Relative, "c", json!(next()[0])),
-                (Family::Hinged, "hinge", json!([next()[0], next(), next()[0]])),
+                (Objectives::Linear, "b", json!(b)),
+                (Objectives::Quadratic, "A", json!((0..b.len()).map(row).collect::<Vec<_>>())),
+                (Objectives::Relative, "c", json!(next()[0])),
+                (Objectives::Hinged, "hinge", json!([next()[0], next(), next()[0]])),
             ];
             for (_, name, value) in parts.into_iter().filter(|(family, ..)| *family <= spec.objective) {
                 values[name] = value;

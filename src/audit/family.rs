@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use rand::RngExt;
 
 use super::{Case, Inputs, Value};
-use crate::claim::Kind;
+use crate::claim::Sort;
 use crate::geometry::{Domain, Setting};
 use crate::number::vector;
 use crate::problem::Random;
@@ -107,25 +107,25 @@ impl<'a> Draw<'a> {
         let Inputs { variables, fixed, .. } = self.inputs;
         let first = |wanted| variables.iter().find(|(_, kind)| *kind == wanted).map_or("", |(name, _)| name);
         let given = |kind| fixed.get(first(kind)).map(|value| value.entries().to_vec());
-        let point = given(Kind::Point).unwrap_or_else(|| self.point());
-        let scalar = given(Kind::Positive).map_or_else(|| self.positive(), |entries| entries[0]);
-        let eta = if first(Kind::Positive).starts_with("rho") { scalar.recip() } else { scalar };
+        let point = given(Sort::Point).unwrap_or_else(|| self.point());
+        let scalar = given(Sort::Scalar).map_or_else(|| self.positive(), |entries| entries[0]);
+        let eta = if first(Sort::Scalar).starts_with("rho") { scalar.recip() } else { scalar };
         let gradient = self.gradient(&point, eta);
         let follows = matches!(self.pattern, Close | Adjacent);
         let mut case = Case::default();
         for (name, kind) in variables {
             let is_first = name == first(*kind);
             let value = match kind {
-                Kind::Point if is_first => Value::Vector(point.clone()),
-                Kind::Point if follows => Value::Vector(self.near(&point)),
-                Kind::Point => Value::Vector(self.point()),
-                Kind::Vector if is_first => Value::Vector(gradient.clone()),
-                Kind::Vector if follows => Value::Vector(self.near(&gradient)),
-                Kind::Vector => Value::Vector(self.vector()),
-                Kind::Positive if is_first => Value::Scalar(scalar),
-                Kind::Positive if follows => Value::Scalar(self.near(&[scalar])[0]),
-                Kind::Positive => Value::Scalar(self.positive()),
-                Kind::Noise => {
+                Sort::Point if is_first => Value::Vector(point.clone()),
+                Sort::Point if follows => Value::Vector(self.near(&point)),
+                Sort::Point => Value::Vector(self.point()),
+                Sort::Vector if is_first => Value::Vector(gradient.clone()),
+                Sort::Vector if follows => Value::Vector(self.near(&gradient)),
+                Sort::Vector => Value::Vector(self.vector()),
+                Sort::Scalar if is_first => Value::Scalar(scalar),
+                Sort::Scalar if follows => Value::Scalar(self.near(&[scalar])[0]),
+                Sort::Scalar => Value::Scalar(self.positive()),
+                Sort::Noise => {
                     case.nested.push((name.clone(), self.noise()));
                     continue;
                 }

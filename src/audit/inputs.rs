@@ -9,7 +9,7 @@ use rand::SeedableRng;
 
 use super::family::{Draw, pick};
 use super::{Case, Dtype, Family, Subject, Value};
-use crate::claim::Kind;
+use crate::claim::{Sort, Variable};
 use crate::geometry::{Domain, Setting};
 use crate::number::{Enclosure, GmpFraction, vector};
 use crate::problem::Random;
@@ -40,7 +40,7 @@ const ATTEMPTS: usize = 40;
 pub struct Inputs {
     pub(super) setting: Setting,
     subject: Arc<Subject>,
-    pub(super) variables: Vec<(String, Kind)>,
+    pub(super) variables: Vec<(String, Sort)>,
     pub(super) fixed: Case,
     pub(super) dtype: Dtype,
     pub(super) families: Vec<Family>,
@@ -52,7 +52,7 @@ impl Inputs {
     pub fn new(setting: &Setting, subject: impl Into<Subject>, dtype: Dtype) -> Self {
         let subject: Arc<Subject> = Arc::new(subject.into());
         let variables = subject.variables();
-        let has_gradient = variables.iter().any(|(_, kind)| *kind == Kind::Vector);
+        let has_gradient = variables.iter().any(|(_, kind)| *kind == Sort::Vector);
         let families = Family::ALL.into_iter().filter(|family| has_gradient || !family.needs_gradient());
         // A simplex of one entry is a single point.
         let rows = setting.domain().rows();
@@ -61,7 +61,7 @@ impl Inputs {
         } else {
             1
         });
-        let dims: Vec<usize> = match subject.fixed.dim() {
+        let dims: Vec<usize> = match subject.expression.dimension(&subject.fixed) {
             Ok(Some((dim, _))) => vec![dim],
             _ => DIMS.into_iter().chain([3 * rows]).map(|dim| dim.max(least)).collect(),
         };
@@ -96,10 +96,12 @@ impl Inputs {
 
     /// A case near `case` in which every value is one that its variable may take.
     pub(super) fn fitted(&self, case: &Case) -> Case {
-        let mut fitted = case.map(|index, value| match Kind::of(&case.variables[index].0) {
-            Some(Kind::Point) => Value::Vector(self.point(value.entries().to_vec())),
-            Some(Kind::Positive) => value.map(|&entry| self.positive(entry)),
-            _ => value.map(|&entry| self.dtype.finite(entry)),
+        let mut fitted = case.map(|index, value| {
+            match Variable::by_default(&case.variables[index].0).map(|variable| variable.sort) {
+                Some(Sort::Point) => Value::Vector(self.point(value.entries().to_vec())),
+                Some(Sort::Scalar) => value.map(|&entry| self.positive(entry)),
+                _ => value.map(|&entry| self.dtype.finite(entry)),
+            }
         });
         fitted.extend(&self.fixed);
         fitted

@@ -218,7 +218,7 @@ impl Audit {
 
     /// Checks that drawn cases fit `subject` at all. If they do not, an audit can only be inconclusive.
     pub fn check(&self, subject: &Subject, dtype: Dtype) -> Result<(), claim::Error> {
-        subject.fixed.dim()?;
+        subject.expression.dimension(&subject.fixed)?;
         self.dims.iter().try_for_each(|&dim| self.setting.domain().check_dim(dim))?;
         let mut random = Random::seed_from_u64(self.seed);
         subject.check(

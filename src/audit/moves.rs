@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::family::{pick, signed};
 use super::{Case, Dtype, Inputs, Value};
-use crate::claim::Kind;
+use crate::claim::{Sort, Variable};
 use crate::geometry::Domain;
 use crate::problem::Random;
 
@@ -75,7 +75,9 @@ impl Inputs {
     fn balanced(&self, case: &Case) -> Case {
         let (domain, mut case) = (self.setting.domain(), case.clone());
         for (name, value) in &mut case.variables {
-            if matches!(domain, Domain::Simplices(_)) && Kind::of(name) == Some(Kind::Point) {
+            if matches!(domain, Domain::Simplices(_))
+                && Variable::by_default(name).map(|variable| variable.sort) == Some(Sort::Point)
+            {
                 let length = domain.row_length(value.entries().len());
                 for row in value.entries_mut().chunks_mut(length) {
                     let excess = row.iter().sum::<f64>() - 1.0;

@@ -1,10 +1,10 @@
 //! What an audit grades: an expression of the claim language, and the cases on which it is asked.
 
 use super::{Case, Value};
-use crate::claim::syntax::{Comparison, Expr, ExprKind};
-use crate::claim::{self, Claim, Doubt, Error, Expression, Kind, Shape};
+use crate::claim::{self, Doubt, Error, Expression, Shape, Sort};
 use crate::geometry::{Budget, Quantity, Scale, Setting};
-use crate::number::{Exact, Real};
+use crate::language::{NodeId, Op};
+use crate::number::Exact;
 
 /// An assumption that this many bits do not decide is not met.
 const ASSUMPTION_BITS: u32 = 256;
@@ -24,8 +24,6 @@ const ASSUMPTION_BITS: u32 = 256;
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub(super) expression: Expression,
-    /// Each link of each assumption, as the difference of its sides.
-    assumptions: Vec<(Expression, Comparison)>,
     pub(super) fixed: claim::Case,
 }
 
@@ -50,19 +48,12 @@ impl From<&Subject> for Subject {
 impl Subject {
     /// An expression of the claim language. Where it needs an objective, drawn cases give the gradient `b`.
     pub fn parse(expression: &str) -> Result<Self, Error> {
-        Ok(Self {
-            expression: Expression::parse(expression)?,
-            assumptions: Vec::new(),
-            fixed: claim::Case::default(),
-        })
+        Ok(Self { expression: Expression::parse(expression)?, fixed: claim::Case::default() })
     }
 
     /// Only the cases whose numbers, as the kernel gets them, certainly meet a condition such as `0 < x <= 1`.
     pub fn assuming(mut self, condition: &str) -> Result<Self, Error> {
-        for (left, comparison, right) in Claim::parse(condition)?.statement().tree.links() {
-            let [left, right] = [left, right].map(|side| &condition[side.span.clone()]);
-            self.assumptions.push((Expression::parse(&format!("({left}) - ({right})"))?, comparison));
-        }
+        self.expression = self.expression.assuming(condition)?;
         Ok(self)
     }
 
@@ -79,7 +70,13 @@ impl Subject {
         if let Some(quantity) = self.quantity() {
             return setting.budget(quantity);
         }
-        let called = parts(self.root()).into_iter().filter_map(kernel).chain([Quantity::Divergence]);
+        let called = self
+            .expression
+            .program
+            .nodes
+            .iter()
+            .filter_map(|node| kernel(node.op))
+            .chain([Quantity::Divergence]);
         let ulps = called.map(|quantity| setting.budget(quantity).ulps).fold(0.0, f64::max);
         Budget { ulps, scale: Scale::Componentwise }
     }
@@ -87,46 +84,35 @@ impl Subject {
     /// Checks that `case` binds all that the subject needs, to values that fit the setting.
     pub fn check(&self, setting: &Setting, case: &Case) -> Result<(), Error> {
         let case = case.to_exact()?;
-        self.expressions().try_for_each(|expression| expression.exact(setting, &case, 0).map(drop))
+        self.expression.exact(setting, &case, 0).map(drop)
     }
 
     /// The kernel that the whole expression is a call of.
     pub(super) fn quantity(&self) -> Option<Quantity> {
-        kernel(self.root())
+        kernel(self.expression.program[self.expression.root].op)
     }
 
     /// What a drawn case binds, in the order of first use.
-    pub(super) fn variables(&self) -> Vec<(String, Kind)> {
-        let mut variables: Vec<(String, Kind)> = Vec::new();
-        for expression in self.expressions() {
-            let own = expression.variables().iter().map(|variable| (variable.name.clone(), variable.kind));
-            for variable in own.chain(expression.uses_objective().then(|| ("b".to_owned(), Kind::Vector))) {
-                if !variables.contains(&variable) {
-                    variables.push(variable);
-                }
-            }
-        }
-        variables
+    pub(super) fn variables(&self) -> Vec<(String, Sort)> {
+        let own = self.expression.variables().iter().map(|variable| (variable.name.clone(), variable.sort));
+        own.chain(self.expression.program.uses(Op::uses_objective).then(|| ("b".to_owned(), Sort::Vector)))
+            .collect()
     }
 
     /// Whether `name` is a variable that ranges over the domain.
     pub(super) fn is_point(&self, name: &str) -> bool {
-        let mut variables = self.expressions().flat_map(Expression::variables);
-        variables.any(|variable| variable.name == name && variable.kind == Kind::Point)
+        let mut variables = self.expression.variables().iter();
+        variables.any(|variable| variable.name == name && variable.sort == Sort::Point)
     }
 
     /// The least dimension in which every index exists.
     pub(super) fn least_dim(&self) -> usize {
-        self.expressions().map(Expression::least_dim).fold(1, usize::max)
+        self.expression.program.least_dim()
     }
 
     pub(super) fn admits(&self, setting: &Setting, case: &Case) -> bool {
-        let holds = |case: &claim::Case, (difference, comparison): &(Expression, Comparison)| {
-            let Ok(Ok(entries)) = difference.exact(setting, case, ASSUMPTION_BITS) else { return false };
-            entries.iter().all(|entry| comparison.decide(entry, &Exact::zero()) == Some(true))
-        };
-        self.assumptions.is_empty()
-            || case.to_exact().is_ok_and(|case| self.assumptions.iter().all(|link| holds(&case, link)))
+        self.expression.program.assumptions.is_empty()
+            || case.to_exact().is_ok_and(|case| self.expression.admits(setting, &case, ASSUMPTION_BITS))
     }
 
     pub(super) fn exact(
@@ -135,38 +121,21 @@ impl Subject {
         case: &claim::Case,
         bits: u32,
     ) -> Result<Result<Value<Exact>, Doubt>, Error> {
-        Ok(match self.expression.exact(setting, case, bits)? {
-            Err(Doubt::Undecided) if self.lacks_its_step(setting, case) == Some(true) => {
-                Err(Doubt::Undefined)
-            }
-            value => value.map(|entries| self.shaped(entries)),
-        })
-    }
-
-    /// For a call of a step or a measure on variables, whether that step certainly does not exist.
-    fn lacks_its_step(&self, setting: &Setting, case: &claim::Case) -> Option<bool> {
-        let ExprKind::Call(_, operands) = &self.root().kind else { return None };
-        let read = |name: &str| {
-            Some(Vec::from_iter(case.numbers(name)?.into_iter().map(|v| Exact::one().constant(v))))
-        };
-        let operand = |index: usize| {
-            if let ExprKind::Name(name) = &operands.get(index)?.kind { read(name) } else { None }
-        };
-        let (g, eta) = match self.quantity()? {
-            Quantity::Divergence => return None,
-            Quantity::Step => (operand(1)?, operand(2)?.pop()?),
-            _ if ["A", "c", "hinge"].iter().any(|name| case.binds(name)) => return None,
-            Quantity::Envelope | Quantity::GradientMapping => (read("b")?, operand(1)?.pop()?.recip()),
-        };
-        Some(setting.step_is_undefined(&operand(0)?, &g, &eta))
+        Ok(self.expression.exact(setting, case, bits)?.map(|entries| self.shaped(entries)))
     }
 
     /// The two variables of a subject such as `D(x,y)`, which is zero where they coincide.
     pub(super) fn coinciding(&self) -> Option<[&str; 2]> {
-        let ExprKind::Call(_, operands) = &self.root().kind else { return None };
-        let (Quantity::Divergence, [x, y]) = (self.quantity()?, operands.as_slice()) else { return None };
-        let (ExprKind::Name(x), ExprKind::Name(y)) = (&x.kind, &y.kind) else { return None };
-        Some([x, y])
+        let (program, root) = (&self.expression.program, &self.expression.program[self.expression.root]);
+        let name = |id: NodeId| {
+            if let Op::Variable(slot) = program[id].op {
+                Some(program.variables[slot].name.as_str())
+            } else {
+                None
+            }
+        };
+        let (Op::Divergence, &[x, y]) = (root.op, root.operands.as_slice()) else { return None };
+        Some([name(x)?, name(y)?])
     }
 
     pub(super) fn shaped<T>(&self, mut entries: Vec<T>) -> Value<T> {
@@ -175,28 +144,8 @@ impl Subject {
             Shape::Vector => Value::Vector(entries),
         }
     }
-
-    fn root(&self) -> &Expr {
-        &self.expression.syntax().tree
-    }
-
-    fn expressions(&self) -> impl Iterator<Item = &Expression> {
-        [&self.expression].into_iter().chain(self.assumptions.iter().map(|(difference, _)| difference))
-    }
 }
 
-fn kernel(expr: &Expr) -> Option<Quantity> {
-    let ExprKind::Call(name, _) = &expr.kind else { return None };
-    Quantity::ALL.into_iter().find(|quantity| quantity.to_string() == *name)
-}
-
-/// `expr` and every expression within it.
-fn parts(expr: &Expr) -> Vec<&Expr> {
-    let operands = match &expr.kind {
-        ExprKind::Number(_) | ExprKind::Name(_) => Vec::new(),
-        ExprKind::Call(_, operands) => operands.iter().collect(),
-        ExprKind::Negate(operand) | ExprKind::Index(operand, _) => vec![&**operand],
-        ExprKind::Binary(_, left, right) => vec![&**left, &**right],
-    };
-    operands.into_iter().flat_map(parts).chain([expr]).collect()
+fn kernel(op: Op) -> Option<Quantity> {
+    Quantity::ALL.into_iter().find(|quantity| Some(quantity.to_string().as_str()) == op.name())
 }

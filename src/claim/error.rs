@@ -1,7 +1,7 @@
 //! What can be wrong with a claim or a case.
 
-use super::Diagnostic;
 use crate::geometry;
+use crate::language::Diagnostic;
 
 /// A claim that cannot be read, or a case that does not fit it.
 #[derive(Debug, thiserror::Error)]
@@ -24,14 +24,14 @@ pub enum Error {
     TooManyEntries { name: &'static str, limit: usize },
     #[error("`{id}` is neither a claim of the ledger nor a file; did you mean `{nearest}`?")]
     NotShipped { id: String, nearest: String },
-    #[error("a case is a JSON object such as {{\"x\": [0.5, 0.5], \"rho\": 2}}")]
-    NotACase,
+    #[error("a case is a JSON object such as {{\"x\": [0.5, 0.5], \"rho\": 2}}, but: {}", .0.to_string().replace("line 1 ", ""))]
+    NotACase(serde_json::Error),
     #[error("`{0}` is not of the form NAME=JSON, such as x=[0.5,0.5]")]
     NotAnAssignment(String),
     #[error("a case cannot bind `{name}`; did you mean `{nearest}`?")]
     UnknownName { name: String, nearest: String },
     #[error("`{name}` must be {expected}")]
-    Form { name: String, expected: &'static str },
+    Form { name: String, expected: String },
     #[error("in `{name}`: {source}")]
     Number { name: String, source: crate::number::ParseConstantError },
     #[error("`{0}` has no value; give it one, as in --set '{0}=...'")]
@@ -40,6 +40,14 @@ pub enum Error {
     Dimension { name: String, found: usize, other: String, expected: usize },
     #[error("the dimension {dim} is past the limit of {limit}")]
     TooManyDimensions { dim: usize, limit: usize },
+    #[error("in dimension {dim}, the outcomes of the noise and the draws come to more than {limit} numbers")]
+    TooManyOutcomes { dim: usize, limit: usize },
+    #[error("no objective with this `ell` and `mu` passes through the table of F")]
+    NotInterpolable,
+    #[error("{0}")]
+    Unsuited(&'static str),
+    #[error("`{0}` is set, but it is no variable of this claim{1}")]
+    Unused(String, &'static str),
     #[error("there is no .toml file in {0}")]
     NoClaims(String),
     #[error("the index {index} needs a dimension above it, but the dimension is {dim}")]
@@ -50,4 +58,10 @@ pub enum Error {
     Uncertified { name: &'static str, valid: Option<String> },
     #[error("the claim `{0}` does not apply to the setting or dimension asked for")]
     NotApplicable(String),
+}
+
+impl Error {
+    pub(crate) fn form(name: &str, expected: &str) -> Self {
+        Self::Form { name: name.to_owned(), expected: expected.to_owned() }
+    }
 }

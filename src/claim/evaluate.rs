@@ -1,354 +1,265 @@
-//! Runs a program on any number type.
+//! Runs a program on any number type, at every outcome of its noise and its draws.
 
-use ndarray::{ArrayView1, ArrayViewMut1};
+use std::sync::Arc;
 
-use super::inputs::{Inputs, expectation};
-use super::language::syntax::Operator;
-use super::language::{NodeId, Op, Program, Shape, Term};
-use crate::geometry::{Kernels, Number, Setting};
-use crate::measure::{Composite, Proximal};
-use crate::number::{Enclosure, Exact, Interval64, NumFraction, Real, vector};
-use crate::problem::Objective;
+use super::class::{Class, Interpolant};
+use super::inputs::Inputs;
+use super::scalar::{Scalar, are_equal, are_nonnegative, is_at_most_zero};
+use super::semantics::{Doubt, apply, apply_checked, broadcast, has_meaning};
+use crate::geometry::Kernels;
+use crate::language::{FunctionId, MAX_DRAWS, Node, NodeId, Op, Operator, Program, Randomness, Shape};
+use crate::number::vector;
 
-/// Why an expression has no value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubt {
-    /// An operation is certainly outside its domain, as in `log(0)`.
-    Undefined,
-    /// A divergence is certainly +∞.
-    Infinite,
-    /// The precision or the range did not suffice to tell.
-    Undecided,
-}
+/// How many pairs of nodes are compared to show that two values are the same.
+const SAMENESS_STEPS: usize = 64;
 
-/// What the evaluator needs of a number type beyond the definitions.
-pub(super) trait Scalar: Number {
-    fn is_defined(&self) -> bool;
-
-    fn prox(objective: &dyn Objective<Self>, inputs: &Inputs<Self>, x: &[Self], rho: &Self)
-    -> Proximal<Self>;
-
-    /// The result of `op` on the tuned kernels, if they have it for this type.
-    fn tuned(_kernels: &mut Kernels, _op: Op, _operands: [&[Self]; 3]) -> Option<Vec<Self>> {
-        None
-    }
-}
-
-macro_rules! enclosures {
-    ($($number:ty),*) => {$(
-        impl Scalar for $number {
-            #[inline]
-            fn is_defined(&self) -> bool {
-                self.is_known()
-            }
-
-            fn prox(objective: &dyn Objective<Self>, inputs: &Inputs<Self>, x: &[Self], rho: &Self) -> Proximal<Self> {
-                Composite { setting: &inputs.objective.setting, objective, ell: inputs.ell.clone() }.prox(x, rho)
-            }
-        }
-    )*};
-}
-enclosures!(Interval64, Exact, NumFraction);
-
-impl Scalar for f64 {
-    #[inline]
-    fn is_defined(&self) -> bool {
-        self.is_finite()
-    }
-
-    fn prox(_objective: &dyn Objective, inputs: &Inputs<f64>, x: &[f64], rho: &f64) -> Proximal<f64> {
-        let inputs = inputs.map(|&value| Interval64::from_f64(value));
-        let Proximal { point, value } =
-            Interval64::prox(&inputs.objective, &inputs, &vector::from_f64(x), &Interval64::from_f64(*rho));
-        Proximal { point: point.iter().map(Real::to_f64).collect(), value: value.to_f64() }
-    }
-
-    fn tuned(kernels: &mut Kernels, op: Op, [x, second, third]: [&[f64]; 3]) -> Option<Vec<f64>> {
-        let (view, second) = (ArrayView1::from(x), ArrayView1::from(second));
-        let scalar = match op {
-            // The kernels move a point into the domain themselves.
-            Op::Settled => return Some(x.to_vec()),
-            // The kernels take positive step sizes only.
-            Op::Step if third[0] == 0.0 => return None,
-            Op::Step => {
-                let mut next = x.to_vec();
-                if kernels.step(ArrayViewMut1::from(&mut next[..]), second, third[0]).is_err() {
-                    next.fill(f64::NAN);
-                }
-                return Some(next);
-            }
-            Op::Divergence => kernels.divergence(view, second),
-            Op::Envelope => kernels.envelope(view, second, third[0]),
-            Op::GradientMapping => kernels.gradient_mapping(view, second, third[0]),
-            _ => return None,
-        };
-        Some(vec![scalar.unwrap_or(f64::NAN)])
-    }
-}
-
-/// The values of a program's nodes at one case. It keeps its memory from case to case.
-pub(super) struct Evaluator<'a, R> {
-    program: &'a Program,
-    /// With kernels it is plain floating point: infinities and NaN spread, and nothing stops it.
-    kernels: Option<&'a mut Kernels>,
-    /// A random node lists its outcomes one after another. Empty until computed.
-    values: Vec<Vec<R>>,
-    outcomes: usize,
-}
-
-impl<'a, R: Scalar> Evaluator<'a, R> {
-    pub(super) fn new(program: &'a Program, kernels: Option<&'a mut Kernels>) -> Self {
-        Self { program, kernels, values: vec![Vec::new(); program.nodes.len()], outcomes: 1 }
-    }
-
-    /// Forgets the last case.
-    pub(super) fn reset(&mut self) {
-        self.values.iter_mut().for_each(Vec::clear);
-    }
-
-    /// Computes the scheduled nodes that have no value yet.
-    pub(super) fn run(
-        &mut self,
-        schedule: &[NodeId],
-        inputs: &Inputs<R>,
-        objective: &dyn Objective<R>,
-    ) -> Result<(), Doubt> {
-        self.outcomes = inputs.probabilities.len();
-        for &id in schedule {
-            if self.values[id].is_empty() {
-                let mut result = std::mem::take(&mut self.values[id]);
-                self.compute(id, inputs, objective, &mut result)?;
-                self.values[id] = result;
-            }
-        }
-        Ok(())
-    }
-
-    /// All that a computed node holds.
-    pub(super) fn values(&self, id: NodeId) -> &[R] {
-        &self.values[id]
-    }
-
-    /// The value of a node at one outcome of the noise.
-    #[inline]
-    pub(super) fn at(&self, id: NodeId, outcome: usize) -> &[R] {
-        let values = &self.values[id];
-        if !self.program.nodes[id].is_random {
-            return values;
-        }
-        let width = values.len() / self.outcomes;
-        &values[outcome * width..][..width]
-    }
-
-    /// The entries of two nodes side by side, in every component and outcome, each with its place.
-    pub(super) fn pairs(&self, left: NodeId, right: NodeId) -> impl Iterator<Item = (Place, &R, &R)> {
-        let nodes = [left, right].map(|side| &self.program.nodes[side]);
-        let is_random = nodes.iter().any(|node| node.is_random);
-        let is_vector = nodes.iter().any(|node| node.shape == Shape::Vector);
-        (0..if is_random { self.outcomes } else { 1 }).flat_map(move |outcome| {
-            let place = move |entry| Place {
-                outcome: is_random.then_some(outcome),
-                entry: is_vector.then_some(entry),
-            };
-            let pairs = broadcast(self.at(left, outcome), self.at(right, outcome)).enumerate();
-            pairs.map(move |(entry, (a, b))| (place(entry), a, b))
-        })
-    }
-
-    /// The magnitude of a term at `place`. A factor that has no such place counts with its largest entry.
-    pub(super) fn size(&self, term: &Term, place: Place) -> f64 {
-        let factor = |&(id, exponent): &(NodeId, i32)| {
-            let values = self.at(id, place.outcome.unwrap_or(0));
-            let magnitude = match place.entry.and_then(|entry| values.get(entry)) {
-                Some(value) => value.to_f64().abs(),
-                None if place.outcome.is_some() => largest(values),
-                None => largest(self.values(id)),
-            };
-            if exponent == 1 { magnitude } else { magnitude.powi(exponent) }
-        };
-        term.iter().map(factor).product()
-    }
-
-    fn compute(
-        &mut self,
-        id: NodeId,
-        inputs: &Inputs<R>,
-        objective: &dyn Objective<R>,
-        result: &mut Vec<R>,
-    ) -> Result<(), Doubt> {
-        let node = &self.program.nodes[id];
-        match node.op {
-            Op::Constant(slot) => result.push(inputs.unit.constant(&self.program.constants[slot])),
-            Op::Variable(slot) => result.extend_from_slice(&inputs.variables[slot]),
-            Op::Expectation => {
-                result.extend(expectation(&inputs.probabilities, &self.values[node.operands[0]]))
-            }
-            op => {
-                let mut kernels = self.kernels.take();
-                for outcome in 0..if node.is_random { self.outcomes } else { 1 } {
-                    let operand =
-                        |index: usize| node.operands.get(index).map_or(&[][..], |&id| self.at(id, outcome));
-                    let operands = [operand(0), operand(1), operand(2)];
-                    let Some(kernels) = &mut kernels else {
-                        apply_checked(op, operands, inputs, objective, result)?;
-                        continue;
-                    };
-                    match R::tuned(kernels, op, operands) {
-                        Some(values) => result.extend(values),
-                        None => apply(op, operands, inputs, objective, result),
-                    }
-                }
-                self.kernels = kernels;
-                return Ok(());
-            }
-        }
-        if self.kernels.is_some() || result.iter().all(R::is_defined) {
-            Ok(())
-        } else {
-            Err(Doubt::Undecided)
-        }
-    }
+/// One way in which the random choices fall.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Scenario {
+    pub stage: usize,
+    /// Among those of that stage.
+    pub outcome: usize,
+    drawn: [usize; MAX_DRAWS as usize],
 }
 
 /// One number among those that a relation compares.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Place {
-    /// Unless neither side is random.
-    pub outcome: Option<usize>,
+pub(crate) struct Place {
+    pub scenario: Scenario,
     /// Unless both sides are scalars.
     pub entry: Option<usize>,
 }
 
-fn largest<R: Real>(values: &[R]) -> f64 {
-    values.iter().fold(0.0, |size, value| f64::max(size, value.to_f64().abs()))
+/// The values of a program's nodes at one case. It keeps its memory from case to case.
+pub(crate) struct Evaluator<'k, R> {
+    program: Arc<Program>,
+    /// With kernels it is plain floating point: infinities and NaN spread, and nothing stops it.
+    kernels: Option<&'k mut Kernels>,
+    /// A random node lists its scenarios one after another. Empty until computed.
+    values: Vec<Vec<R>>,
+    pending: Vec<NodeId>,
+    /// Of the case: its dimension, and the number of outcomes of each stage from 0.
+    dim: usize,
+    outcomes: Vec<usize>,
 }
 
-/// Pairs of entries, in which a scalar stands beside every entry of a vector.
-#[inline]
-fn broadcast<'a, R>(a: &'a [R], b: &'a [R]) -> impl Iterator<Item = (&'a R, &'a R)> {
-    (0..a.len().max(b.len())).map(|i| (&a[i.min(a.len() - 1)], &b[i.min(b.len() - 1)]))
-}
+impl<'k, R: Scalar> Evaluator<'k, R> {
+    pub(crate) fn new(program: &Arc<Program>, kernels: Option<&'k mut Kernels>) -> Self {
+        let values = vec![Vec::new(); program.nodes.len()];
+        Self { program: program.clone(), kernels, values, pending: Vec::new(), dim: 0, outcomes: Vec::new() }
+    }
 
-fn is_negative<R: Real>(value: &R) -> bool {
-    (-value.clone()).is_positive()
-}
+    pub(crate) fn program(&self) -> &Program {
+        &self.program
+    }
 
-fn is_at_least_zero<R: Real>(value: &R) -> bool {
-    value.is_positive() || value.min(&R::zero()).is_zero()
-}
+    /// Forgets the last case.
+    pub(crate) fn reset(&mut self) {
+        self.values.iter_mut().for_each(Vec::clear);
+    }
 
-fn is_at_most_zero<R: Real>(value: &R) -> bool {
-    is_at_least_zero(&-value.clone())
-}
+    /// Computes `roots`, and what they need, where there is no value yet.
+    pub(crate) fn run(&mut self, roots: &[NodeId], inputs: &Inputs<R>) -> Result<(), Doubt> {
+        self.dim = inputs.dim;
+        self.outcomes.clear();
+        self.outcomes.extend((0..=inputs.probabilities.len()).map(|stage| inputs.outcomes(stage)));
+        self.pending.clear();
+        self.pending.extend(roots.iter().rev());
+        while let Some(&id) = self.pending.last() {
+            if self.values[id.0].is_empty() {
+                if let Some(&operand) =
+                    self.program[id].operands.iter().find(|id| self.values[id.0].is_empty())
+                {
+                    self.pending.push(operand);
+                    continue;
+                }
+                let (mut result, mut kernels) = (std::mem::take(&mut self.values[id.0]), self.kernels.take());
+                let computed = self.compute(id, inputs, kernels.as_deref_mut(), &mut result);
+                self.kernels = kernels;
+                computed?;
+                self.values[id.0] = result;
+            }
+            self.pending.pop();
+        }
+        Ok(())
+    }
 
-/// [`apply`], unless the result is not certainly defined.
-#[inline]
-fn apply_checked<R: Scalar>(
-    op: Op,
-    operands: [&[R]; 3],
-    inputs: &Inputs<R>,
-    objective: &dyn Objective<R>,
-    result: &mut Vec<R>,
-) -> Result<(), Doubt> {
-    let start = result.len();
-    if has_meaning(op, operands, &inputs.objective.setting) {
-        apply(op, operands, inputs, objective, result);
-        // The Moreau envelope may be known where the prox point is not.
-        let needed = if op == Op::Proximal { result.len() - 1 } else { start };
-        if result[needed..].iter().all(R::is_defined) {
-            return Ok(());
+    /// The node that had no value, after [`run`](Self::run) has failed.
+    pub(crate) fn culprit(&self) -> Option<NodeId> {
+        self.pending.last().copied()
+    }
+
+    /// All that a node holds; nothing until it is computed.
+    pub(crate) fn values(&self, id: NodeId) -> &[R] {
+        &self.values[id.0]
+    }
+
+    /// The value of a node in a scenario, which must settle all that it depends on.
+    #[inline]
+    pub(crate) fn at(&self, id: NodeId, scenario: &Scenario) -> &[R] {
+        let (values, randomness) = (&self.values[id.0], self.program[id].randomness);
+        if randomness.is_certain() {
+            return values;
+        }
+        let outcome = scenario.outcome / (self.outcomes[scenario.stage] / self.outcomes[randomness.stage]);
+        let index = levels(randomness).fold(outcome, |index, level| index * self.dim + scenario.drawn[level]);
+        let width = values.len() / self.count(randomness);
+        &values[index * width..][..width]
+    }
+
+    /// The entries of two nodes side by side, in every component and outcome, each with its place.
+    pub(crate) fn pairs(&self, left: NodeId, right: NodeId) -> impl Iterator<Item = (Place, &R, &R)> {
+        let [a, b] = [left, right].map(|side| &self.program[side]);
+        let is_vector = a.shape.max(b.shape) == Shape::Vector;
+        self.scenarios(a.randomness.with(b.randomness)).flat_map(move |scenario| {
+            let pairs = broadcast(self.at(left, &scenario), self.at(right, &scenario)).enumerate();
+            pairs.map(move |(entry, (a, b))| (Place { scenario, entry: is_vector.then_some(entry) }, a, b))
+        })
+    }
+
+    /// Whether two computed nodes are certainly equal, as the same operations on equal numbers are. Their
+    /// enclosures alone cannot show it.
+    pub(crate) fn are_same(&self, left: NodeId, right: NodeId) -> bool {
+        let mut pending = vec![(left, right)];
+        for _ in 0..SAMENESS_STEPS {
+            let Some((left, right)) = pending.pop() else { return true };
+            let [a, b] = [left, right].map(|side| &self.program[side]);
+            let is_alike = (a.shape, a.randomness) == (b.shape, b.randomness);
+            let equal = is_alike.then(|| are_equal(self.values(left), self.values(right)));
+            match equal {
+                _ if left == right => {}
+                Some(Some(true)) => {}
+                Some(None) if a.op == b.op => {
+                    pending.extend(a.operands.iter().copied().zip(b.operands.iter().copied()))
+                }
+                _ => return false,
+            }
+        }
+        false
+    }
+
+    fn count(&self, randomness: Randomness) -> usize {
+        self.outcomes[randomness.stage] * self.dim.pow(randomness.draws.count_ones())
+    }
+
+    /// Each scenario that a value of this randomness tells apart, in the order of its values.
+    pub(crate) fn scenarios(&self, randomness: Randomness) -> impl Iterator<Item = Scenario> + use<R> {
+        let dim = self.dim;
+        (0..self.count(randomness)).map(move |index| {
+            let mut scenario = Scenario { stage: randomness.stage, outcome: index, ..Scenario::default() };
+            for level in levels(randomness).rev() {
+                (scenario.outcome, scenario.drawn[level]) = (scenario.outcome / dim, scenario.outcome % dim);
+            }
+            scenario
+        })
+    }
+
+    fn compute(
+        &self,
+        id: NodeId,
+        inputs: &Inputs<R>,
+        mut kernels: Option<&mut Kernels>,
+        result: &mut Vec<R>,
+    ) -> Result<(), Doubt> {
+        let (node, is_plain) = (&self.program[id], kernels.is_some());
+        match node.op {
+            Op::Constant(slot) => result.push(inputs.unit.constant(&self.program.constants[slot])),
+            Op::Variable(slot) => result.extend_from_slice(&inputs.variables[slot]),
+            Op::Drawn(_) => result.extend((0..self.dim).map(|index| inputs.unit.clone() * index as f64)),
+            Op::Expectation => {
+                let (operand, last) = (node.operands[0], self.program[node.operands[0]].randomness.stage);
+                let means = inputs.mean_before(last, self.values(operand));
+                *result = (1..last).rev().fold(means, |means, stage| inputs.mean_before(stage, &means));
+            }
+            Op::Average(level) => self.average(node, level.into(), result)?,
+            Op::Member(f) | Op::Value(f) | Op::Slope(f) | Op::Resolvent(f) | Op::Minimiser(f) => {
+                self.tabulated(node, &self.interpolant(f, inputs), result)?;
+            }
+            op => {
+                for scenario in self.scenarios(node.randomness) {
+                    let operand =
+                        |index: usize| node.operands.get(index).map_or(&[][..], |&id| self.at(id, &scenario));
+                    let operands = [operand(0), operand(1), operand(2)];
+                    let Some(kernels) = &mut kernels else {
+                        apply_checked(op, operands, inputs, result)?;
+                        continue;
+                    };
+                    let start = result.len();
+                    // The kernels take only points of the domain, and positive step sizes.
+                    match R::tuned(kernels, op, operands) {
+                        Some(values) => result.extend(values),
+                        None => apply(op, operands, inputs, result),
+                    }
+                    if !has_meaning(op, operands, inputs) {
+                        result[start..].fill(R::undefined());
+                    }
+                }
+                let is_blurred = |value: &R| !value.is_zero() && !value.abs().is_positive();
+                if R::IS_ENCLOSURE
+                    && matches!(op, Op::Binary(Operator::Subtract) | Op::Divergence)
+                    && result.iter().any(is_blurred)
+                    && self.are_same(node.operands[0], node.operands[1])
+                {
+                    result.fill(inputs.unit.clone() * 0.0);
+                }
+                return Ok(());
+            }
+        }
+        Doubt::unless((is_plain || result.iter().all(R::is_defined)).then_some(true))
+    }
+
+    fn average(&self, node: &Node, level: usize, result: &mut Vec<R>) -> Result<(), Doubt> {
+        for mut scenario in self.scenarios(node.randomness) {
+            let weights = self.at(node.operands[0], &scenario);
+            let total = vector::sum(weights.iter().cloned());
+            Doubt::unless(are_nonnegative(weights.iter().cloned()).map(|holds| holds && !total.is_zero()))?;
+            let mut mean = vec![R::zero(); self.at(node.operands[1], &scenario).len()];
+            for (index, weight) in weights.iter().enumerate() {
+                scenario.drawn[level] = index;
+                mean = vector::add_scaled(&mean, weight, self.at(node.operands[1], &scenario));
+            }
+            result.extend(mean.into_iter().map(|entry| entry / &total));
+        }
+        Ok(())
+    }
+
+    fn interpolant<'a>(&self, FunctionId(function): FunctionId, inputs: &'a Inputs<R>) -> Interpolant<'a, R> {
+        let stated = self.program.functions[function].properties.iter();
+        let properties = stated.map(|&(property, id)| (property, self.values(id)[0].clone())).collect();
+        Interpolant {
+            table: &inputs.functions[function],
+            class: Class { properties, one: inputs.unit.clone() },
         }
     }
-    Err(diagnose(op, operands, inputs))
-}
 
-/// The conditions without which a formula would give a number all the same, but a meaningless one.
-#[inline]
-fn has_meaning<R: Real>(op: Op, [x, second, third]: [&[R]; 3], setting: &Setting) -> bool {
-    let is_inside = |x: &[R]| !setting.geometry().needs_positive_points() || x.iter().all(is_at_least_zero);
-    match op {
-        Op::Step => is_at_least_zero(&third[0]) && is_inside(x),
-        Op::Envelope | Op::GradientMapping => third[0].is_positive() && is_inside(x),
-        Op::Divergence => is_inside(x) && is_inside(second),
-        Op::Proximal => is_inside(x),
-        _ => true,
-    }
-}
-
-/// Why `op` gave no value on operands that have one.
-fn diagnose<R: Number>(op: Op, [a, b, c]: [&[R]; 3], inputs: &Inputs<R>) -> Doubt {
-    let setting = &inputs.objective.setting;
-    let leaves =
-        |x: &[R], test: fn(&R) -> bool| setting.geometry().needs_positive_points() && x.iter().any(test);
-    let is_undefined = match op {
-        Op::Binary(Operator::Divide) => b.iter().any(R::is_zero),
-        Op::Binary(Operator::Power) => broadcast(a, b).any(|(base, exponent)| {
-            let above = exponent.clone() - exponent.to_f64().floor();
-            let is_fractional = above.is_positive() && (R::one() - above).is_positive();
-            (base.is_zero() && is_negative(exponent)) || (is_negative(base) && is_fractional)
-        }),
-        Op::Sqrt => a.iter().any(is_negative),
-        Op::Log => a.iter().any(is_at_most_zero),
-        Op::Omega | Op::Objective => leaves(a, is_negative),
-        Op::GradOmega | Op::Gradient => leaves(a, is_at_most_zero),
-        Op::Divergence if leaves(a, is_negative) || leaves(b, is_negative) => true,
-        Op::Divergence if setting.divergence_is_infinite(a, b) => return Doubt::Infinite,
-        Op::Step => is_negative(&c[0]) || leaves(a, is_negative),
-        Op::Envelope | Op::GradientMapping => is_at_most_zero(&c[0]) || leaves(a, is_negative),
-        Op::Proximal => is_at_most_zero(&(b[0].clone() - &inputs.ell)) || leaves(a, is_negative),
-        _ => false,
-    };
-    if is_undefined { Doubt::Undefined } else { Doubt::Undecided }
-}
-
-/// Appends the value of `op` at one outcome of the noise.
-#[inline]
-fn apply<R: Scalar>(
-    op: Op,
-    [a, b, c]: [&[R]; 3],
-    inputs: &Inputs<R>,
-    objective: &dyn Objective<R>,
-    result: &mut Vec<R>,
-) {
-    let setting = &inputs.objective.setting;
-    match op {
-        Op::Constant(_) | Op::Variable(_) | Op::Expectation => unreachable!("these do not go by outcomes"),
-        Op::Dimension => result.push(inputs.unit.clone() * inputs.dim as f64),
-        Op::Ell => result.push(inputs.ell.clone()),
-        Op::Mu => result.push(inputs.mu.clone()),
-        Op::Negate => result.extend(a.iter().map(|a| -a.clone())),
-        Op::Binary(operator) => result.extend(broadcast(a, b).map(|(a, b)| operator.apply(a, b))),
-        Op::Index(index) => result.push(a[index].clone()),
-        Op::Abs => result.extend(a.iter().map(R::abs)),
-        Op::Sqrt => result.extend(a.iter().map(R::sqrt)),
-        Op::Exp => result.extend(a.iter().map(R::exp)),
-        Op::Log => result.extend(a.iter().map(R::ln)),
-        Op::Min => result.extend(broadcast(a, b).map(|(a, b)| a.min(b))),
-        Op::Max => result.extend(broadcast(a, b).map(|(a, b)| a.max(b))),
-        Op::Least => result.push(vector::min(a.iter().cloned())),
-        Op::Greatest => result.push(vector::max(a.iter().cloned())),
-        Op::Sum => result.push(vector::sum(a.iter().cloned())),
-        Op::Dot => result.push(vector::dot(a, b)),
-        Op::Norm => result.push(setting.geometry().norm().of(a)),
-        Op::DualNorm => result.push(setting.geometry().norm().dual_of(a)),
-        Op::SquaredNorm => result.push(setting.geometry().norm().squared(a)),
-        Op::SquaredDualNorm => result.push(setting.geometry().norm().dual_squared(a)),
-        Op::Objective => result.push(objective.value(a)),
-        Op::Gradient => result.extend(objective.gradient_at(a)),
-        Op::Regulariser => result.push(setting.regulariser().value(a) * &inputs.unit),
-        Op::Composite => result.push(a[0].clone() + &b[0]),
-        Op::Omega => result.push(setting.omega(a)),
-        Op::GradOmega => result.extend(setting.grad_omega(a)),
-        Op::Divergence => result.push(setting.divergence(a, b)),
-        Op::Settled => result.extend(setting.domain().settle(a)),
-        Op::Step => result.extend(setting.step(a, b, &c[0])),
-        Op::Envelope => result.push(setting.envelope(a, b, &c[0])),
-        Op::GradientMapping => result.push(setting.gradient_mapping(a, b, &c[0])),
-        Op::Proximal => {
-            let Proximal { point, value } = R::prox(objective, inputs, a, &b[0]);
-            result.extend(point.into_iter().chain([value]));
+    /// An operation of a declared function.
+    fn tabulated(&self, node: &Node, function: &Interpolant<R>, result: &mut Vec<R>) -> Result<(), Doubt> {
+        Doubt::unless((!function.table.0.is_empty()).then_some(true))?;
+        for scenario in self.scenarios(node.randomness) {
+            let operand = |index: usize| self.at(node.operands[index], &scenario);
+            match node.op {
+                Op::Value(_) => result.push(function.value(operand(0))),
+                Op::Slope(_) => result.extend(function.slope(operand(0))),
+                Op::Resolvent(_) => {
+                    let eta = &operand(1)[0];
+                    Doubt::unless(are_nonnegative([eta.clone()]))?;
+                    Doubt::unless(Some(!is_at_most_zero(&function.resolvent_modulus(eta))))?;
+                    result.extend(function.resolvent(operand(0), eta));
+                }
+                Op::Minimiser(_) => {
+                    result.extend_from_slice(&function.minimiser().ok_or(Doubt::Undecided)?.point)
+                }
+                _ => {
+                    Doubt::unless(if R::IS_ENCLOSURE { function.exists() } else { Some(true) })?;
+                    result.push(R::one());
+                }
+            }
         }
-        Op::ProxPoint => result.extend_from_slice(&a[..inputs.dim]),
-        Op::Moreau => result.push(a[inputs.dim].clone()),
+        Ok(())
     }
+}
+
+/// The levels of the drawn indices, from the outermost.
+fn levels(randomness: Randomness) -> impl DoubleEndedIterator<Item = usize> {
+    (0..usize::from(MAX_DRAWS)).filter(move |level| randomness.draws >> level & 1 == 1)
 }

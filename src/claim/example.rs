@@ -2,15 +2,13 @@
 
 use std::fmt;
 
-use serde_json::{Value as Json, json};
+use serde::{Serialize, Serializer};
 
-use super::case::Datum;
 use super::evaluate::{Evaluator, Place};
 use super::inputs::Inputs;
-use super::language::Relation;
-use super::language::syntax::Comparison;
-use super::{Case, Claim};
+use super::{Case, Claim, Datum, fit};
 use crate::geometry::Setting;
+use crate::language::{Comparison, Relation};
 use crate::number::{self, Constant, Enclosure, Exact, MAX_PRECISION, Real, precisions};
 
 /// The significant digits of a side: at least, and at most where more are needed to tell the sides apart.
@@ -36,23 +34,20 @@ pub struct Example {
 
 impl Example {
     /// The example of the given link, or else of the first that fails.
-    pub(super) fn new(
-        claim: &Claim,
-        setting: &Setting,
-        case: Case,
-        inputs: &Inputs<Exact>,
-        link: Option<usize>,
-    ) -> Option<Self> {
+    pub(crate) fn new(claim: &Claim, setting: &Setting, case: Case, link: Option<usize>) -> Option<Self> {
+        let program = claim.program(&claim.horizon_of(&case).ok()?).ok()?;
+        let (dim, schedule) =
+            (fit::check(&program, setting, &case).ok()?, program.schedule_of(&program.conclusions));
         let mut found = None;
         for bits in precisions().skip(1) {
-            let inputs = inputs.map(|value| value.with_precision(bits));
-            let mut evaluator = Evaluator::new(&claim.program, None);
-            if evaluator.run(&claim.schedule, &inputs, &inputs.objective).is_err() {
+            let inputs = Inputs::read(&program, setting, &case, dim, Exact::one().with_precision(bits));
+            let mut evaluator = Evaluator::new(&program, None);
+            if evaluator.run(&schedule, &inputs.settled(&program)).is_err() {
                 continue;
             }
             found = match link {
-                Some(link) => tightest(&evaluator, &claim.relations[link]),
-                None => claim.relations.iter().find_map(|relation| failing(&evaluator, relation)),
+                Some(link) => tightest(&evaluator, program.conclusions.iter().filter(|own| own.link == link)),
+                None => program.conclusions.iter().find_map(|relation| failing(&evaluator, relation)),
             };
             // A side that is zero without being rational never gets its digits.
             let is_legible = |side: &Exact| (side.width() * 1e70).is_at_most(&side.abs());
@@ -65,16 +60,17 @@ impl Example {
         }
         let (relation, place, sides) = found?;
         let entry = place.entry.map(|entry| format!(", in entry {entry}"));
-        let outcome = place.outcome.map(|outcome| format!(", at outcome {outcome}"));
+        let outcome = (place.scenario.stage > 0).then(|| format!(", at outcome {}", place.scenario.outcome));
+        let counters = (!relation.counters.is_empty()).then(|| format!(", at {}", relation.counters));
         Some(Self {
             replay: replay(claim, setting, &case),
             setting: setting.clone(),
             case,
-            dim: inputs.dim,
+            dim,
             sides,
             texts: relation.texts.clone().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")),
             comparison: relation.comparison,
-            place: entry.into_iter().chain(outcome).collect(),
+            place: counters.into_iter().chain(entry).chain(outcome).collect(),
         })
     }
 
@@ -88,20 +84,6 @@ impl Example {
         &self.replay
     }
 
-    /// The link, its sides and their ratio, the case, the setting and the command that replays it.
-    pub fn to_json(&self) -> Json {
-        let [left, right] = self.written_sides();
-        json!({
-            "link": format!("{} {} {}", self.texts[0], self.comparison, self.texts[1]),
-            "left": left,
-            "right": right,
-            "ratio": self.ratio(),
-            "case": self.case.to_json(),
-            "setting": setting_json(&self.setting, Some(self.dim)),
-            "replay": self.replay,
-        })
-    }
-
     /// Each side exactly if that is short, and otherwise with the digits that tell it from the other.
     fn written_sides(&self) -> [String; 2] {
         let differ = |&digits: &usize| decimal(&self.sides[0], digits) != decimal(&self.sides[1], digits);
@@ -110,6 +92,27 @@ impl Example {
             let exact = side.as_rational().map(|value| Constant::from(value).to_string());
             exact.filter(|text| text.len() <= 16).unwrap_or_else(|| decimal(side, digits))
         })
+    }
+}
+
+/// The link, its sides and their ratio, the case, the setting and the command that replays it.
+impl Serialize for Example {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Written<'a> {
+            link: String,
+            left: String,
+            right: String,
+            ratio: Option<f64>,
+            case: &'a Case,
+            setting: SettingFlags,
+            replay: &'a str,
+        }
+        let [left, right] = self.written_sides();
+        let link = format!("{} {} {}", self.texts[0], self.comparison, self.texts[1]);
+        let setting = SettingFlags::new(&self.setting, Some(self.dim));
+        Written { link, left, right, ratio: self.ratio(), case: &self.case, setting, replay: &self.replay }
+            .serialize(serializer)
     }
 }
 
@@ -145,13 +148,20 @@ fn readable(datum: &Datum) -> String {
 }
 
 /// A setting as the values of its flags.
-pub(crate) fn setting_json(setting: &Setting, dim: Option<usize>) -> Json {
-    json!({
-        "geometry": setting.geometry().name(),
-        "domain": setting.domain().to_string(),
-        "reg": setting.regulariser().to_string(),
-        "dim": dim,
-    })
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[allow(missing_docs, reason = "each field is the flag of its name")]
+pub struct SettingFlags {
+    pub geometry: String,
+    pub domain: String,
+    pub reg: String,
+    pub dim: Option<usize>,
+}
+
+impl SettingFlags {
+    pub(crate) fn new(setting: &Setting, dim: Option<usize>) -> Self {
+        let (domain, reg) = (setting.domain().to_string(), setting.regulariser().to_string());
+        Self { geometry: setting.geometry().name(), domain, reg, dim }
+    }
 }
 
 type Found<'a> = Option<(&'a Relation, Place, [Exact; 2])>;
@@ -159,16 +169,16 @@ type Found<'a> = Option<(&'a Relation, Place, [Exact; 2])>;
 fn failing<'a>(evaluator: &Evaluator<Exact>, relation: &'a Relation) -> Found<'a> {
     let mut pairs = evaluator.pairs(relation.left, relation.right);
     let (place, left, right) =
-        pairs.find(|(_, left, right)| relation.comparison.decide(*left, right) == Some(false))?;
+        pairs.find(|(_, left, right)| evaluator.holds(relation, left, right) == Some(false))?;
     Some((relation, place, [left.clone(), right.clone()]))
 }
 
-fn tightest<'a>(evaluator: &Evaluator<Exact>, relation: &'a Relation) -> Found<'a> {
-    let apart = |(_, left, right): &(Place, &Exact, &Exact)| {
+fn tightest<'a>(evaluator: &Evaluator<Exact>, relations: impl Iterator<Item = &'a Relation>) -> Found<'a> {
+    let apart = |(_, (_, left, right)): &(&Relation, (Place, &Exact, &Exact))| {
         (((*left).clone() - *right) / (left.abs() + right.abs())).to_f64().abs()
     };
-    let pairs = evaluator.pairs(relation.left, relation.right);
-    let (place, left, right) = pairs.min_by(|a, b| apart(a).total_cmp(&apart(b)))?;
+    let pairs = relations.flat_map(|own| evaluator.pairs(own.left, own.right).map(move |pair| (own, pair)));
+    let (relation, (place, left, right)) = pairs.min_by(|a, b| apart(a).total_cmp(&apart(b)))?;
     Some((relation, place, [left.clone(), right.clone()]))
 }
 
@@ -189,6 +199,7 @@ fn replay(claim: &Claim, setting: &Setting, case: &Case) -> String {
     let spec = claim.spec();
     let words = ["mirrorcheck check".to_owned(), quoted("claim", &spec.claim)]
         .into_iter()
+        .chain(spec.vars.iter().map(|text| quoted("var", text)))
         .chain(spec.bindings.iter().map(|text| quoted("let", text)))
         .chain(spec.assume.iter().map(|text| quoted("assume", text)))
         .chain([setting.to_string()])

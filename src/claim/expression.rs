@@ -1,46 +1,50 @@
 //! One expression, evaluated exactly and on the fast path.
 
-use super::evaluate::{Evaluator, Scalar};
-use super::inputs::{self, Inputs};
-use super::language::syntax::{Expr, Parsed};
-use super::language::{Compiler, Diagnostic, NodeId, Op, Points, Program};
-use super::{Case, Doubt, Error, Shape, Variable};
+use std::sync::Arc;
+
+use super::evaluate::Evaluator;
+use super::inputs::Inputs;
+use super::scalar::Scalar;
+use super::{Case, Doubt, Error, Outcome, fit, judge};
 use crate::geometry::{Kernels, Setting};
+use crate::language::{NodeId, Program, Shape, Variable};
 use crate::number::{Enclosure, Exact, Real};
 
 /// An expression of the claim language. Steps and measures are those of the point moved exactly into the
 /// domain; all else takes the numbers as given.
 #[derive(Clone, Debug)]
 pub struct Expression {
-    syntax: Parsed<Expr>,
-    program: Program,
-    root: NodeId,
-    schedule: Vec<NodeId>,
+    text: String,
+    assumptions: Vec<String>,
+    /// It has assumptions, and no conclusions.
+    pub(crate) program: Arc<Program>,
+    pub(crate) root: NodeId,
 }
 
 impl Expression {
     /// Parses and checks `text`, in which noise may stand only within `E(...)`.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let syntax = Parsed::expression(text)?;
-        let mut compiler = Compiler::new(&[], Points::AsGiven)?;
-        let root = compiler.expression(text, &syntax.tree)?;
-        let program = compiler.finish();
-        if program.nodes[root].is_random {
-            let fault =
-                Diagnostic::new(text, syntax.tree.span, "this has a value for each outcome of the noise");
-            return Err(fault.with_hint("take its expectation with E(...)".to_owned()).into());
-        }
-        Ok(Self { schedule: program.schedule(&[root]), syntax, program, root })
+        Self::new(text.to_owned(), Vec::new())
     }
 
-    /// The text and its syntax tree.
-    pub(crate) fn syntax(&self) -> &Parsed<Expr> {
-        &self.syntax
+    /// The same expression, with one more condition for [`admits`](Self::admits).
+    pub(crate) fn assuming(&self, condition: &str) -> Result<Self, Error> {
+        Self::new(self.text.clone(), [self.assumptions.as_slice(), &[condition.to_owned()]].concat())
+    }
+
+    fn new(text: String, assumptions: Vec<String>) -> Result<Self, Error> {
+        let (program, root) = Program::of_expression(&text, &assumptions)?;
+        Ok(Self { text, assumptions, program: Arc::new(program), root })
+    }
+
+    /// The expression as written.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// Whether the value is one number or one for each dimension.
     pub fn shape(&self) -> Shape {
-        self.program.nodes[self.root].shape
+        self.program[self.root].shape
     }
 
     /// The variables that a case must bind, in the order of their first use.
@@ -48,14 +52,16 @@ impl Expression {
         &self.program.variables
     }
 
-    /// Whether the value depends on the objective: on `A`, `b`, `c` and `hinge`.
-    pub(crate) fn uses_objective(&self) -> bool {
-        self.program.uses(Op::uses_objective)
+    /// The dimension that the values of a case agree on, with the name of one that shows it.
+    pub(crate) fn dimension<'a>(&self, case: &'a Case) -> Result<Option<(usize, &'a str)>, Error> {
+        fit::dimension(&self.program, case)
     }
 
-    /// The least dimension in which each of its indices exists.
-    pub(crate) fn least_dim(&self) -> usize {
-        inputs::least_dim(&self.program)
+    /// Whether the case fits, and `bits` of precision show that it meets the conditions.
+    pub(crate) fn admits(&self, setting: &Setting, case: &Case, bits: u32) -> bool {
+        let assumed =
+            |inputs| judge::assumed(&self.program, &mut Evaluator::new(&self.program, None), &inputs);
+        self.read(setting, case, bits).is_ok_and(|inputs| assumed(inputs) == Outcome::Held)
     }
 
     /// The value, exact while it is rational and enclosed to about `bits` after that. Raise `bits` while
@@ -70,13 +76,15 @@ impl Expression {
         let mut evaluator = Evaluator::new(&self.program, None);
         Ok(self.run(&mut evaluator, &inputs).map_err(|doubt| {
             // Nothing is said of arithmetic on an infinite divergence.
-            let root = &self.program.nodes[self.root];
-            let failed_at_root = root.operands.iter().all(|&operand| !evaluator.values(operand).is_empty());
-            if doubt == Doubt::Infinite && !failed_at_root { Doubt::Undefined } else { doubt }
+            if doubt == Doubt::Infinite && evaluator.culprit() != Some(self.root) {
+                Doubt::Undefined
+            } else {
+                doubt
+            }
         }))
     }
 
-    /// The value in `f64`, with D, `step`, `bfbe` and `bgm` on the tuned kernels; NaN where they refuse.
+    /// The value in `f64`, with D, `step`, `bfbe` and `bgm` on the tuned kernels where they apply.
     pub fn fast(&self, kernels: &mut Kernels, case: &Case) -> Result<Vec<f64>, Error> {
         let inputs = self.read(kernels.setting(), case, 0)?.map(Exact::to_f64);
         let values = self.run(&mut Evaluator::new(&self.program, Some(kernels)), &inputs);
@@ -84,15 +92,15 @@ impl Expression {
     }
 
     fn read(&self, setting: &Setting, case: &Case, bits: u32) -> Result<Inputs<Exact>, Error> {
-        let dim = inputs::check(&self.program, setting, case)?;
+        let dim = fit::check(&self.program, setting, case)?;
         let mut inputs = Inputs::read(&self.program, setting, case, dim, Exact::one().with_precision(bits));
-        inputs.certify(case)?;
+        inputs.certify(&self.program, case)?;
         inputs.settle_noise(&self.program);
         Ok(inputs)
     }
 
     fn run<R: Scalar>(&self, evaluator: &mut Evaluator<R>, inputs: &Inputs<R>) -> Result<Vec<R>, Doubt> {
-        evaluator.run(&self.schedule, inputs, &inputs.objective)?;
+        evaluator.run(&[self.root], inputs)?;
         Ok(evaluator.values(self.root).to_vec())
     }
 }

@@ -1,233 +1,205 @@
-//! A case as a program reads it: checked, in one number type, and by position instead of by name.
+//! A case as a program reads it: in one number type, and by position instead of by name.
 
-use super::case::Datum;
-use super::language::{Op, Program};
-use super::{Case, Error, Kind, MAX_DIM};
+use super::class::Table;
+use super::oracle::Oracle;
+use super::scalar::Scalar;
+use super::{Case, Datum, Error, Part};
 use crate::geometry::{Domain, Number, Setting};
+use crate::language::{Op, Program, Sort};
 use crate::number::{Constant, Enclosure, Exact, vector};
 use crate::problem::{Hinge, Quadratic};
 
 #[derive(Clone, Debug)]
-pub(super) struct Inputs<R> {
+pub(crate) struct Inputs<R> {
     pub dim: usize,
     /// One entry for each of [`Program::variables`]. Noise lists its outcomes one after another.
     pub variables: Vec<Vec<R>>,
-    /// Of the outcomes of the noise; empty without noise.
-    pub probabilities: Vec<R>,
+    /// For each stage of the noise, the probability of each outcome given the one before it. The outcomes that
+    /// follow one outcome stand together, and are equally many after each.
+    pub probabilities: Vec<Vec<R>>,
+    /// F, unless there is a table of it.
     pub objective: Quadratic<R>,
+    pub table: Option<Table<R>>,
+    /// One for each of [`Program::functions`].
+    pub functions: Vec<Table<R>>,
     pub ell: R,
     pub mu: R,
     /// One, at the working precision.
     pub unit: R,
 }
 
-impl<R: Number + Enclosure> Inputs<R> {
-    /// Reads a case that has passed [`check`], at the precision of `unit`. An ℓ or μ that it leaves out
-    /// takes the objective's closed form.
-    pub(super) fn read(program: &Program, setting: &Setting, case: &Case, dim: usize, unit: R) -> Self {
+impl<R: Scalar + Enclosure> Inputs<R> {
+    /// Reads a case that has passed [`check_given`](super::fit::check_given), at the precision of `unit`. What it
+    /// leaves out is empty, but for ℓ and μ, which take the objective's closed form.
+    pub(crate) fn read(program: &Program, setting: &Setting, case: &Case, dim: usize, unit: R) -> Self {
         let convert = |value: &Constant| unit.constant(value);
-        let numbers = |name: &str| case.get(name).map(|datum| datum.flatten(&convert));
-        let scalar = |name: &str| case.get(name).and_then(Datum::number).map(convert);
-        let mut probabilities = Vec::new();
+        let numbers = |part: Part| part.of(program, case).map(|datum| datum.flatten(&convert));
+        let scalar = |part: Part| part.of(program, case).and_then(Datum::number).map(convert);
+        let mut probabilities = vec![Vec::new(); program.stages()];
         let variables = (program.variables.iter())
             .map(|variable| {
-                let numbers = numbers(&variable.name).unwrap_or_default();
-                if variable.kind != Kind::Noise || numbers.is_empty() {
+                let numbers =
+                    case.get(&variable.name).map(|datum| datum.flatten(&convert)).unwrap_or_default();
+                if variable.sort != Sort::Noise || numbers.is_empty() {
                     return numbers;
                 }
-                probabilities = numbers.iter().step_by(dim + 1).cloned().collect();
+                probabilities[variable.stage - 1] = numbers.iter().step_by(dim + 1).cloned().collect();
                 numbers.chunks(dim + 1).flat_map(|outcome| &outcome[1..]).cloned().collect()
             })
             .collect();
         let objective = Quadratic {
             setting: setting.clone(),
-            matrix: numbers("A").unwrap_or_default(),
-            linear: numbers("b").unwrap_or_else(|| vec![unit.clone() * 0.0; dim]),
-            omega_weight: scalar("c").unwrap_or_else(R::zero),
-            hinge: numbers("hinge").map(|parts| Hinge {
+            matrix: numbers(Part::Matrix).unwrap_or_default(),
+            linear: numbers(Part::Linear).unwrap_or_else(|| vec![unit.clone() * 0.0; dim]),
+            omega_weight: scalar(Part::OmegaWeight).unwrap_or_else(R::zero),
+            hinge: numbers(Part::Hinge).map(|parts| Hinge {
                 weight: parts[0].clone(),
                 normal: parts[1..=dim].to_vec(),
                 offset: parts[dim + 1].clone(),
             }),
         };
-        let ell = scalar("ell").unwrap_or_else(|| {
+        let table = Part::Table.of(program, case).map(|rows| Table::read(rows.items(), &convert));
+        let functions = (program.functions.iter())
+            .map(|function| Table::read(case.get(&function.name).map_or(&[], Datum::items), &convert))
+            .collect();
+        let ell = scalar(Part::Ell).unwrap_or_else(|| {
             let least = if program.uses_ell() { objective.smoothness() * &unit } else { R::zero() };
             if least.is_zero() { unit.clone() } else { least }
         });
-        let uses_mu = program.uses(|op| op == Op::Mu);
-        let mu =
-            scalar("mu").unwrap_or_else(|| if uses_mu { objective.convexity() * &unit } else { R::zero() });
-        Self { dim, variables, probabilities, objective, ell, mu, unit }
+        let mu = scalar(Part::Mu).unwrap_or_else(|| match table {
+            Some(_) => -ell.clone(),
+            None if program.uses(|op| op == Op::Mu) => objective.convexity() * &unit,
+            None => R::zero(),
+        });
+        Self { dim, variables, probabilities, objective, table, functions, ell, mu, unit }
     }
 
-    /// The name of a constant that the case gives and the objective does not certainly have.
-    pub(super) fn uncertified(&self, case: &Case) -> Option<&'static str> {
-        if case.binds("ell") && !self.objective.certifies_smoothness(&self.ell) {
-            return Some("ell");
+    /// What the case gives and the objective does not certainly bear out.
+    pub(crate) fn uncertified(&self, program: &Program, case: &Case) -> Option<Part> {
+        if let Some(table) = &self.table {
+            return (self.interpolant(table).exists() != Some(true)).then_some(Part::Table);
         }
-        (case.binds("mu") && !self.objective.certifies_convexity(&self.mu)).then_some("mu")
+        if Part::Ell.is_in(program, case) && !self.objective.certifies_smoothness(&self.ell) {
+            return Some(Part::Ell);
+        }
+        (Part::Mu.is_in(program, case) && !self.objective.certifies_convexity(&self.mu)).then_some(Part::Mu)
+    }
+}
+
+impl<R: Scalar> Inputs<R> {
+    /// F.
+    pub(crate) fn oracle(&self) -> &dyn Oracle<R> {
+        match &self.table {
+            Some(table) => table,
+            None => &self.objective,
+        }
     }
 }
 
 impl<R: Number> Inputs<R> {
     /// Moves the points exactly into the domain.
-    pub(super) fn settle_points(&mut self, program: &Program) {
+    pub(crate) fn settle_points(&mut self, program: &Program) {
         let domain = self.objective.setting.domain();
         for (values, variable) in self.variables.iter_mut().zip(&program.variables) {
-            if variable.kind == Kind::Point && *domain != Domain::Free {
+            if variable.sort == Sort::Point && *domain != Domain::Free {
                 *values = domain.settle(values);
             }
         }
     }
 
-    /// Makes the probabilities sum to exactly one, and the noise exactly centred.
-    pub(super) fn settle_noise(&mut self, program: &Program) {
-        if self.probabilities.is_empty() {
-            return;
+    /// Makes the probabilities after each outcome sum to exactly one, and the noise exactly centred there.
+    pub(crate) fn settle_noise(&mut self, program: &Program) {
+        for stage in 1..=self.probabilities.len() {
+            let branches = self.probabilities[stage - 1].chunks(self.branching(stage));
+            self.probabilities[stage - 1] =
+                branches.flat_map(|branch| Domain::SIMPLEX.settle(branch)).collect();
         }
-        self.probabilities = Domain::SIMPLEX.settle(&self.probabilities);
-        for (values, variable) in self.variables.iter_mut().zip(&program.variables) {
-            if variable.kind == Kind::Noise {
-                let mean = expectation(&self.probabilities, values);
-                *values =
-                    values.chunks(self.dim).flat_map(|outcome| vector::difference(outcome, &mean)).collect();
-            }
+        for (slot, variable) in
+            program.variables.iter().enumerate().filter(|(_, own)| own.sort == Sort::Noise)
+        {
+            let (means, branching) =
+                (self.mean_before(variable.stage, &self.variables[slot]), self.branching(variable.stage));
+            let outcomes = self.variables[slot].chunks(self.dim).enumerate();
+            self.variables[slot] = outcomes
+                .flat_map(|(outcome, value)| {
+                    vector::difference(value, &means[outcome / branching * self.dim..][..self.dim])
+                })
+                .collect();
         }
     }
 
-    pub(super) fn settled(mut self, program: &Program) -> Self {
+    pub(crate) fn settled(mut self, program: &Program) -> Self {
         self.settle_points(program);
         self.settle_noise(program);
         self
     }
+
+    /// Given numbers for each outcome of `stage`, their means after each outcome of the stage before.
+    pub(crate) fn mean_before(&self, stage: usize, values: &[R]) -> Vec<R> {
+        let (branching, width) = (self.branching(stage), values.len() / self.outcomes(stage));
+        let branches = values.chunks(branching * width).zip(self.probabilities[stage - 1].chunks(branching));
+        let means = branches.flat_map(|(values, probabilities)| {
+            (0..width).map(move |i| {
+                vector::sum(values[i..].iter().step_by(width).zip(probabilities).map(|(v, p)| v.clone() * p))
+            })
+        });
+        means.collect()
+    }
 }
 
 impl<R> Inputs<R> {
-    pub(super) fn map<S>(&self, convert: impl Fn(&R) -> S) -> Inputs<S> {
+    pub(crate) fn setting(&self) -> &Setting {
+        &self.objective.setting
+    }
+
+    /// How many outcomes the noise up to `stage` has; one at stage 0.
+    #[inline]
+    pub(crate) fn outcomes(&self, stage: usize) -> usize {
+        if stage == 0 { 1 } else { self.probabilities[stage - 1].len() }
+    }
+
+    /// How many outcomes of `stage` follow each one of the stage before.
+    pub(crate) fn branching(&self, stage: usize) -> usize {
+        self.outcomes(stage) / self.outcomes(stage - 1)
+    }
+
+    pub(crate) fn map<S>(&self, convert: impl Fn(&R) -> S) -> Inputs<S> {
+        let lists =
+            |lists: &[Vec<R>]| lists.iter().map(|values| values.iter().map(&convert).collect()).collect();
         Inputs {
             dim: self.dim,
-            variables: self.variables.iter().map(|values| values.iter().map(&convert).collect()).collect(),
-            probabilities: self.probabilities.iter().map(&convert).collect(),
+            variables: lists(&self.variables),
+            probabilities: lists(&self.probabilities),
             objective: self.objective.map(&convert),
+            table: self.table.as_ref().map(|table| table.map(&convert)),
+            functions: self.functions.iter().map(|table| table.map(&convert)).collect(),
             ell: convert(&self.ell),
             mu: convert(&self.mu),
             unit: convert(&self.unit),
         }
     }
 
-    /// Every number of the case.
-    pub(super) fn numbers(&self) -> impl Iterator<Item = &R> {
+    /// Every number of the case outside its tables.
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = &R> {
         let Quadratic { matrix, linear, omega_weight, hinge, .. } = &self.objective;
         let hinge = hinge.iter().flat_map(|hinge| hinge.normal.iter().chain([&hinge.weight, &hinge.offset]));
-        let lists = self.variables.iter().chain([&self.probabilities, matrix, linear]);
+        let lists = self.variables.iter().chain(&self.probabilities).chain([matrix, linear]);
         lists.flatten().chain(hinge).chain([omega_weight, &self.ell, &self.mu])
     }
 }
 
 impl Inputs<Exact> {
     /// Refuses an ℓ or μ of the case that the objective does not have.
-    pub(super) fn certify(&self, case: &Case) -> Result<(), Error> {
-        let Some(name) = self.uncertified(case) else { return Ok(()) };
-        let valid = if name == "ell" { self.objective.smoothness() } else { self.objective.convexity() };
+    pub(crate) fn certify(&self, program: &Program, case: &Case) -> Result<(), Error> {
+        let valid = match self.uncertified(program, case) {
+            None => return Ok(()),
+            Some(Part::Table) => return Err(Error::NotInterpolable),
+            Some(Part::Ell) => (Part::Ell, self.objective.smoothness()),
+            Some(part) => (part, self.objective.convexity()),
+        };
         Err(Error::Uncertified {
-            name,
-            valid: valid.as_rational().map(|value| Constant::from(value).to_string()),
+            name: valid.0.key(program),
+            valid: valid.1.as_rational().map(|value| Constant::from(value).to_string()),
         })
     }
-}
-
-/// Σ pₖ·valuesₖ, where `values` lists one scalar or vector for each outcome.
-pub(super) fn expectation<R: Number>(probabilities: &[R], values: &[R]) -> Vec<R> {
-    let width = values.len() / probabilities.len();
-    let entry = |i: usize| {
-        vector::sum(values[i..].iter().step_by(width).zip(probabilities).map(|(v, p)| v.clone() * p))
-    };
-    (0..width).map(entry).collect()
-}
-
-/// The least dimension in which every index of the program exists.
-pub(super) fn least_dim(program: &Program) -> usize {
-    let needs = |op: Op| if let Op::Index(index) = op { index + 1 } else { 1 };
-    program.nodes.iter().map(|node| needs(node.op)).max().unwrap_or(1)
-}
-
-/// Checks that the case binds every variable and fits the setting, and gives its dimension.
-pub(super) fn check(program: &Program, setting: &Setting, case: &Case) -> Result<usize, Error> {
-    if let Some(missing) = program.variables.iter().find(|variable| !case.binds(&variable.name)) {
-        return Err(Error::Unbound(missing.name.clone()));
-    }
-    match check_given(program, setting, case)? {
-        None if program.uses(|op| op == Op::Dimension) => Err(Error::Unbound("d".to_owned())),
-        dim => Ok(dim.unwrap_or(setting.domain().rows())),
-    }
-}
-
-/// Checks that what the case binds fits the setting, and gives its dimension if it shows one.
-pub(super) fn check_given(program: &Program, setting: &Setting, case: &Case) -> Result<Option<usize>, Error> {
-    let Some((dim, _)) = case.dim()? else { return Ok(None) };
-    check_dim(program, setting, dim)?;
-    let mut sample_space = None;
-    for variable in &program.variables {
-        let (name, Some(datum)) = (&variable.name, case.get(&variable.name)) else { continue };
-        let approximate = || datum.flatten(&|value| value.nearest().clamp(f64::MIN, f64::MAX));
-        let fault = |expected| Err(Error::Form { name: name.clone(), expected });
-        match variable.kind {
-            Kind::Point => {
-                setting
-                    .domain()
-                    .check(&approximate())
-                    .map_err(|source| Error::Point { name: name.clone(), source })?;
-            }
-            Kind::Noise => {
-                let probabilities: Vec<&Datum> =
-                    datum.items().iter().map(|outcome| &outcome.items()[0]).collect();
-                if *sample_space.get_or_insert_with(|| probabilities.clone()) != probabilities {
-                    return fault("on the sample space of the other noise, with the same probabilities");
-                }
-                if !is_nearly_centred(&approximate(), dim) {
-                    return fault("centred, with probabilities that sum to 1");
-                }
-            }
-            Kind::Vector | Kind::Positive => {}
-        }
-    }
-    Ok(Some(dim))
-}
-
-pub(super) fn check_dim(program: &Program, setting: &Setting, dim: usize) -> Result<(), Error> {
-    if dim > MAX_DIM {
-        return Err(Error::TooManyDimensions { dim, limit: MAX_DIM });
-    }
-    if dim < least_dim(program) {
-        return Err(Error::Index { index: least_dim(program) - 1, dim });
-    }
-    Ok(setting.domain().check_dim(dim)?)
-}
-
-/// Checks that ω is differentiable at every point that the case binds.
-pub(super) fn check_differentiable(program: &Program, setting: &Setting, case: &Case) -> Result<(), Error> {
-    let has_zero = |name: &str| {
-        case.get(name)
-            .is_some_and(|point| point.items().iter().filter_map(Datum::number).any(|x| !x.is_positive()))
-    };
-    let mut points = program.variables.iter().filter(|variable| variable.kind == Kind::Point);
-    match points.find(|point| setting.geometry().needs_positive_points() && has_zero(&point.name)) {
-        Some(point) => Err(Error::Form {
-            name: point.name.clone(),
-            expected: "positive in every entry, where this geometry's omega is differentiable",
-        }),
-        None => Ok(()),
-    }
-}
-
-/// Whether rounding explains how far rows of a probability and a vector are from a centred distribution.
-fn is_nearly_centred(rows: &[f64], dim: usize) -> bool {
-    let outcomes = || rows.chunks(dim + 1);
-    let is_centred = |i: usize| {
-        let (mean, size) =
-            outcomes().map(|row| row[0] * row[i]).fold((0.0, 0.0), |(m, s), v| (m + v, s + v.abs()));
-        f64::abs(mean) <= Domain::ROUNDING_SLACK * size
-    };
-    (outcomes().map(|row| row[0]).sum::<f64>() - 1.0).abs() <= Domain::ROUNDING_SLACK
-        && (1..=dim).all(is_centred)
 }

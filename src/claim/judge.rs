@@ -1,25 +1,26 @@
 //! The verdict on one case. Nothing here is heuristic, and nothing has a tolerance.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
-use super::evaluate::{Evaluator, Place, Scalar};
-use super::inputs::{self, Inputs};
-use super::language::syntax::Comparison;
-use super::language::{Op, Relation, Term};
-use super::{Case, Claim, Doubt, Error};
+use super::evaluate::{Evaluator, Place};
+use super::inputs::Inputs;
+use super::scalar::Scalar;
+use super::{Case, Claim, Doubt, Error, fit};
 use crate::geometry::Setting;
+use crate::language::{Comparison, NodeId, Op, Program, Relation};
 use crate::number::{Enclosure, Exact, Interval64, MAX_PRECISION, NumFraction, Real, precisions};
-use crate::problem::{Certifiable, Objective};
 
-/// Overlapping enclosures are tied once they are narrower than the terms by this many bits.
-const TIE_BITS: f64 = 200.0;
+/// Overlapping enclosures are tied once they are narrower than the least value of the case by this many bits.
+const TIE_BITS: f64 = 256.0;
 
 /// How one case fares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     /// The assumptions and the claim certainly hold.
     Held,
-    /// The assumptions hold, and the sides agree to 2⁻²⁰⁰ of their terms, as in an identity.
+    /// The assumptions hold, and the sides agree far below every value in the claim, as in an identity. This is
+    /// evidence for `==` alone, so in a claim that has one, a tied inequality is undecided.
     Tied,
     /// An assumption or the claim is neither certainly true nor certainly false. A tie of `<` or `>` is too.
     Undecided,
@@ -39,14 +40,14 @@ impl From<Doubt> for Outcome {
 
 /// How far the precision rises, in bits.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Patience {
+pub(crate) struct Patience {
     /// A tie is accepted from here on; a failure may hide in it until then.
     pub ties: u32,
     pub cap: u32,
 }
 
 impl Patience {
-    pub(super) const FULL: Self = Self { ties: MAX_PRECISION, cap: MAX_PRECISION };
+    pub(crate) const FULL: Self = Self { ties: MAX_PRECISION, cap: MAX_PRECISION };
 }
 
 /// Judges cases of one claim in one setting: on `f64` intervals first, then on rationals and MPFR intervals.
@@ -66,35 +67,25 @@ impl Patience {
 pub struct Judge<'a> {
     claim: &'a Claim,
     setting: &'a Setting,
-    outside: Option<&'a dyn Certifiable>,
+    /// Those of the last case's horizon.
+    program: Arc<Program>,
     quick: Evaluator<'a, Interval64>,
     exact: Evaluator<'a, Exact>,
-    pub(super) patience: Patience,
+    pub(crate) patience: Patience,
     /// The precision at which the last case was settled; 0 for `f64` intervals.
-    pub(super) last_precision: u32,
+    pub(crate) last_precision: u32,
 }
 
 impl<'a> Judge<'a> {
-    /// A judge for whom F is the objective of each case.
+    /// A judge of cases at any horizon of the claim.
     pub fn new(claim: &'a Claim, setting: &'a Setting) -> Self {
-        Self {
-            claim,
-            setting,
-            outside: None,
-            quick: Evaluator::new(&claim.program, None),
-            exact: Evaluator::new(&claim.program, None),
-            patience: Patience { ties: 0, cap: MAX_PRECISION },
-            last_precision: 0,
-        }
+        let program = claim.first_program().clone();
+        let (quick, exact) = (Evaluator::new(&program, None), Evaluator::new(&program, None));
+        let patience = Patience { ties: 0, cap: MAX_PRECISION };
+        Self { claim, setting, program, quick, exact, patience, last_precision: 0 }
     }
 
-    /// Takes `objective` for F. Each case must then bind the `ell` and `mu` that the claim needs, and they
-    /// are taken on trust.
-    pub fn with_objective(self, objective: &'a dyn Certifiable) -> Self {
-        Self { outside: Some(objective), ..self }
-    }
-
-    /// Leaves a case undecided past `bits` of precision, which bounds the cost on a large objective.
+    /// Leaves a case undecided past `bits` of precision, which bounds its cost.
     pub fn with_max_precision(mut self, bits: u32) -> Self {
         self.patience.cap = bits;
         self
@@ -102,19 +93,23 @@ impl<'a> Judge<'a> {
 
     /// The outcome at the case, with its points moved exactly into the domain.
     pub fn judge(&mut self, case: &Case) -> Result<Outcome, Error> {
-        let dim = self.check(case)?;
+        let horizon = self.claim.horizon_of(case)?;
+        if !self.program.horizon.iter().map(|(_, value)| value).eq(&horizon) {
+            self.program = self.claim.program(&horizon)?;
+            (self.quick, self.exact) =
+                (Evaluator::new(&self.program, None), Evaluator::new(&self.program, None));
+        }
+        fit::check_differentiable(&self.program, self.setting, case)?;
+        let dim = fit::check(&self.program, self.setting, case)?;
         self.last_precision = 0;
         let inputs = self.read(case, dim, Interval64::one());
-        if self.outside.is_some() || inputs.uncertified(case).is_none() {
-            let objective =
-                self.outside.map_or(&inputs.objective as &dyn Objective<_>, |outside| outside as _);
-            let outcome = decide(self.claim, &mut self.quick, &inputs, objective, |_, _, _| false);
+        if inputs.uncertified(&self.program, case).is_none() {
+            let outcome = decide(&self.program, &mut self.quick, &inputs, |_, _, _| false);
             if !matches!(outcome, Outcome::Undecided | Outcome::Failed) {
                 return Ok(outcome);
             }
         }
         let mut outcome = Outcome::Undecided;
-        // No tie is narrow enough at 128 bits.
         let cap = self.patience.cap.max(256);
         for bits in precisions().skip(1).take_while(|&bits| bits <= cap) {
             outcome = self.judge_exactly(case, dim, bits)?;
@@ -130,59 +125,75 @@ impl<'a> Judge<'a> {
 
     fn judge_exactly(&mut self, case: &Case, dim: usize, bits: u32) -> Result<Outcome, Error> {
         let inputs = self.read(case, dim, Exact::one().with_precision(bits));
-        if self.outside.is_none() {
-            inputs.certify(case)?;
-        }
+        inputs.certify(&self.program, case)?;
         self.last_precision = bits;
-        let objective = self.outside.map_or(&inputs.objective as &dyn Objective<_>, |outside| outside as _);
-        let claim = self.claim;
-        let is_tied = |evaluator: &Evaluator<Exact>, index: usize, place: Place| {
-            is_narrow(evaluator, &claim.relations[index], &claim.terms[index], place)
+        let (is_identity, magnitudes) = (self.program.has_equality(), std::cell::OnceCell::new());
+        let is_tied = |evaluator: &Evaluator<Exact>, relation: &Relation, place: Place| {
+            let (least, greatest) = *magnitudes.get_or_init(|| magnitude_range(evaluator));
+            let is_narrow = |side: NodeId| {
+                let values = evaluator.at(side, &place.scenario);
+                log2(&values[place.entry.unwrap_or(0).min(values.len() - 1)].width()) < least - TIE_BITS
+            };
+            let may_tie = if is_identity {
+                relation.comparison == Comparison::Equal
+            } else {
+                !relation.comparison.is_strict()
+            };
+            may_tie
+                && f64::from(bits) > greatest - least + TIE_BITS
+                && is_narrow(relation.left)
+                && is_narrow(relation.right)
         };
-        Ok(decide(claim, &mut self.exact, &inputs, objective, is_tied))
+        Ok(decide(&self.program, &mut self.exact, &inputs, is_tied))
     }
 
     /// Re-checks a failure on rationals that share no code with GMP, as far as it stays rational.
     fn second_opinion_differs(&self, case: &Case, dim: usize) -> bool {
         // The prox point comes from an iteration, in which rationals would grow without bound.
-        if self.outside.is_some() || self.claim.program.uses(|op| op == Op::Proximal) {
+        if self.program.uses(|op| op == Op::Proximal) {
             return false;
         }
         let inputs = self.read(case, dim, NumFraction::one());
-        let mut evaluator = Evaluator::new(&self.claim.program, None);
-        let outcome = decide(self.claim, &mut evaluator, &inputs, &inputs.objective, |_, _, _| false);
+        let outcome =
+            decide(&self.program, &mut Evaluator::new(&self.program, None), &inputs, |_, _, _| false);
         !matches!(outcome, Outcome::Failed | Outcome::Undecided)
     }
 
-    fn check(&self, case: &Case) -> Result<usize, Error> {
-        let program = &self.claim.program;
-        let needed = [("ell", program.uses_ell()), ("mu", program.uses(|op| op == Op::Mu))];
-        if self.outside.is_some()
-            && let Some((name, _)) = needed.iter().find(|(name, is_needed)| *is_needed && !case.binds(name))
-        {
-            return Err(Error::Unbound((*name).to_owned()));
-        }
-        inputs::check_differentiable(program, self.setting, case)?;
-        inputs::check(program, self.setting, case)
-    }
-
     fn read<R: Scalar + Enclosure>(&self, case: &Case, dim: usize, unit: R) -> Inputs<R> {
-        Inputs::read(&self.claim.program, self.setting, case, dim, unit).settled(&self.claim.program)
+        Inputs::read(&self.program, self.setting, case, dim, unit).settled(&self.program)
     }
 }
 
-/// The outcome at one precision. `is_tied` is asked about overlaps in the claim's relation of that index.
+/// The outcome at one precision. `is_tied` is asked about overlaps in a conclusion.
 fn decide<R: Scalar + Enclosure>(
-    claim: &Claim,
+    program: &Program,
     evaluator: &mut Evaluator<R>,
     inputs: &Inputs<R>,
-    objective: &dyn Objective<R>,
-    is_tied: impl Fn(&Evaluator<R>, usize, Place) -> bool,
+    is_tied: impl Fn(&Evaluator<R>, &Relation, Place) -> bool,
 ) -> Outcome {
     evaluator.reset();
+    let assumed = assumed(program, evaluator, inputs);
+    if assumed != Outcome::Held {
+        return assumed;
+    }
+    let mut sides = program.conclusions.iter().map(|relation| [relation.left, relation.right]);
+    if let Err(doubt) = sides.try_for_each(|sides| evaluator.run(&sides, inputs)) {
+        return doubt.into();
+    }
+    let outcomes = (program.conclusions.iter())
+        .map(|relation| worst(evaluator, relation, |place| is_tied(evaluator, relation, place)));
+    outcomes.max().unwrap_or(Outcome::Held)
+}
+
+/// `Held` if the assumptions certainly hold.
+pub(super) fn assumed<R: Scalar + Enclosure>(
+    program: &Program,
+    evaluator: &mut Evaluator<R>,
+    inputs: &Inputs<R>,
+) -> Outcome {
     let mut assumed = Outcome::Held;
-    for (relation, schedule) in &claim.conditions {
-        let outcome = match evaluator.run(schedule, inputs, objective) {
+    for relation in &program.assumptions {
+        let outcome = match evaluator.run(&[relation.left, relation.right], inputs) {
             Ok(()) => worst(evaluator, relation, |_| false),
             Err(doubt) => doubt.into(),
         };
@@ -191,15 +202,7 @@ fn decide<R: Scalar + Enclosure>(
         }
         assumed = assumed.max(outcome);
     }
-    if assumed != Outcome::Held {
-        return assumed;
-    }
-    if let Err(doubt) = evaluator.run(&claim.schedule, inputs, objective) {
-        return doubt.into();
-    }
-    let outcomes = (claim.relations.iter().enumerate())
-        .map(|(index, relation)| worst(evaluator, relation, |place| is_tied(evaluator, index, place)));
-    outcomes.max().unwrap_or(Outcome::Held)
+    assumed
 }
 
 /// The worst outcome over the components and the outcomes of the noise.
@@ -208,13 +211,22 @@ fn worst<R: Scalar + Enclosure>(
     relation: &Relation,
     is_tied: impl Fn(Place) -> bool,
 ) -> Outcome {
-    let outcome = |(place, left, right)| match relation.comparison.decide(left, right) {
+    let outcome = |(place, left, right)| match evaluator.holds(relation, left, right) {
         Some(true) => Outcome::Held,
         Some(false) => Outcome::Failed,
-        None if !relation.comparison.is_strict() && is_tied(place) => Outcome::Tied,
+        None if is_tied(place) => Outcome::Tied,
         None => Outcome::Undecided,
     };
     evaluator.pairs(relation.left, relation.right).map(outcome).max().unwrap_or(Outcome::Held)
+}
+
+impl<R: Scalar + Enclosure> Evaluator<'_, R> {
+    /// Whether a relation holds for a pair of its entries, if that is certain.
+    pub(crate) fn holds(&self, relation: &Relation, left: &R, right: &R) -> Option<bool> {
+        let are_same =
+            || self.are_same(relation.left, relation.right).then(|| !relation.comparison.is_strict());
+        relation.comparison.decide(left, right).or_else(are_same)
+    }
 }
 
 impl Comparison {
@@ -231,29 +243,27 @@ impl Comparison {
     }
 }
 
-/// Whether both sides are narrower than 2⁻²⁰⁰ of the largest term.
-fn is_narrow(evaluator: &Evaluator<Exact>, relation: &Relation, terms: &[Term], place: Place) -> bool {
-    let width = |side| {
-        let values = evaluator.at(side, place.outcome.unwrap_or(0));
-        log2(&values[place.entry.unwrap_or(0).min(values.len() - 1)].width())
-    };
-    // The lower end, so that a wide enclosure cannot vouch for itself.
-    let size = |id, exponent: i32| {
-        let end = |value: &Exact| if exponent > 0 { value.abs().lower() } else { value.abs().upper() };
-        evaluator.values(id).iter().map(|value| log2(&end(value))).fold(f64::NEG_INFINITY, f64::max)
-            * f64::from(exponent)
-    };
-    let largest = (terms.iter())
-        .map(|term| term.iter().map(|&(id, exponent)| size(id, exponent)).sum::<f64>())
-        .fold(f64::NEG_INFINITY, f64::max);
-    f64::max(width(relation.left), width(relation.right)) < largest - TIE_BITS
+/// The binary logarithms of the least and the greatest value computed, apart from those that may be zero. A number
+/// in the claim also counts with its last digit, since 1 + 1e-200 has been added up by now.
+fn magnitude_range(evaluator: &Evaluator<Exact>) -> (f64, f64) {
+    let program = evaluator.program();
+    let values = (0..program.nodes.len()).flat_map(|id| evaluator.values(NodeId(id)));
+    let values = values
+        .filter(|value| value.sign().is_some_and(Ordering::is_ne))
+        .map(|value| log2(&value.abs().lower()));
+    let digits = program.constants.iter().flat_map(|constant| {
+        let [numerator, denominator] =
+            [constant.exact().numer(), constant.exact().denom()].map(|part| part.bits() as f64);
+        [1.0 - denominator, numerator - denominator]
+    });
+    values.chain(digits).fold((0.0, 0.0), |(least, greatest), size| (size.min(least), size.max(greatest)))
 }
 
 /// The binary logarithm of an exact value that is not negative, whatever its size.
 fn log2(value: &Exact) -> f64 {
     value.to_interval().ends().map_or(f64::NAN, |(_, high)| {
         let (mantissa, exponent) = high.to_f64_exp();
-        mantissa.log2() + f64::from(exponent)
+        mantissa.log2() + exponent
     })
 }
 

@@ -1,34 +1,37 @@
-//! Claims: their language, the verdict on a case, and the search for a counterexample.
+//! Claims, their cases, and the verdict on a case. All of it is trusted: nothing here guesses.
 
 mod case;
+pub(crate) mod class;
 mod error;
-mod evaluate;
+pub(crate) mod evaluate;
 mod example;
 mod expression;
-mod inputs;
-mod judge;
-mod language;
-mod report;
-mod search;
+pub(crate) mod fit;
+mod horizons;
+pub(crate) mod inputs;
+pub(crate) mod judge;
+mod oracle;
+mod part;
+pub(crate) mod scalar;
+mod semantics;
 mod spec;
 mod statement;
 mod verdict;
 
 pub use case::Case;
-pub(crate) use case::{Datum, OBJECTIVE_NAMES};
+pub(crate) use case::Datum;
 pub use error::Error;
-pub use evaluate::Doubt;
-pub use example::Example;
-pub(crate) use example::setting_json;
+pub use example::{Example, SettingFlags};
 pub use expression::Expression;
+pub(crate) use horizons::Horizons;
 pub use judge::{Judge, Outcome};
-pub use language::{Diagnostic, Kind, Shape, Variable};
-pub(crate) use language::{nearest, syntax};
-pub use report::{Report, assert_files};
-pub use search::Search;
-pub use spec::{Expectation, Family, Spec};
+pub(crate) use part::Part;
+pub use semantics::Doubt;
+pub use spec::{Expectation, Objectives, Spec};
 pub use statement::Claim;
 pub use verdict::{Tally, Verdict};
 
-/// The largest dimension of a case.
-pub const MAX_DIM: usize = 1 << 24;
+pub use crate::language::{Bounds, Diagnostic, End, MAX_DIM, Shape, Sort, Variable};
+// Users find these beside the claims. Nothing in this module uses them.
+pub use crate::search::{Report, Search};
+pub use crate::task::check::assert_files;

@@ -24,7 +24,10 @@ pub struct Spec {
     /// Where it comes from.
     #[serde(default)]
     pub source: String,
-    /// The key `let`: named values and functions.
+    /// Declarations of variables, sequences, integers and functions.
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub vars: Vec<String>,
+    /// The key `let`: named values, functions and recurrences.
     #[serde(default, rename = "let", deserialize_with = "one_or_more")]
     pub bindings: Vec<String>,
     /// Conditions that a case must meet.
@@ -48,7 +51,7 @@ pub struct Spec {
     pub dim: Option<NonZeroUsize>,
     /// The objectives over which F ranges.
     #[serde(default)]
-    pub objective: Family,
+    pub objective: Objectives,
     /// The verdict that counts as success.
     #[serde(default)]
     pub expect: Expectation,
@@ -56,11 +59,12 @@ pub struct Spec {
     pub proof: Option<String>,
 }
 
-/// The objectives F(x) = ½xᵀAx + ⟨b, x⟩ + c·ω(x) + ½w·max(0, ⟨a, x⟩ − k)² over which a claim ranges.
+/// The objectives over which a claim ranges: all, or those of the form
+/// F(x) = ½xᵀAx + ⟨b, x⟩ + c·ω(x) + ½w·max(0, ⟨a, x⟩ − k)².
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
-pub enum Family {
+pub enum Objectives {
     /// b alone
     Linear,
     /// A and b
@@ -68,17 +72,19 @@ pub enum Family {
     /// A, b and c
     Relative,
     /// A, b, c and a hinge
-    #[default]
     Hinged,
+    /// every objective that satisfies A.1
+    #[default]
+    Any,
 }
 
-impl fmt::Display for Family {
+impl fmt::Display for Objectives {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Linear => "F linear",
             Self::Quadratic => "F quadratic",
             Self::Relative => "F = quadratic + c*omega",
-            Self::Hinged => "F = quadratic + c*omega + squared hinge",
+            Self::Hinged | Self::Any => "F = quadratic + c*omega + squared hinge",
         })
     }
 }
@@ -87,10 +93,12 @@ impl fmt::Display for Family {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Expectation {
+    /// A proof is found.
+    Proved,
     /// No counterexample is found.
     #[default]
     NotRefuted,
-    /// One is found.
+    /// A counterexample is found.
     Refuted,
 }
 
@@ -98,7 +106,10 @@ impl Expectation {
     /// Whether `verdict` is the expected one.
     pub fn is_met_by(self, verdict: Verdict) -> bool {
         match self {
-            Self::NotRefuted => matches!(verdict, Verdict::NotRefuted | Verdict::Consistent),
+            Self::Proved => verdict == Verdict::Proved,
+            Self::NotRefuted => {
+                matches!(verdict, Verdict::Proved | Verdict::NotRefuted | Verdict::Consistent)
+            }
             Self::Refuted => matches!(verdict, Verdict::Refuted | Verdict::Rejected),
         }
     }
@@ -112,7 +123,7 @@ impl Spec {
         id.clone_into(&mut spec.id);
         // Serde would round each decimal of `set` to an f64.
         if let Some(set) = DeTable::parse(text).map_err(malformed)?.get_ref().get("set") {
-            let not_a_table = Error::Form { name: "set".to_owned(), expected: "a table such as { rho = 2 }" };
+            let not_a_table = Error::form("set", "a table such as { rho = 2 }");
             for (name, value) in set.get_ref().as_table().ok_or(not_a_table)? {
                 spec.set.set(name.get_ref(), &exact_json(value.get_ref()), Reading::Exact)?;
             }

@@ -1,63 +1,53 @@
-//! A claim, parsed and checked.
+//! A claim, parsed and checked, with its program at each horizon.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::language::syntax::{Binding, Chain, Parsed};
-use super::language::{Compiler, NodeId, Op, Points, Program, Relation, Term};
-use super::{Error, Spec, Variable};
+use super::{Case, Error, Horizons, Spec, fit};
+use crate::language::{Program, Source, Variable};
 
-/// The entries of `let`, and those of `assume`.
+/// The entries of each of `vars`, `let` and `assume`.
 const MAX_ENTRIES: usize = 1000;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
-/// A chain of comparisons with its assumptions, ready to be judged at a case or searched for a counterexample.
+/// The programs of a claim are kept until they have this many nodes together.
+const KEPT_NODES: usize = 1 << 21;
+
+/// A chain of comparisons with its assumptions, ready to be proved, judged at a case or searched.
 #[derive(Clone, Debug)]
 pub struct Claim {
     spec: Spec,
-    bindings: Vec<Parsed<Binding>>,
-    assumptions: Vec<Parsed<Chain>>,
-    statement: Parsed<Chain>,
-    pub(super) program: Program,
-    /// The links of the assumptions, each with the nodes that it needs.
-    pub(super) conditions: Vec<(Relation, Vec<NodeId>)>,
-    /// The links of the statement, the nodes that they need, and the terms against which each one's ties count.
-    pub(super) relations: Vec<Relation>,
-    pub(super) schedule: Vec<NodeId>,
-    pub(super) terms: Vec<Vec<Term>>,
+    source: Arc<Source>,
+    horizons: Horizons,
+    first: Arc<Program>,
+    programs: Arc<Mutex<Programs>>,
+}
+
+#[derive(Debug, Default)]
+struct Programs {
+    by_horizon: HashMap<Vec<i64>, Arc<Program>>,
+    nodes: usize,
 }
 
 impl Claim {
-    /// Parses the texts of `spec`, and checks their names and shapes.
+    /// Parses the texts of `spec`, and checks their names and types at the first and the last horizon.
     pub fn new(spec: Spec) -> Result<Self, Error> {
-        for (name, entries) in [("let", &spec.bindings), ("assume", &spec.assume)] {
+        for (name, entries) in [("vars", &spec.vars), ("let", &spec.bindings), ("assume", &spec.assume)] {
             if entries.len() > MAX_ENTRIES {
                 return Err(Error::TooManyEntries { name, limit: MAX_ENTRIES });
             }
         }
-        let bindings: Vec<_> =
-            spec.bindings.iter().map(|text| Parsed::binding(text)).collect::<Result<_, _>>()?;
-        let assumptions: Vec<_> =
-            spec.assume.iter().map(|text| Parsed::chain(text)).collect::<Result<_, _>>()?;
-        let statement = Parsed::chain(&spec.claim)?;
-        let mut compiler = Compiler::new(&bindings, Points::InTheDomain)?;
-        let relations = compiler.chain(&statement)?;
-        let assumed: Vec<_> =
-            assumptions.iter().map(|chain| compiler.chain(chain)).collect::<Result<_, _>>()?;
-        let program = compiler.finish();
-        let conditions = (assumed.into_iter().flatten())
-            .map(|relation| {
-                let schedule = program.schedule(&[relation.left, relation.right]);
-                (relation, schedule)
-            })
-            .collect();
-        let sides: Vec<NodeId> =
-            relations.iter().flat_map(|relation| [relation.left, relation.right]).collect();
-        let terms = relations.iter().map(|relation| program.terms(relation, Op::keeps_magnitude)).collect();
-        let schedule = program.schedule(&sides);
-        Ok(Self { spec, bindings, assumptions, statement, program, conditions, relations, schedule, terms })
+        let source = Arc::new(Source::parse(&spec.vars, &spec.bindings, &spec.assume, &spec.claim)?);
+        let horizons = Horizons::new(&source.integers, &spec.set)?;
+        source.check_values(&horizons.last())?;
+        let first = Arc::new(source.program(&horizons.first())?);
+        let claim = Self { spec, source, horizons, first, programs: Arc::default() };
+        claim.check_set(&*claim.program(&claim.horizons.last())?)?;
+        Ok(claim)
     }
 
     /// A claim with no assumptions, in every setting.
@@ -108,34 +98,58 @@ impl Claim {
         &self.spec
     }
 
-    /// The entries of `let`.
-    pub(crate) fn bindings(&self) -> &[Parsed<Binding>] {
-        &self.bindings
-    }
-
-    /// The entries of `assume`.
-    pub(crate) fn assumptions(&self) -> &[Parsed<Chain>] {
-        &self.assumptions
-    }
-
-    /// The claim itself.
-    pub(crate) fn statement(&self) -> &Parsed<Chain> {
-        &self.statement
-    }
-
-    /// The variables that a case must bind, in the order of their first use.
+    /// The variables that a case at the first horizon must bind, in the order of their first use.
     pub fn variables(&self) -> &[Variable] {
-        &self.program.variables
+        &self.first.variables
     }
 
-    /// Whether it speaks of F, its gradient or its constants.
-    pub(crate) fn uses_objective(&self) -> bool {
-        self.program.uses(Op::uses_objective)
+    /// The values of the declared integers that the claim is about.
+    pub(crate) fn horizons(&self) -> &Horizons {
+        &self.horizons
     }
 
-    /// The least dimension in which each of its indices exists.
-    pub(crate) fn least_dim(&self) -> usize {
-        super::inputs::least_dim(&self.program)
+    /// The horizon that a case gives.
+    pub(crate) fn horizon_of(&self, case: &Case) -> Result<Vec<i64>, Error> {
+        Horizons::given(&self.source.integers, case)
+    }
+
+    /// The meaning of the claim at these values of its integers.
+    pub(crate) fn program(&self, horizon: &[i64]) -> Result<Arc<Program>, Error> {
+        if horizon == self.horizons.first() {
+            return Ok(self.first.clone());
+        }
+        let kept = || self.programs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(program) = kept().by_horizon.get(horizon) {
+            return Ok(program.clone());
+        }
+        let (program, mut kept) = (Arc::new(self.source.program(horizon)?), kept());
+        if kept.nodes > KEPT_NODES {
+            *kept = Programs::default();
+        }
+        kept.nodes += program.nodes.len();
+        kept.by_horizon.insert(horizon.to_vec(), program.clone());
+        Ok(program)
+    }
+
+    /// The program at the least value of each integer: the only one, unless the claim declares some.
+    pub(crate) fn first_program(&self) -> &Arc<Program> {
+        &self.first
+    }
+
+    /// Checks the form of each value of `set`, and that none would be passed over by mistake.
+    fn check_set(&self, last: &Program) -> Result<(), Error> {
+        fit::dimension(last, &self.spec.set)?;
+        let variables =
+            || last.variables.iter().chain(&self.first.variables).map(|variable| variable.name.as_str());
+        for (name, _) in self.spec.set.entries().filter(|(name, _)| !variables().any(|own| own == *name)) {
+            if name.contains('(') || variables().any(|own| own.split('(').next() == Some(name)) {
+                return Err(Error::Unused(name.to_owned(), "; set each member that it uses, as in 'a(1)=2'"));
+            }
+            if Variable::by_default(name).is_some() && last.names.iter().any(|(own, _)| own == name) {
+                return Err(Error::Unused(name.to_owned(), ", since `let` defines it"));
+            }
+        }
+        Ok(())
     }
 }
 

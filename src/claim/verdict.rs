@@ -3,16 +3,21 @@
 use std::fmt;
 use std::ops::AddAssign;
 
+use serde::Serialize;
+
 use super::Outcome;
 
-/// The result of a check. None of them is a proof.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The result of a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Verdict {
+    /// An exact certificate or a Coq theorem covers every case.
+    Proved,
     /// A case certainly fails.
     Refuted,
-    /// Some cases were tested, and none failed.
+    /// Most cases were decided, some held, and none failed. This is not a proof.
     NotRefuted,
-    /// No case was tested.
+    /// Too little was decided to say.
     Inconclusive,
     /// A statistical check saw nothing against the statement.
     Consistent,
@@ -23,6 +28,7 @@ pub enum Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
+            Self::Proved => "proved",
             Self::Refuted => "refuted",
             Self::NotRefuted => "not-refuted",
             Self::Inconclusive => "inconclusive",
@@ -33,7 +39,7 @@ impl fmt::Display for Verdict {
 }
 
 /// The number of cases with each [`Outcome`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[allow(missing_docs, reason = "each field counts the outcome of its name")]
 pub struct Tally {
     pub held: u64,
@@ -57,12 +63,23 @@ impl Tally {
         } += 1;
     }
 
-    /// Refuted by any failure; otherwise inconclusive unless a case held or was tied.
+    /// The verdict on an inequality, for which a tie is no evidence.
     pub fn verdict(&self) -> Verdict {
-        match (self.failed, self.held + self.tied) {
-            (1.., _) => Verdict::Refuted,
-            (0, 0) => Verdict::Inconclusive,
-            (0, _) => Verdict::NotRefuted,
+        self.verdict_given(self.held)
+    }
+
+    /// The verdict on a claim with `==`, for which a tie is all the evidence that irrational sides can give.
+    pub fn verdict_on_identity(&self) -> Verdict {
+        self.verdict_given(self.held + self.tied)
+    }
+
+    fn verdict_given(&self, evidence: u64) -> Verdict {
+        if self.failed > 0 {
+            Verdict::Refuted
+        } else if evidence == 0 || self.undecided > self.held + self.tied {
+            Verdict::Inconclusive
+        } else {
+            Verdict::NotRefuted
         }
     }
 }

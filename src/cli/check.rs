@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use mirrorcheck::claim::{self, Case, Claim, Family, Search, Spec, Verdict};
+use mirrorcheck::claim::{self, Case, Claim, Objectives, Search, Spec, Verdict};
 use mirrorcheck::geometry::{Reading, Selection};
 use mirrorcheck::ledger::proof::Proof;
 use mirrorcheck::ledger::{self, Check, Entry, Options, Row};
@@ -36,6 +36,9 @@ pub struct Args {
     /// A condition that every case must meet
     #[arg(long, value_name = "COND", allow_hyphen_values = true)]
     assume: Vec<String>,
+    /// Declare names, as in 'beta in [0, 1)', 'a(k) in positive' or 'N in 1..10'
+    #[arg(long = "var", value_name = "NAME in SET")]
+    vars: Vec<String>,
     /// Name a value or a function
     #[arg(long = "let", value_name = "NAME = EXPR")]
     bindings: Vec<String>,
@@ -44,7 +47,7 @@ pub struct Args {
     set: Vec<String>,
     /// The objectives F to search [default: hinged]
     #[arg(long, value_name = "FAMILY")]
-    objective: Option<Family>,
+    objective: Option<Objectives>,
     /// The work of each search, as a multiple of the default
     #[arg(long, value_name = "X", default_value = "1", value_parser = effort)]
     effort: f64,
@@ -159,6 +162,7 @@ impl Args {
     }
 
     fn amend(&self, mut spec: Spec) -> Result<Claim> {
+        spec.vars.extend_from_slice(&self.vars);
         spec.bindings.extend_from_slice(&self.bindings);
         spec.assume.extend_from_slice(&self.assume);
         spec.set.extend(&Case::from_assignments(&self.set, Reading::Exact)?);

@@ -108,6 +108,6 @@ pub fn claim(id: &str) -> Result<Claim, claim::Error> {
 }
 
 fn not_shipped(id: &str) -> claim::Error {
-    let nearest = claim::nearest(id, ENTRIES.iter().map(Entry::id)).unwrap_or_default();
+    let nearest = crate::language::nearest(id, ENTRIES.iter().map(Entry::id)).unwrap_or_default();
     claim::Error::NotShipped { id: id.to_owned(), nearest: nearest.to_owned() }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::EFFORT;
 use super::proof::Proof;
-use crate::claim::{self, Claim, Example, Expectation, Report, Search, Spec, Tally, Verdict, setting_json};
+use crate::claim::{self, Claim, Expectation, Report, Search, SettingFlags, Spec, Tally, Verdict};
 use crate::geometry::Setting;
 
 /// What a [`Check`] is told.
@@ -87,6 +87,7 @@ impl Row {
         let finding = Finding {
             witness: report.witness.as_ref().map(|witness| witness.case.to_json()),
             setting: report.witness.as_ref().map(|witness| &witness.setting).or(only_setting).cloned(),
+            verdict: report.verdict(),
             ..report.tally().into()
         };
         Ok(Self { id, title, source, expect, finding, report: Some(report), proof: None })
@@ -106,7 +107,7 @@ impl Row {
     /// What to add to the verdict of a statement that is expected to fail.
     pub fn remark(&self) -> &'static str {
         match self.expect {
-            Expectation::NotRefuted => "",
+            Expectation::Proved | Expectation::NotRefuted => "",
             Expectation::Refuted if self.is_as_expected() => ", as expected",
             Expectation::Refuted => ", UNEXPECTEDLY",
         }
@@ -117,8 +118,8 @@ impl Row {
         let Finding { verdict, tally, witness, setting, details } = &self.finding;
         let no_search = Report::default();
         let report = self.report.as_ref().unwrap_or(&no_search);
-        let settings = |verdict| -> Json {
-            report.settings_with(verdict).map(|setting| setting_json(setting, None)).collect()
+        let settings = |verdict| -> Vec<_> {
+            report.settings_with(verdict).map(|setting| SettingFlags::new(setting, None)).collect()
         };
         let proved_in = self.proof.iter().flat_map(|proof| &proof.covered);
         json!({
@@ -133,11 +134,11 @@ impl Row {
             "undefined": tally.undefined,
             "excluded": tally.excluded,
             "proof": self.proof.as_ref().map(|proof| &proof.theorem),
-            "proved_in": proved_in.map(|setting| setting_json(setting, None)).collect::<Json>(),
+            "proved_in": proved_in.map(|setting| SettingFlags::new(setting, None)).collect::<Vec<_>>(),
             "witness": witness,
-            "setting": setting.as_ref().map(|setting| setting_json(setting, report.witness.as_ref().map(|case| case.dim))),
-            "failure": report.witness.as_ref().map(Example::to_json),
-            "tightest": report.tightest.iter().map(Example::to_json).collect::<Json>(),
+            "setting": setting.as_ref().map(|setting| SettingFlags::new(setting, report.witness.as_ref().map(|case| case.dim))),
+            "failure": report.witness,
+            "tightest": report.tightest,
             "refuted_in": settings(Verdict::Refuted),
             "survived_in": settings(Verdict::NotRefuted),
             "objectives": report.family.map(|family| family.to_string()),

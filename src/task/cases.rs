@@ -87,12 +87,8 @@ impl Line<'_> {
         f: impl FnOnce(&Case) -> Result<T, E>,
     ) -> Result<T, CasesError> {
         let attempt = || {
-            let json = serde_json::from_str(&self.text).map_err(|error| {
-                let cause = error.to_string().replace("line 1 ", "");
-                format!("this is not one JSON object on one line: {cause}")
-            })?;
             let mut case = shared.clone();
-            case.extend(&Case::from_json(&json, Reading::Nearest)?);
+            case.extend(&Case::parse(&self.text, Reading::Nearest)?);
             Ok(f(&case)?)
         };
         attempt().map_err(|cause| CasesError::Line { list: self.list.name(), line: self.number, cause })

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod cases;
+pub mod check;
 pub mod eval;
 pub mod output;
 pub mod report;

@@ -3,8 +3,6 @@
 use mirrorcheck::claim::{Case, Claim, Error, Judge, Outcome, Search, Spec, Tally, Verdict};
 use mirrorcheck::geometry::{Reading, Setting};
 use mirrorcheck::ledger;
-use mirrorcheck::number::Real;
-use mirrorcheck::problem::Objective;
 use serde_json::{Value as Json, json};
 
 fn judge(geometry: &str, claim: &str, assume: &[&str], case: Json) -> Result<Outcome, Error> {
@@ -94,28 +92,6 @@ fn a_case_that_does_not_fit_is_refused() {
     }
 }
 
-struct Square;
-
-impl<R: Real> Objective<R> for Square {
-    fn value(&self, x: &[R]) -> R {
-        x[0].square()
-    }
-    fn gradient(&self, x: &[R], gradient: &mut [R]) {
-        gradient[0] = x[0].clone() * 2.0;
-    }
-}
-
-#[test]
-fn an_outside_objective_is_judged_with_the_given_ell() {
-    let (claim, setting) =
-        (ledger::claim("descent").unwrap(), Setting::parse("euclidean", None, None).unwrap());
-    let mut judge = Judge::new(&claim, &setting).with_objective(&Square);
-    let mut at = |case| judge.judge(&Case::from_json(&case, Reading::Exact).unwrap());
-    assert_eq!(at(json!({"x": [1], "rho": 2, "ell": 2})).unwrap(), Outcome::Held);
-    assert_eq!(at(json!({"x": [1], "rho": 1, "ell": 1})).unwrap(), Outcome::Failed);
-    assert!(matches!(at(json!({"x": [1], "rho": 2})), Err(Error::Unbound(_))));
-}
-
 #[test]
 fn precision_rises_up_to_the_given_cap() {
     // The sides differ by about 2⁻⁶⁶⁶, and a strict comparison is never tied.
@@ -151,23 +127,44 @@ fn a_wide_enclosure_does_not_make_a_tie() {
 }
 
 #[test]
-fn a_replayed_case_is_followed_into_a_tie() {
-    let claim = "exp(log(2)) >= 2 + 1e-200";
-    assert_eq!(outcome(claim), Outcome::Tied);
-    assert_eq!(Search::default().run(&Claim::parse(claim).unwrap()).unwrap().verdict(), Verdict::Refuted);
+fn a_large_term_does_not_hide_a_small_one() {
+    for claim in [
+        "exp(log(2)) >= 2 + 1e-200",
+        "exp(log(s)) + 1e300 >= s + 1e300 + 1e-100",
+        "exp(3000) - exp(3000) >= 1",
+        "2*exp(3000) - exp(3000) - exp(3000) >= 1",
+        "exp(log(s)) == s + exp(-900)",
+    ] {
+        assert_eq!(outcome(claim), Outcome::Failed, "{claim}");
+    }
 }
 
 #[test]
-fn an_outside_objective_needs_only_the_constants_that_the_claim_uses() {
-    let setting = Setting::parse("euclidean", None, None).unwrap();
-    let at = |claim, case| {
-        let (claim, case) = (Claim::parse(claim).unwrap(), Case::from_json(&case, Reading::Exact).unwrap());
-        Judge::new(&claim, &setting).with_objective(&Square).judge(&case)
-    };
-    assert_eq!(at("F(x) == 9", json!({"x": [3]})).unwrap(), Outcome::Held);
-    assert_eq!(at("F(x) == 0", json!({"x": [3]})).unwrap(), Outcome::Failed);
-    assert_eq!(at("F(x) == mu * 0.1", json!({"x": [3], "mu": 90})).unwrap(), Outcome::Held);
-    assert!(matches!(at("F(x) >= mu", json!({"x": [3]})), Err(Error::Unbound(name)) if name == "mu"));
+fn ties_are_evidence_for_an_identity_alone() {
+    let verdict = |claim| Search::default().run(&Claim::parse(claim).unwrap()).unwrap().verdict();
+    assert_eq!(verdict("exp(log(2)) == 2"), Verdict::NotRefuted);
+    assert_eq!(verdict("exp(log(2)) == 2 <= 3"), Verdict::NotRefuted);
+    assert_eq!(verdict("exp(log(2)) <= 2"), Verdict::Inconclusive);
+    assert_eq!(verdict("exp(log(2)) <= 2 == 2"), Verdict::Inconclusive);
+}
+
+#[test]
+fn the_same_operations_on_equal_numbers_are_equal() {
+    let outcome = |claim| judge("euclidean", claim, &[], json!({"s": 3, "t": 3})).unwrap();
+    assert_eq!(outcome("sqrt(log(s) - log(t)) == 0"), Outcome::Held);
+    assert_eq!(outcome("exp(s) < exp(t)"), Outcome::Failed);
+    assert_eq!(outcome("exp(s) <= exp(t + 1e-90)"), Outcome::Held);
+    assert_eq!(outcome("exp(s) == exp(t + 1e-90)"), Outcome::Failed);
+}
+
+#[test]
+fn a_function_is_undefined_where_omega_is() {
+    for claim in ["grad_omega(g) <= 0", "omega(g) < 0", "F(g) < -9", "grad(g) < -9", "D(g, x) < 0"] {
+        for geometry in ["burg", "entropy"] {
+            let outcome = judge(geometry, claim, &[], json!({"g": [-1], "x": [1], "b": [1]}));
+            assert_eq!(outcome.unwrap(), Outcome::Undefined, "{claim} in {geometry}");
+        }
+    }
 }
 
 #[test]
@@ -177,7 +174,8 @@ fn one_failure_refutes_and_only_tested_cases_make_a_verdict() {
         (&[][..], Verdict::Inconclusive, "inconclusive"),
         (&[Undecided, Undefined, Excluded], Verdict::Inconclusive, "inconclusive"),
         (&[Held, Undecided], Verdict::NotRefuted, "not-refuted"),
-        (&[Tied], Verdict::NotRefuted, "not-refuted"),
+        (&[Held, Undecided, Undecided], Verdict::Inconclusive, "inconclusive"),
+        (&[Tied], Verdict::Inconclusive, "inconclusive"),
         (&[Held, Tied], Verdict::NotRefuted, "not-refuted"),
         (&[Held, Failed, Tied], Verdict::Refuted, "refuted"),
     ] {

@@ -130,7 +130,8 @@ fn a_fault_is_pointed_at_and_explained() {
         (&[], "s**2 >= 0", "*", "`^`"),
         (&[], "(s >= 0", ">=", "`)`"),
         (&[], "s + t", "", "a comparison"),
-        (&["x1 = y"], "s > 0", "x1", "may not redefine"),
+        (&["a = y", "a = x"], "s > 0", "a", "may not redefine"),
+        (&["a = x1", "x1 = y"], "s > 0", "x1", "not defined yet"),
         (&["f(u) = f(u)"], "s > 0", "f", "cannot recurse"),
         (&["f(u) = u + v"], "s > 0", "v", "unknown name"),
         (&["f(u, u) = u"], "s > 0", "f(u, u)", "cannot be a parameter"),
@@ -146,7 +147,6 @@ fn a_fault_is_pointed_at_and_explained() {
 fn what_is_past_a_limit_is_refused() {
     for (claim, limit) in [
         ("9^9^9^9 > 0".to_owned(), "exponent"),
-        ("(9^9999)^9999 > 0".to_owned(), "bits"),
         ("1e99999 > 0".to_owned(), "exponent"),
         ("9".repeat(20_000) + " > 0", "digits"),
         ("(".repeat(100_000), "nest"),
@@ -192,9 +192,9 @@ fn a_case_of_the_wrong_form_is_refused_by_name() {
         json!({"etta": 1}),
     ] {
         let name = case.as_object().unwrap().keys().next().unwrap();
-        assert!(
-            Case::from_json(&case, Reading::Exact).unwrap_err().to_string().contains(&format!("`{name}`"))
-        );
+        let claim = |set| Claim::new(Spec { claim: "s > 0".to_owned(), set, ..Spec::default() });
+        let error = Case::from_json(&case, Reading::Exact).and_then(claim).unwrap_err();
+        assert!(error.to_string().contains(&format!("`{name}`")), "{error}");
     }
 }
 

@@ -2,18 +2,24 @@
 
 use super::Untranslatable;
 use super::instances::Reach;
-use super::term::{Scope, number};
-use crate::claim::{Claim, Expectation, Family, Kind, OBJECTIVE_NAMES, Spec, Variable};
+use super::term::{link, number};
+use crate::claim::{Claim, Expectation, Objectives, Sort, Spec, Variable};
+use crate::language::Op;
 use crate::number::Constant;
+
+const OBJECTIVE_NAMES: [&str; 4] = ["A", "b", "c", "hinge"];
 
 /// The Coq text that states `claim`, or its negation if the claim is expected to be refuted, and closes it by
 /// the theorem that its `proof` key names. A claim for particular settings gives one theorem for each.
 pub fn theorem(claim: &Claim) -> Result<String, Untranslatable> {
     let spec = claim.spec();
+    if !spec.vars.is_empty() {
+        return Err(Untranslatable("declarations".to_owned()));
+    }
     let name = identifier(&spec.id.replace('-', "_"))?;
     let proof = identifier(spec.proof.as_deref().unwrap_or_default())?;
     let (negation, tactic) = match spec.expect {
-        Expectation::NotRefuted => ("", "proved_by"),
+        Expectation::Proved | Expectation::NotRefuted => ("", "proved_by"),
         Expectation::Refuted => (" ~", "refuted_by"),
     };
     let body = [objective(claim)?, variables(claim), comparisons(claim)?].concat();
@@ -38,13 +44,13 @@ fn identifier(text: &str) -> Result<String, Untranslatable> {
 fn objective(claim: &Claim) -> Result<Vec<String>, Untranslatable> {
     let (spec, mut lines) = (claim.spec(), Vec::new());
     let member = match fixed_objective(spec)? {
-        _ if !claim.uses_objective() => return Ok(lines),
+        _ if !claim.first_program().uses(Op::uses_objective) => return Ok(lines),
         Some(record) => format!("({record})"),
         None => {
             let absent = [
-                (Family::Linear, "(forall i, matrix f i = 0) ->"),
-                (Family::Quadratic, "omega_weight f = 0 ->"),
-                (Family::Relative, "hinge_weight f = 0 ->"),
+                (Objectives::Linear, "(forall i, matrix f i = 0) ->"),
+                (Objectives::Quadratic, "omega_weight f = 0 ->"),
+                (Objectives::Relative, "hinge_weight f = 0 ->"),
             ];
             lines.push("forall f : Quadratic,".to_owned());
             lines.extend(
@@ -94,34 +100,35 @@ fn fixed_objective(spec: &Spec) -> Result<Option<String>, Untranslatable> {
 
 /// Binds each variable to what its name ranges over.
 fn variables(claim: &Claim) -> Vec<String> {
-    let mut lines = vec![format!("({} <= dim)%nat ->", claim.least_dim())];
+    let mut lines = vec![format!("({} <= dim)%nat ->", claim.first_program().least_dim())];
     if has_noise(claim) {
         lines.push("forall space : Sample,".to_owned());
     }
-    lines.extend(claim.variables().iter().map(|Variable { name, kind }| match kind {
-        Kind::Point => format!("forall {name} : vec, point {name} ->"),
-        Kind::Vector => format!("forall {name} : vec,"),
-        Kind::Positive => format!("forall {name} : R, 0 < {name} ->"),
-        Kind::Noise => format!("forall {name} : nat -> vec, centred dim space {name} ->"),
+    lines.extend(claim.variables().iter().map(|Variable { name, sort, .. }| match sort {
+        Sort::Point => format!("forall {name} : vec, point {name} ->"),
+        Sort::Vector => format!("forall {name} : vec,"),
+        Sort::Scalar => format!("forall {name} : R, 0 < {name} ->"),
+        Sort::Noise => format!("forall {name} : nat -> vec, centred dim space {name} ->"),
     }));
     lines
 }
 
 fn has_noise(claim: &Claim) -> bool {
-    claim.variables().iter().any(|variable| variable.kind == Kind::Noise)
+    claim.variables().iter().any(|variable| variable.sort == Sort::Noise)
 }
 
 /// The assumptions, then the claim. With noise, each of their links is about every outcome.
 fn comparisons(claim: &Claim) -> Result<Vec<String>, Untranslatable> {
-    let scope = Scope::new(claim.bindings());
+    let program = claim.first_program();
     let quantified = |link: String| {
         if has_noise(claim) { format!("(forall w, (w < outcomes space)%nat -> {link})") } else { link }
     };
     let mut lines = Vec::new();
-    for assumption in claim.assumptions() {
-        lines.extend(scope.links(&assumption.tree)?.into_iter().map(|link| quantified(link) + " ->"));
+    for assumption in &program.assumptions {
+        lines.push(quantified(link(program, assumption)?) + " ->");
     }
-    let links: Vec<String> = scope.links(&claim.statement().tree)?.into_iter().map(quantified).collect();
+    let links = program.conclusions.iter().map(|relation| link(program, relation).map(quantified));
+    let links: Vec<String> = links.collect::<Result<_, _>>()?;
     lines.push(links.join(" /\\\n  "));
     Ok(lines)
 }

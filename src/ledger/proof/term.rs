@@ -4,8 +4,7 @@
 //! A vector is a function of the index `i`, and noise is a function of the outcome `w`, which `E` binds.
 
 use super::Untranslatable;
-use crate::claim::syntax::{Binding, Chain, Comparison, Expr, ExprKind, Operator, Parsed};
-use crate::claim::{Kind, Shape};
+use crate::language::{Comparison, NodeId, Op, Operator, Program, Relation, Shape};
 use crate::number::Constant;
 
 /// How tightly a term binds in Coq's grammar, from the loosest.
@@ -65,112 +64,89 @@ pub(super) fn number(value: &Constant) -> String {
     if exact.is_integer() && !value.is_negative() { exact.to_string() } else { format!("({exact})") }
 }
 
-/// The names that an expression may use besides the built-in ones.
-#[derive(Clone, Copy)]
-pub(super) struct Scope<'a> {
-    bindings: &'a [Parsed<Binding>],
-    parameters: &'a [(&'a String, Term)],
+/// The Coq proposition of a link, with the smaller side on the left.
+pub(super) fn link(program: &Program, relation: &Relation) -> Result<String, Untranslatable> {
+    let symbol = match relation.comparison {
+        Comparison::AtMost | Comparison::AtLeast => "<=",
+        Comparison::Less | Comparison::Greater => "<",
+        Comparison::Equal => "=",
+    };
+    let (low, high) = relation.low_and_high();
+    let sides = [term(program, low)?, term(program, high)?];
+    let text = format!("{} {symbol} {}", sides[0].entry("i").text, sides[1].entry("i").text);
+    let is_scalar = sides.iter().all(|side| side.shape == Shape::Scalar);
+    Ok(if is_scalar { text } else { format!("(forall i, (i < dim)%nat -> {text})") })
 }
 
-impl<'a> Scope<'a> {
-    pub(super) fn new(bindings: &'a [Parsed<Binding>]) -> Self {
-        Self { bindings, parameters: &[] }
-    }
-
-    /// One Coq proposition for each link, with the smaller side on the left.
-    pub(super) fn links(self, chain: &Chain) -> Result<Vec<String>, Untranslatable> {
-        let link = |(left, comparison, right)| {
-            let (sides, relation) = match comparison {
-                Comparison::AtMost => ([left, right], "<="),
-                Comparison::AtLeast => ([right, left], "<="),
-                Comparison::Less => ([left, right], "<"),
-                Comparison::Greater => ([right, left], "<"),
-                Comparison::Equal => ([left, right], "="),
-            };
-            let sides = self.terms(sides)?;
-            let text = format!("{} {relation} {}", sides[0].entry("i").text, sides[1].entry("i").text);
-            let is_scalar = sides.iter().all(|side| side.shape == Shape::Scalar);
-            Ok(if is_scalar { text } else { format!("(forall i, (i < dim)%nat -> {text})") })
-        };
-        chain.links().map(link).collect()
-    }
-
-    fn terms<'e>(self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Term>, Untranslatable> {
-        exprs.into_iter().map(|expr| self.term(expr)).collect()
-    }
-
-    fn term(self, expr: &Expr) -> Result<Term, Untranslatable> {
-        Ok(match &expr.kind {
-            ExprKind::Number(value) => Term::new(number(value), Level::Atom, Shape::Scalar),
-            ExprKind::Name(name) => self.name(name, Vec::new())?,
-            ExprKind::Call(name, arguments) => self.name(name, self.terms(arguments)?)?,
-            ExprKind::Index(vector, index) => self.term(vector)?.entry(&format!("{index}%nat")),
-            ExprKind::Negate(operand) => Term::elementwise(&[self.term(operand)?], |operand| {
-                (format!("- {}", operand[0].at(Level::Application)), Level::Negation)
-            }),
-            ExprKind::Binary(operator, left, right) => {
-                let (symbol, level, right_level) = match operator {
-                    Operator::Add => ('+', Level::Sum, Level::Product),
-                    Operator::Subtract => ('-', Level::Sum, Level::Product),
-                    Operator::Multiply => ('*', Level::Product, Level::Power),
-                    Operator::Divide => ('/', Level::Product, Level::Power),
-                    Operator::Power => return self.power(left, right),
-                };
-                Term::elementwise(&self.terms([&**left, right])?, |sides| {
-                    (format!("{} {symbol} {}", sides[0].at(level), sides[1].at(right_level)), level)
-                })
-            }
-        })
-    }
-
-    fn power(self, base: &Expr, exponent: &Expr) -> Result<Term, Untranslatable> {
-        match &exponent.kind {
-            ExprKind::Number(power) if power.exact().is_integer() => {
-                let raise = |base: &[Term]| format!("{} ^ {}", base[0].at(Level::Application), number(power));
-                Ok(Term::elementwise(&[self.term(base)?], |base| (raise(base), Level::Power)))
-            }
-            _ => Err(Untranslatable("an exponent other than a literal whole number".to_owned())),
-        }
-    }
-
-    fn name(self, name: &str, arguments: Vec<Term>) -> Result<Term, Untranslatable> {
-        if let Some((_, value)) = self.parameters.iter().find(|(parameter, _)| *parameter == name) {
-            return Ok(value.clone());
-        }
-        let Some(index) = self.bindings.iter().position(|binding| binding.tree.name == name) else {
-            return built_in(name, &arguments);
-        };
-        let Binding { parameters, body, .. } = &self.bindings[index].tree;
-        let parameters: Vec<_> = parameters.iter().zip(arguments).collect();
-        Scope { bindings: &self.bindings[..index], parameters: &parameters }.term(body)
-    }
-}
-
-fn built_in(name: &str, arguments: &[Term]) -> Result<Term, Untranslatable> {
-    use Shape::{Scalar, Vector};
+fn term(program: &Program, id: NodeId) -> Result<Term, Untranslatable> {
+    let node = &program[id];
+    let operands = match node.op {
+        Op::Composite | Op::ProxPoint | Op::Moreau => program[node.operands[0]].operands.clone(),
+        Op::Envelope | Op::GradientMapping => vec![node.operands[0], node.operands[2]],
+        _ => node.operands.clone(),
+    };
+    let terms: Vec<Term> = operands.iter().map(|&id| term(program, id)).collect::<Result<_, _>>()?;
+    let (name, shape) = (node.op.name().unwrap_or_default(), node.shape);
     let on_entries = |function: &str| {
-        Term::elementwise(arguments, |entries| {
-            (Term::apply(function, entries, Scalar).text, Level::Application)
+        Term::elementwise(&terms, |entries| {
+            (Term::apply(function, entries, Shape::Scalar).text, Level::Application)
         })
     };
-    Ok(match (name, Kind::of(name)) {
-        (_, Some(Kind::Noise)) => Term::new(format!("{name} w"), Level::Application, Vector),
-        (_, Some(kind)) => Term::new(name, Level::Atom, kind.shape()),
-        ("ell", _) => Term::new(name, Level::Atom, Scalar),
-        ("d", _) => Term::new("INR dim", Level::Application, Scalar),
-        ("sigma2", _) => Term::new("E space (fun w => dual_norm (noise w) ^ 2)", Level::Application, Scalar),
-        ("F" | "r" | "Phi" | "omega" | "D" | "bfbe" | "bgm" | "moreau" | "norm" | "dual_norm", _) => {
-            Term::apply(name, arguments, Scalar)
+    let infix = |symbol: char, level: Level, right: Level| {
+        Term::elementwise(&terms, |sides| {
+            (format!("{} {symbol} {}", sides[0].at(level), sides[1].at(right)), level)
+        })
+    };
+    let square =
+        |norm: &str| Term::new(format!("{} ^ 2", Term::apply(norm, &terms, shape).text), Level::Power, shape);
+    Ok(match node.op {
+        Op::Constant(slot) => Term::new(number(&program.constants[slot]), Level::Atom, shape),
+        Op::Variable(slot) if node.randomness.stage > 0 => {
+            Term::new(format!("{} w", program.variables[slot].name), Level::Application, shape)
         }
-        ("grad" | "grad_omega" | "step" | "prox", _) => Term::apply(name, arguments, Vector),
-        ("dot" | "sum", _) => Term::apply(&format!("{name} dim"), arguments, Scalar),
-        ("min" | "max", _) if arguments.len() == 2 => on_entries(&format!("R{name}")),
-        ("abs", _) => on_entries("Rabs"),
-        ("log", _) => on_entries("ln"),
-        ("sqrt" | "exp", _) => on_entries(name),
-        ("E", _) => Term::elementwise(arguments, |value| {
+        Op::Variable(slot) => Term::new(&program.variables[slot].name, Level::Atom, shape),
+        Op::Ell => Term::new(name, Level::Atom, shape),
+        Op::Dimension => Term::new("INR dim", Level::Application, shape),
+        Op::Index(index) => terms[0].entry(&format!("{index}%nat")),
+        Op::Negate => {
+            Term::elementwise(&terms, |own| (format!("- {}", own[0].at(Level::Application)), Level::Negation))
+        }
+        Op::Binary(Operator::Add) => infix('+', Level::Sum, Level::Product),
+        Op::Binary(Operator::Subtract) => infix('-', Level::Sum, Level::Product),
+        Op::Binary(Operator::Multiply) => infix('*', Level::Product, Level::Power),
+        Op::Binary(Operator::Divide) => infix('/', Level::Product, Level::Power),
+        Op::Binary(Operator::Power)
+            if program.constant(operands[1]).is_some_and(|power| power.exact().is_integer()) =>
+        {
+            Term::elementwise(&terms, |own| {
+                (format!("{} ^ {}", own[0].at(Level::Application), own[1].text), Level::Power)
+            })
+        }
+        Op::SquaredNorm => square("norm"),
+        Op::SquaredDualNorm => square("dual_norm"),
+        Op::Objective
+        | Op::Regulariser
+        | Op::Composite
+        | Op::Omega
+        | Op::Divergence
+        | Op::Envelope
+        | Op::GradientMapping
+        | Op::Moreau
+        | Op::Norm
+        | Op::DualNorm
+        | Op::Gradient
+        | Op::GradOmega
+        | Op::Step
+        | Op::ProxPoint => Term::apply(name, &terms, shape),
+        Op::Dot | Op::Sum => Term::apply(&format!("{name} dim"), &terms, shape),
+        Op::Min | Op::Max | Op::Abs => on_entries(&format!("R{name}")),
+        Op::Log => on_entries("ln"),
+        Op::Sqrt | Op::Exp => on_entries(name),
+        Op::Expectation => Term::elementwise(&terms, |value| {
             (format!("E space (fun w => {})", value[0].text), Level::Application)
         }),
-        _ => return Err(Untranslatable(format!("this use of `{name}`"))),
+        other => {
+            return Err(Untranslatable(format!("this use of `{}`", other.name().unwrap_or("an operation"))));
+        }
     })
 }
