@@ -82,10 +82,14 @@ fn an_operation_outside_its_domain_is_undefined() {
         "step(x,x,-1)",
         "bfbe(x,0)",
         "moreau(x,2)",
+        "1/(sqrt(2) - sqrt(2))",
+        "log1p(-1)",
+        "E(c ~ coin(1.5), c)",
+        "E(i ~ -x, i)",
     ] {
         assert_eq!(value(text, case.clone()), Err(Doubt::Undefined), "{text}");
     }
-    assert_eq!(value("1/(sqrt(2) - sqrt(2))", case), Err(Doubt::Undecided));
+    assert_eq!(value("1/(sqrt(8) - 2*sqrt(2))", case), Err(Doubt::Undecided));
 }
 
 #[test]

@@ -145,6 +145,9 @@ fn term(program: &Program, id: NodeId) -> Result<Term, Untranslatable> {
         Op::Expectation => Term::elementwise(&terms, |value| {
             (format!("E space (fun w => {})", value[0].text), Level::Application)
         }),
+        Op::Binary(Operator::Power) => {
+            return Err(Untranslatable("an exponent other than a whole number".into()));
+        }
         other => {
             return Err(Untranslatable(format!("this use of `{}`", other.name().unwrap_or("an operation"))));
         }
