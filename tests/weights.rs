@@ -64,6 +64,15 @@ fn a_few_awkward_entries_do_not_send_a_long_vector_to_the_fallback() {
     }
 }
 
+#[test]
+fn a_zero_far_into_a_long_vector_loses_none_of_the_terms_before_it() {
+    let (setting, mut random) = (setting("entropy", "simplex"), SmallRng::seed_from_u64(3));
+    let [mut x, anchor] = [(); 2].map(|()| random_point(&setting, 2100, &mut random));
+    x[1500] = 0.0;
+    let case = operands::case(Quantity::Divergence, &setting.domain().settle(&x), &anchor, 1.0);
+    assert_eq!(audited(Audit::new(&setting).given([case]), &setting, Quantity::Divergence), 0);
+}
+
 /// One of Burg's weights takes up the rounding errors of all the others, which equal weights make alike.
 #[test]
 fn equal_weights_do_not_add_up_their_errors() {

@@ -5,7 +5,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
-use super::{Lanes, Simd, Wide, two_to};
+use super::{Batch, Float, Lanes, Simd, Wide, two_to};
 
 /// ln 2 to 93 bits. `hi` has only 40, so that its product with any binary exponent is exact.
 pub(crate) const LN_2: Wide<f64> = Wide { hi: 0.6931471805592082, lo: 7.371002565167799e-13 };
@@ -41,51 +41,67 @@ const ATANH_REMAINDER: [f64; 8] = [
 
 /// 2(atanh s − s)/s³, given s² ≤ 0.1813². The logarithm of (1 + s)/(1 − s) is 2 atanh s.
 #[inline(always)]
-pub(crate) fn atanh_remainder<S: Simd>(square: Lanes<S>) -> Lanes<S> {
+pub(crate) fn atanh_remainder<T: Float>(square: T) -> T {
     square.polynomial(&ATANH_REMAINDER)
 }
 
 /// eᵗ as 2ⁿ·eʳ with |r| ≤ ½ ln 2, for |t| ≤ 5000. The error of r is at most u/2, however large t is.
 #[derive(Clone, Copy)]
-pub(crate) struct Exponential<S: Simd> {
+pub(crate) struct Exponential<T> {
     /// n.
-    pub(crate) exponent: Lanes<S>,
+    pub(crate) exponent: T,
     /// r.
-    pub(crate) reduced: Lanes<S>,
+    pub(crate) reduced: T,
+    /// n + [`ROUNDER`].
+    rounded: T,
 }
 
-impl<S: Simd> Exponential<S> {
+impl<T: Float> Exponential<T> {
     /// With t = a·b, which is never rounded.
     #[inline(always)]
-    pub(crate) fn of_product(a: Lanes<S>, b: f64) -> Self {
-        let exponent = a.mul_add(b * LOG2_E, ROUNDER) - ROUNDER;
-        Self { exponent, reduced: exponent.mul_add(-LN_2.lo, a.mul_add(b, exponent * -LN_2.hi)) }
+    pub(crate) fn of_product(a: T, b: f64) -> Self {
+        let rounded = a.fused(a.constant(b * LOG2_E), a.constant(ROUNDER));
+        let exponent = rounded - a.constant(ROUNDER);
+        let leading = a.fused(a.constant(b), exponent * a.constant(-LN_2.hi));
+        Self { exponent, reduced: exponent.fused(a.constant(-LN_2.lo), leading), rounded }
     }
 
     /// With t in double-double.
     #[inline(always)]
-    pub(crate) fn of(t: Wide<Lanes<S>>) -> Self {
-        let exponent = t.hi.mul_add(LOG2_E, ROUNDER) - ROUNDER;
-        let reduced = exponent.mul_add(-LN_2.hi, t.hi) + exponent.mul_add(-LN_2.lo, t.lo);
-        Self { exponent, reduced }
+    pub(crate) fn of(Wide { hi, lo }: Wide<T>) -> Self {
+        let rounded = hi.fused(hi.constant(LOG2_E), hi.constant(ROUNDER));
+        let exponent = rounded - hi.constant(ROUNDER);
+        let reduced = exponent.fused(hi.constant(-LN_2.hi), hi) + exponent.fused(hi.constant(-LN_2.lo), lo);
+        Self { exponent, reduced, rounded }
     }
 
     /// (eʳ − 1 − r)/r², within 4u of itself.
     #[inline(always)]
-    pub(crate) fn remainder(self) -> Lanes<S> {
+    pub(crate) fn remainder(self) -> T {
         self.reduced.polynomial(&EXP_REMAINDER)
     }
 
     /// eʳ − 1. Its error, with that of r, is at most 1.3u of eʳ.
     #[inline(always)]
-    pub(crate) fn excess(self) -> Lanes<S> {
-        (self.reduced * self.reduced).mul_add(self.remainder(), self.reduced)
+    pub(crate) fn excess(self) -> T {
+        (self.reduced * self.reduced).fused(self.remainder(), self.reduced)
     }
 
     /// factor·eʳ, within 2.3u.
     #[inline(always)]
-    pub(crate) fn times(self, factor: Lanes<S>) -> Lanes<S> {
-        factor.mul_add(self.excess(), factor)
+    pub(crate) fn times(self, factor: T) -> T {
+        factor.fused(self.excess(), factor)
+    }
+}
+
+impl<S: Simd, const N: usize> Exponential<Batch<S, N>> {
+    /// 2ⁿ times 2^`shift`, if that is a normal number.
+    #[inline(always)]
+    pub(crate) fn power(self, shift: u64) -> Batch<S, N> {
+        self.rounded.map(
+            #[inline(always)]
+            |rounded| Lanes::from_bits((rounded.to_bits() + shift) << 52),
+        )
     }
 }
 

@@ -99,17 +99,6 @@ impl<S: Simd> Lanes<S> {
         Self::from_fn(self.simd(), |i| self.lane(i).mul_add(factor.lane(i), addend.lane(i)))
     }
 
-    /// c₀ + c₁·self + c₂·self² + …, as two interleaved Horner chains, which halves the latency.
-    #[inline(always)]
-    pub(crate) fn polynomial<const N: usize>(self, c: &[f64; N]) -> Self {
-        let square = self * self;
-        let (mut ahead, mut behind) = (c[N - 1].lanes(self.simd()), c[N - 2].lanes(self.simd()));
-        for index in (0..N - 2).rev() {
-            (ahead, behind) = (behind, ahead.mul_add(square, c[index]));
-        }
-        ahead.mul_add(self, behind)
-    }
-
     #[inline(always)]
     pub(crate) fn abs(self) -> Self {
         Self(self.0.abs())

@@ -6,6 +6,7 @@
 //!
 //! Error bounds are stated in u = 2⁻⁵³. A relative error of k·u is at most k ULP.
 
+mod batch;
 mod blocks;
 mod elementary;
 mod lanes;
@@ -17,6 +18,7 @@ mod threefold;
 mod tiles;
 mod wide;
 
+pub(crate) use batch::{Batch, Span, in_batches};
 pub(crate) use blocks::{Block, blocks, workspace};
 pub(crate) use elementary::{Exponential, LN_2, atanh_remainder};
 pub(crate) use fearless_simd::Simd;

@@ -4,7 +4,7 @@
 //! no reduction between lanes and share the cost of whatever is computed once a row. A kernel sees no
 //! difference: it holds each quantity of a row as [`Lanes`].
 
-use super::{Block, Lanes, Mask, Simd, Wide};
+use super::{Block, Lanes, Mask, Simd, Span, Wide};
 
 /// Rows of up to this many registers are quicker to gather than to reduce.
 const SHORT_ROW: usize = 2;
@@ -36,6 +36,12 @@ impl<S: Simd> Tile<S> {
         Self { simd, start: 0, row_length: len, is_across: false }
     }
 
+    /// The position of its first entry.
+    #[inline(always)]
+    pub(crate) fn start(self) -> usize {
+        self.start
+    }
+
     /// The number of entries in its blocks, padding included.
     #[inline(always)]
     pub(crate) fn padded_len(self) -> usize {
@@ -46,6 +52,34 @@ impl<S: Simd> Tile<S> {
     /// Its blocks, as positions in the whole matrix.
     #[inline(always)]
     pub(crate) fn blocks(self) -> impl Iterator<Item = Block<S>> {
+        self.spans_from(0).map(|span| span.first)
+    }
+
+    /// As many of its blocks as make up spans of `N` whole ones.
+    #[inline(always)]
+    pub(crate) fn spans<const N: usize>(self) -> impl DoubleEndedIterator<Item = Span<S, N>> {
+        (0..self.spanned::<N>() / N).map(move |span| {
+            let start = self.start + span * N * Lanes::<S>::LEN;
+            Span {
+                first: Block { simd: self.simd, start, is_whole: true, count: 0, stride: 1 },
+                index: span * N,
+            }
+        })
+    }
+
+    /// The blocks after its [`spans`](Self::spans).
+    #[inline(always)]
+    pub(crate) fn left_over<const N: usize>(self) -> impl Iterator<Item = Span<S, 1>> {
+        self.spans_from(self.spanned::<N>())
+    }
+
+    #[inline(always)]
+    fn spanned<const N: usize>(self) -> usize {
+        if self.is_across { 0 } else { self.row_length / (N * Lanes::<S>::LEN) * N }
+    }
+
+    #[inline(always)]
+    fn spans_from(self, first: usize) -> impl Iterator<Item = Span<S, 1>> {
         let Self { simd, start, row_length, is_across } = self;
         let width = Lanes::<S>::LEN;
         let (advance, whole, count, stride) = if is_across {
@@ -53,12 +87,9 @@ impl<S: Simd> Tile<S> {
         } else {
             (width, row_length / width, row_length % width, 1)
         };
-        (0..self.padded_len() / width).map(move |index| Block {
-            simd,
-            start: start + index * advance,
-            is_whole: index < whole,
-            count,
-            stride,
+        (first..self.padded_len() / width).map(move |index| Span {
+            first: Block { simd, start: start + index * advance, is_whole: index < whole, count, stride },
+            index,
         })
     }
 

@@ -6,7 +6,7 @@ use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 use super::{Lanes, Mask, Simd};
 
-/// `f64` or [`Lanes`].
+/// `f64`, [`Lanes`] or a [`Batch`](super::Batch).
 pub(crate) trait Float:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
@@ -15,6 +15,17 @@ pub(crate) trait Float:
 
     /// `value` in the shape of `self`.
     fn constant(self, value: f64) -> Self;
+
+    /// c₀ + c₁·self + c₂·self² + …, as two interleaved Horner chains, which halves the latency.
+    #[inline(always)]
+    fn polynomial<const N: usize>(self, c: &[f64; N]) -> Self {
+        let square = self * self;
+        let (mut ahead, mut behind) = (self.constant(c[N - 1]), self.constant(c[N - 2]));
+        for index in (0..N - 2).rev() {
+            (ahead, behind) = (behind, ahead.fused(square, self.constant(c[index])));
+        }
+        ahead.fused(self, behind)
+    }
 }
 
 impl Float for f64 {

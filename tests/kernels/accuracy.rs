@@ -31,6 +31,37 @@ pub fn meets_its_budget(setting: &Setting, quantity: Quantity) {
     report.assert_passed();
 }
 
+/// Long enough for whole batches on any register, with some left over. The second vector runs from along the first,
+/// where the sums are worst conditioned, to unrelated.
+pub fn meets_its_budget_on_long_vectors(setting: &Setting, quantity: Quantity) {
+    let inputs =
+        Inputs::new(setting, Quantity::Divergence, Dtype::F64).families([Family::Ordinary]).dims([150]);
+    let sweep = from_environment("MIRRORCHECK_CASES").map_or(4, |cases| cases as usize / 100);
+    let cases = samples(inputs, sweep).enumerate().map(|(index, case)| {
+        let (x, y) = (case["x"].to_vec(), case["y"].to_vec());
+        let (along, across) = [(0.0, 1.0), (0.999, 1e-5), (1.3, 0.01), (-0.2, 1e-3)][index % 4];
+        let mixed = x.iter().zip(&y).map(|(x, y)| f64::abs(along) * x + across * y);
+        match quantity {
+            Quantity::Divergence => {
+                operands::case(quantity, &x, &setting.domain().settle(&Vec::from_iter(mixed)), 1.0)
+            }
+            _ => {
+                let g = Vec::from_iter(mixed.map(|entry| entry * f64::signum(along)));
+                operands::case(quantity, &x, &g, [0.03, 0.7, 9.0][index % 3])
+            }
+        }
+    });
+    let report = audited(&Audit::new(setting).given(cases), setting, quantity);
+    if sweep > 4 {
+        println!(
+            "worst: {} {quantity} {} ULP on long vectors",
+            name(setting),
+            format_ulps(report.worst_ulps())
+        );
+    }
+    report.assert_passed();
+}
+
 /// Iterates miss the domain by rounding, and converge, as no drawn point does.
 pub fn meets_its_budget_along_a_run(setting: &Setting, quantity: Quantity) {
     let starts =

@@ -12,12 +12,15 @@
 //! **Error.** t is a double-double, so its size costs nothing. A term of Q errs by 8u where a series gives
 //! it, and by 35u at worst just beyond, where |t| = ½ ln 2 and exp t is 21 times the term. A term of R errs
 //! by 8u. The sums add 11u and all that follows 17u: neither quotient nor logarithm magnifies an error.
+//! Unless some t is large or Q is tiny, [`Sums::plain`] does as well in half the operations.
 
 use super::step::Tilt;
+use crate::geometry::additive::moderate;
 use crate::geometry::weighted::{Descent, Rate, Survey, is_unit};
 use crate::geometry::{Level, Measure};
 use crate::simd::{
-    BlockedSum, Exponential, LN_2, Lanes, Mask, Simd, Tile, Wide, dispatch, tiles, two_to, unscaled,
+    BlockedSum, Exponential, Float, LN_2, Lanes, Mask, Simd, Tile, Wide, dispatch, in_batches, tiles, two_to,
+    unscaled,
 };
 
 /// The sums are held 2⁵⁰⁰ times too large, which keeps the terms of the least weights from underflow.
@@ -25,6 +28,9 @@ const HEADROOM: i32 = 500;
 
 /// Up to this |t|, a weight of any real run is multiplied by exp t with no care for the range.
 const MODERATE: f64 = 300.0;
+
+/// For t in this range, 2ⁿ is a normal number and the rounding of t moves no term by more than 14u.
+const PLAIN: (f64, f64) = (-700.0, 5.875);
 
 /// e to this power overflows even the least weight, with its headroom.
 const STEEPEST: f64 = 1120.0;
@@ -46,8 +52,17 @@ pub(super) fn on_simplices(
         let rate = Rate::reciprocal(rho)?;
         let (mut gentle, mut steep) = (Wide::zero(simd), Wide::zero(simd));
         for tile in tiles(simd, rows, row_length) {
-            let (mass, mean) = rough_mean(tile, x, g)?;
-            let sums = Sums::of(tile, Descent::new(mean, rate), x, g, HEADROOM);
+            let Outline { mass, mean, rise, fall } = Outline::of(tile, x, g)?;
+            let is_plain = moderate(rho).is_some() && (rise.le(PLAIN.1 * rho) & fall.ge(PLAIN.0 * rho)).all();
+            let plain = match measure {
+                _ if !is_plain => None,
+                Measure::Envelope => Sums::plain::<false>(tile, mean, rate.value(), x, g),
+                Measure::GradientMapping => Sums::plain::<true>(tile, mean, rate.value(), x, g),
+            };
+            let sums = match plain {
+                Some(sums) => sums,
+                None => Sums::of(tile, Descent::new(mean, rate), x, g, HEADROOM),
+            };
             if sums.is_centred().all() {
                 gentle += tile.once(sums.of_simplex(measure, mass));
             } else {
@@ -89,19 +104,38 @@ pub(super) fn on_orthant(
     })
 }
 
-/// Each row's Σx and, roughly, ⟨x, g⟩/Σx, which is not finite if g is not. `None` off the simplex.
-#[inline(always)]
-fn rough_mean<S: Simd>(tile: Tile<S>, x: &[f64], g: &[f64]) -> Option<(Lanes<S>, Lanes<S>)> {
-    let (mut mass, mut moment) = (Wide::zero(tile.simd), Lanes::splat(tile.simd, 0.0));
-    let mut is_valid = Mask::splat(tile.simd, true);
-    for at in tile.blocks() {
-        let x = at.load(x, 0.0);
-        is_valid &= x.ge(0.0);
-        mass += x;
-        moment += x * at.load(g, 0.0);
+/// What a first pass learns about each row.
+struct Outline<S: Simd> {
+    /// Σx, within 3u.
+    mass: Lanes<S>,
+    /// Roughly ⟨x, g⟩/Σx, which is not finite if g is not.
+    mean: Lanes<S>,
+    /// The greatest and the least of `mean` − gᵢ.
+    rise: Lanes<S>,
+    fall: Lanes<S>,
+}
+
+impl<S: Simd> Outline<S> {
+    /// `None` off the simplex.
+    #[inline(always)]
+    fn of(tile: Tile<S>, x: &[f64], g: &[f64]) -> Option<Self> {
+        let zero = Lanes::splat(tile.simd, 0.0);
+        let (mut mass, mut moment, mut lightest) = (Wide::new(zero), zero, zero);
+        let (mut least, mut greatest) = (zero + f64::MAX, zero - f64::MAX);
+        in_batches!(tile, 4, at => {
+            let weight = at.load(x, 0.0);
+            // Padding repeats an entry of the row, so that it moves no extreme. Rows across the lanes have none.
+            let g = at.load(g, g[tile.start()]);
+            mass += weight.sum();
+            moment += weight.dot(g);
+            lightest = lightest.min(weight.least());
+            (least, greatest) = (least.min(g.least()), greatest.max(g.greatest()));
+        });
+        let mass = tile.sum(mass).value();
+        let mean = tile.rough_sum(moment) / mass;
+        let (rise, fall) = (mean - tile.min(least), mean - tile.max(greatest));
+        (lightest.ge(0.0).all() && is_unit(mass)).then_some(Self { mass, mean, rise, fall })
     }
-    let mass = tile.sum(mass).value();
-    if is_valid.all() && is_unit(mass) { Some((mass, tile.rough_sum(moment) / mass)) } else { None }
 }
 
 /// Q, R and the drift μ = Σ xᵢtᵢ of each row, too large by a headroom. An overflow leaves them not finite.
@@ -113,6 +147,41 @@ struct Sums<S: Simd> {
 }
 
 impl<S: Simd> Sums<S> {
+    /// The sums with t rounded, which must be [`PLAIN`], and with R only if `WITH_R`. `None` if Q is so small that
+    /// underflow may have mattered.
+    ///
+    /// With exp t = 2ⁿ·exp r, the term exp t − 1 − t is 2ⁿ(exp r − 1 − r) + (2ⁿ − 1)·r + (2ⁿ − 1 − n ln 2), whose parts
+    /// cancel little. It errs by 19u at worst, for n = 1, where t's own 2u add 5u. For large t those add 14u to an error
+    /// of 5u, as in a term of R. The sums add 4u.
+    #[inline(always)]
+    fn plain<const WITH_R: bool>(
+        tile: Tile<S>,
+        mean: Lanes<S>,
+        rate: f64,
+        x: &[f64],
+        g: &[f64],
+    ) -> Option<Self> {
+        let [mut q, mut r, mut drift] = [Wide::zero(tile.simd); 3];
+        in_batches!(tile, 4, at => {
+            let (weight, descent) = (at.load(x, 0.0), at.load(g, mean).map(#[inline(always)] |g| mean - g));
+            let factor = Exponential::of_product(descent, rate);
+            let (power, reduced) = (factor.power(0), factor.reduced);
+            let (gain, curve) = (power - power.constant(1.0), reduced * reduced * factor.remainder());
+            let tangent = gain.fused(reduced, factor.exponent.fused(gain.constant(-std::f64::consts::LN_2), gain));
+            q += weight.dot(power.fused(curve, tangent));
+            if WITH_R {
+                let linear = weight * (descent * descent.constant(rate));
+                r += linear.dot(power.fused(curve + reduced, gain));
+                drift += linear.sum();
+            } else {
+                drift += weight.dot(descent * descent.constant(rate));
+            }
+        });
+        let (q, r, drift) = (tile.sum(q).value(), tile.sum(r).value(), tile.sum(drift).value());
+        let scale = two_to(HEADROOM);
+        q.ge(two_to(-900)).all().then_some(Self { q: q * scale, r: r * scale, drift: drift * scale })
+    }
+
     #[inline(always)]
     fn of(tile: Tile<S>, descent: Descent<S>, x: &[f64], g: &[f64], headroom: i32) -> Self {
         let [mut q, mut r, mut drift] = [BlockedSum::zero(tile.simd); 3];

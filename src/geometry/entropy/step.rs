@@ -1,12 +1,12 @@
 //! The multiplicative-weights step: xᵢ·exp(−ηgᵢ), divided on a simplex by the sum over its row.
 //!
 //! **Error.** The exponent is reduced without being rounded first, so a weight errs by 2.3u however large
-//! ηg is. The compensated sum inherits at most the same, and its double-double reciprocal leaves one more
-//! rounding: 5.6u in each entry. Weights are held 2⁵³⁰ times too large, so only that last one can underflow.
+//! ηg is. Their sum inherits at most the same, and 2u from adding four before it compensates. Its double-double
+//! reciprocal leaves one more rounding: 7.6u in each entry. Weights are held 2⁵³⁰ times too large, so only that last one can underflow.
 
 use crate::geometry::Level;
 use crate::geometry::weighted::{Descent, Rate, Survey, is_unit};
-use crate::simd::{Exponential, Lanes, Simd, Tile, Wide, blocks, dispatch, tiles, workspace};
+use crate::simd::{Exponential, Lanes, Simd, Tile, Wide, blocks, dispatch, in_batches, tiles, workspace};
 
 /// The binary exponent by which weights are held too large.
 const HEADROOM: f64 = 530.0;
@@ -81,29 +81,24 @@ fn reweigh<S: Simd>(
     eta: f64,
     weights: &mut [f64],
 ) -> Option<Wide<Lanes<S>>> {
-    let (mut mass, mut total) = (Lanes::splat(tile.simd, 0.0), Wide::zero(tile.simd));
-    // A weight is finished one block after its exponent was reduced, so the processor never waits for that.
-    let mut begun = None;
-    for (at, slot) in tile.blocks().zip(weights.chunks_exact_mut(Lanes::<S>::LEN)) {
+    let zero = Lanes::splat(tile.simd, 0.0);
+    let (mut mass, mut lightest, mut steepest, mut total) = (zero, zero, zero, Wide::new(zero));
+    in_batches!(tile, 4, at => {
         let (point, factor) = (at.load(x, 0.0), Exponential::of_product(at.load(g, 0.0), -eta));
-        if !(point.ge(0.0) & factor.exponent.abs().le(MODERATE)).all() {
-            return reweigh_steep(tile, x, g, eta, weights);
-        }
-        mass += point;
-        let scaled = point * (factor.exponent + HEADROOM).power_of_two();
-        if let Some(earlier) = begun.replace((factor, scaled, slot)) {
-            total += finish_weight(earlier);
-        }
+        mass += point.sum();
+        lightest = lightest.min(point.least());
+        steepest = steepest.max(factor.exponent.map(Lanes::abs).greatest());
+        (at, factor, point * factor.power(HEADROOM as u64))
+    }, (at, factor, scaled) => {
+        let weight = factor.times(scaled);
+        at.stash(weights, weight);
+        total += weight.sum();
+    });
+    // A NaN may pass through the extremes, but not through the sum.
+    if !(lightest.ge(0.0) & steepest.le(MODERATE) & total.hi.is_finite()).all() {
+        return reweigh_steep(tile, x, g, eta, weights);
     }
-    total += finish_weight(begun?);
     if is_unit(tile.rough_sum(mass)) { Some(tile.sum(total)) } else { None }
-}
-
-#[inline(always)]
-fn finish_weight<S: Simd>((factor, scaled, slot): (Exponential<S>, Lanes<S>, &mut [f64])) -> Lanes<S> {
-    let weight = factor.times(scaled);
-    weight.write(slot);
-    weight
 }
 
 /// [`reweigh`] for any gradient, in three passes.
@@ -134,10 +129,13 @@ fn reweigh_steep<S: Simd>(
 fn normalise<S: Simd>(tile: Tile<S>, weights: &[f64], total: Wide<Lanes<S>>, floor: f64, x: &mut [f64]) {
     // Raising a weight first keeps a quotient under the floor from passing through the slow subnormals.
     let (inverse, least) = (total.recip(), total.hi * (0.5 * floor));
-    for (at, slot) in tile.blocks().zip(weights.chunks_exact(Lanes::<S>::LEN)) {
-        let weight = Lanes::read(tile.simd, slot).max(least);
-        at.store(x, weight.mul_add(inverse.hi, weight * inverse.lo).max(floor));
-    }
+    in_batches!(tile, 4, at => at.store(x, at.stashed(weights).map(
+        #[inline(always)]
+        |weight| {
+            let weight = weight.max(least);
+            weight.mul_add(inverse.hi, weight * inverse.lo).max(floor)
+        }
+    )));
 }
 
 /// The weights xᵢ·exp(tᵢ)/2^`scale` with tᵢ = η(min g − gᵢ), whose greatest in each row is near 2⁵³⁰.

@@ -6,14 +6,21 @@
 //! for small q, in a step that keeps half of ‖∇ω‖². Elsewhere they are in double-double too.
 
 use super::Polynomial;
+use super::long::{self, LONG};
 use super::radial::{Radial, Shell};
 use crate::geometry::additive::{DualMove, lifted, moderate, soft_threshold, weights};
 use crate::geometry::{Level, Measure, Tuned};
-use crate::simd::{Lanes, Mask, Simd, Wide, blocks, dispatch, two_to};
+use crate::simd::{Float, Lanes, Mask, Simd, Tile, Wide, blocks, dispatch, two_to};
 
 impl Tuned for Polynomial {
     fn tuned_divergence(&self, level: Level, x: &[f64], anchor: &[f64]) -> Option<f64> {
         let radial = Radial(self.q.as_f64()?);
+        if radial.0 <= PLAIN_EXPONENT
+            && x.len() >= LONG
+            && let Some(value) = dispatch!(level, simd => long::divergence(simd, radial, x, anchor))
+        {
+            return Some(value);
+        }
         lifted(|lift| {
             let value = if radial.0 <= PLAIN_EXPONENT {
                 dispatch!(level, simd => divergence::<_, false>(simd, radial, x, anchor, lift))
@@ -146,26 +153,35 @@ struct Move {
 }
 
 impl Move {
-    /// `None` if the precision that `WIDE` selects is too low.
+    /// `None` if the precision that `WIDE` selects is too low. A measure, unlike a step, can afford `BATCHED` sums.
     #[inline(always)]
-    fn new<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &[f64], g: &[f64]) -> Option<Self> {
+    fn new<S: Simd, const WIDE: bool, const BATCHED: bool>(
+        simd: S,
+        model: Model,
+        x: &[f64],
+        g: &[f64],
+    ) -> Option<Self> {
         let Model { radial, lift, l1, rho, eta } = model;
         if !WIDE && radial.0 > MILD_EXPONENT {
             return None;
         }
         let [mut square, mut along, mut drop, mut dual] = [Dot::<S, WIDE>::zero(simd); 4];
         let (mut kink, is_one_pass) = (0.0, !WIDE && l1 == 0.0);
-        for at in blocks(simd, x.len()) {
-            let x = Wide::new(at.load(x, 0.0));
-            if WIDE || radial.0 <= PLAIN_EXPONENT {
-                square.add(x, x);
-            } else {
-                square.0 += Wide::product(x.hi, x.hi);
-            }
-            if is_one_pass {
-                let t = Wide::new(at.load(g, 0.0) * lift);
-                along.add(x, t);
-                drop.add(t, t);
+        if is_one_pass && radial.0 <= PLAIN_EXPONENT && lift == 1.0 && x.len() >= LONG {
+            [square.0, along.0, drop.0] = long::products::<S, BATCHED>(simd, x, g);
+        } else {
+            for at in blocks(simd, x.len()) {
+                let x = Wide::new(at.load(x, 0.0));
+                if WIDE || radial.0 <= PLAIN_EXPONENT {
+                    square.add(x, x);
+                } else {
+                    square.0 += Wide::product(x.hi, x.hi);
+                }
+                if is_one_pass {
+                    let t = Wide::new(at.load(g, 0.0) * lift);
+                    along.add(x, t);
+                    drop.add(t, t);
+                }
             }
         }
         let from = radial.shell(simd, square.total(), || is_origin(x))?;
@@ -211,10 +227,20 @@ impl Move {
 /// them α/β < 1.4, so the two terms are below 1.4M and 2.4M, and their roundings cost 5.
 #[inline(always)]
 fn step<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &mut [f64], g: &[f64]) -> Option<()> {
-    let Move { from, to, .. } = Move::new::<S, WIDE>(simd, model, x, g)?;
+    let Move { from, to, .. } = Move::new::<S, WIDE, false>(simd, model, x, g)?;
     let inverse = to.factor().renormalised().recip();
     let (keep, rate) = ((from.factor() * inverse).renormalised(), (inverse * model.eta).renormalised());
     // Backwards, since the end of the vectors is what the cache still holds.
+    if !WIDE && model.l1 == 0.0 {
+        let tile = Tile::row(simd, x.len());
+        for at in tile.left_over::<4>() {
+            at.store(x, moved(at.load(x, 0.0), at.load(g, 0.0), keep.hi, rate.hi));
+        }
+        for at in tile.spans::<4>().rev() {
+            at.store(x, moved(at.load(x, 0.0), at.load(g, 0.0), keep.hi, rate.hi));
+        }
+        return Some(());
+    }
     for at in blocks(simd, x.len()).rev() {
         let (point, g) = (at.load(x, 0.0), at.load(g, 0.0));
         let next = if WIDE {
@@ -230,6 +256,11 @@ fn step<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &mut [f64], g: &[f6
     Some(())
 }
 
+#[inline(always)]
+fn moved<T: Float>(x: T, g: T, keep: f64, rate: f64) -> T {
+    g.fused(g.constant(-rate), x * x.constant(keep))
+}
+
 /// With Δ = ‖x⁺‖² − ‖x‖², the three-point identity gives
 ///
 /// ```text
@@ -239,7 +270,8 @@ fn step<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &mut [f64], g: &[f6
 ///
 /// β − α is the secant times Δ, and Δ comes from β²‖x⁺‖² − α²‖x‖² = ‖t‖²/ρ² − 2α⟨x, t⟩/ρ, so neither is a
 /// difference of close numbers. What cancellation is left is a factor of about q + 1, along x. It multiplies
-/// an error of at most 10u from plain sums for q ≤ 2, and of 6u once ‖x‖² is in double-double.
+/// an error of at most 10u from plain sums for q ≤ 2, and of 6u once ‖x‖² is in double-double. On a long vector each
+/// sum errs by 3u more, and the three condition numbers add up to at most 11, at q = 2 and along x: 63u in all.
 #[inline(always)]
 fn measure<S: Simd, const WIDE: bool>(
     simd: S,
@@ -248,7 +280,7 @@ fn measure<S: Simd, const WIDE: bool>(
     x: &[f64],
     g: &[f64],
 ) -> Option<f64> {
-    let Move { from, to, along, drop, kink } = Move::new::<S, WIDE>(simd, model, x, g)?;
+    let Move { from, to, along, drop, kink } = Move::new::<S, WIDE, true>(simd, model, x, g)?;
     let (alpha, beta) = (from.factor(), to.factor());
     let (secant, bend) = model.radial.differences(from, to);
     let gap = (drop * model.eta - alpha * along * 2.0).normalised()

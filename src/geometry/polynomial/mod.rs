@@ -1,6 +1,7 @@
 //! The polynomial geometry, ω = ‖x‖₂²/2 + ‖x‖₂^(q+2)/(q+2), for objectives whose curvature grows like ‖x‖^q.
 
 mod kernels;
+mod long;
 mod radial;
 
 use super::norm::parameter;

@@ -1,0 +1,111 @@
+//! The passes over long vectors for q ≤ 2, where the cheapest sums that the budget allows are worth their set-up.
+
+use super::radial::Radial;
+use crate::geometry::additive::moderate;
+use crate::simd::{Batch, Lanes, Simd, Tile, Wide, in_batches, two_to};
+
+/// The length from which they pay.
+pub(super) const LONG: usize = 64;
+
+/// An inner product that is compensated once in eight terms. It errs by 4u of the sum of their magnitudes, which
+/// costs about half the operations of [`SplitDot`].
+#[derive(Clone, Copy)]
+struct BatchedDot<S: Simd>(Wide<Lanes<S>>);
+
+impl<S: Simd> BatchedDot<S> {
+    #[inline(always)]
+    fn add<const N: usize>(&mut self, a: Batch<S, N>, b: Batch<S, N>) {
+        self.0 += a.dot(b);
+    }
+
+    #[inline(always)]
+    fn total(self) -> Wide<f64> {
+        self.0.reduce_sum().normalised()
+    }
+}
+
+/// An inner product by [`Wide::add_product`], within u of the sum of the magnitudes. Its leading part is in two halves,
+/// so that neither waits for its last term.
+#[derive(Clone, Copy)]
+struct SplitDot<S: Simd> {
+    halves: [Lanes<S>; 2],
+    errors: Lanes<S>,
+}
+
+impl<S: Simd> SplitDot<S> {
+    #[inline(always)]
+    fn zero(simd: S) -> Self {
+        Self { halves: [Lanes::splat(simd, 0.0); 2], errors: Lanes::splat(simd, 0.0) }
+    }
+
+    #[inline(always)]
+    fn add<const N: usize>(&mut self, a: Batch<S, N>, b: Batch<S, N>) {
+        let mut errors = a;
+        for index in 0..N {
+            let (a, b, half) = (a.0[index], b.0[index], &mut self.halves[index % 2]);
+            let sum = a.mul_add(b, *half);
+            (*half, errors.0[index]) = (sum, a.mul_add(b, *half - sum));
+        }
+        self.errors += errors.sum();
+    }
+
+    #[inline(always)]
+    fn in_lanes(self) -> Wide<Lanes<S>> {
+        Wide { hi: self.halves[0], lo: self.errors } + self.halves[1]
+    }
+}
+
+/// ‖x‖², ⟨x, g⟩ and ‖g‖² in each lane, by [`BatchedDot`] or else by [`SplitDot`].
+#[inline(always)]
+pub(super) fn products<S: Simd, const BATCHED: bool>(simd: S, x: &[f64], g: &[f64]) -> [Wide<Lanes<S>>; 3] {
+    let (tile, zero) = (Tile::row(simd, x.len()), Wide::zero(simd));
+    if BATCHED {
+        let [mut square, mut along, mut drop] = [BatchedDot(zero); 3];
+        in_batches!(tile, 8, at => {
+            let (x, g) = (at.load(x, 0.0), at.load(g, 0.0));
+            square.add(x, x);
+            along.add(x, g);
+            drop.add(g, g);
+        });
+        return [square.0, along.0, drop.0];
+    }
+    let [mut square, mut along, mut drop] = [SplitDot::zero(simd); 3];
+    in_batches!(tile, 2, at => {
+        let (x, g) = (at.load(x, 0.0), at.load(g, 0.0));
+        square.add(x, x);
+        along.add(x, g);
+        drop.add(g, g);
+    });
+    [square.in_lanes(), along.in_lanes(), drop.in_lanes()]
+}
+
+/// D with Δ = ‖x − y‖² + 2⟨x − y, y⟩ and cheaper sums; `None` unless its error bound meets the budget.
+///
+/// The first term errs by 6u, and by the u of ‖y‖² in the share that G has of 1 + G. The bound fails where x − y lies
+/// along y and D is just below a power of two, since a ULP is least there.
+#[inline(always)]
+pub(super) fn divergence<S: Simd>(simd: S, radial: Radial, x: &[f64], y: &[f64]) -> Option<f64> {
+    let (tile, y, zero) = (Tile::row(simd, x.len()), &y[..x.len()], Wide::zero(simd));
+    let ([mut distance, mut along], mut anchor) = ([BatchedDot(zero); 2], SplitDot::zero(simd));
+    in_batches!(tile, 8, at => {
+        let y = at.load(y, 0.0);
+        let difference = at.load(x, 0.0) - y;
+        anchor.add(y, y);
+        distance.add(difference, difference);
+        along.add(difference, y);
+    });
+    let (distance, anchor) =
+        (distance.total(), radial.shell(simd, anchor.in_lanes().reduce_sum().normalised(), || false)?);
+    let gap = (distance + along.total() * 2.0).normalised();
+    let shell = radial.shell(simd, (anchor.square + gap).normalised(), || false)?;
+    let (first, bend) = (anchor.factor() * distance * 0.5, radial.differences(shell, anchor).1);
+    let value = (first + bend * gap * gap).value();
+
+    // In units of u. For q ≤ 2 the second term's derivative in Δ is at most 2·bend·|Δ|, and ‖y‖² moves it by 2u at most.
+    let gap_error = 6.0 * distance.hi + 10.0 * (distance.hi * anchor.square.hi).sqrt();
+    let second_error = 2.0 * bend.hi * gap.hi.abs() * (gap_error + gap.hi.abs());
+    let error = first.hi * 6.0 + anchor.growth.hi * distance.hi * 0.5 + second_error;
+    // A ULP is 2u of the power of two below, and the last rounding takes half of one.
+    let power = f64::from_bits((value * (1.0 - two_to(-40))).to_bits() & (0x7ff << 52));
+    (error <= 14.9 * power && moderate(distance.hi).and(moderate(value)).is_some()).then_some(value)
+}
