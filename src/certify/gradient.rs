@@ -4,9 +4,9 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use super::Ruling;
 use super::points::{pair, settled};
 use super::step::Measured;
+use super::{Ruling, fitted};
 use crate::claim::{Tally, Verdict};
 use crate::geometry::Setting;
 use crate::number::{Enclosure, Exact, Interval64, Real, vector};
@@ -60,6 +60,7 @@ impl fmt::Display for GradientCheck {
 /// There are no finite differences to tune. By the mean value theorem the slope of F over a short segment lies
 /// in the enclosure of the gradient over that segment; if the two are disjoint, the gradient is wrong.
 pub fn check_gradient(model: &dyn CertifiableModel, setting: &Setting, seed: u64) -> GradientCheck {
+    let setting = &fitted(model, setting);
     let at = |index| {
         let [x, toward] = pair(setting, model.dim(), seed, index);
         let start = settled::<Exact>(setting, &x, BITS);

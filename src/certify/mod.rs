@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 pub use certificate::{Certificate, Statement};
 pub use gradient::{GradientCheck, check_gradient};
-pub use ruling::{Ruling, Ruling as Outcome};
+pub use ruling::Ruling;
 pub use smoothness::{SmoothnessCheck, check_smoothness};
 
 use crate::geometry::Setting;
@@ -32,6 +32,7 @@ const MAX_BITS: u32 = 4096;
 ///
 /// Set [`Options::keep`](crate::solver::Options::keep) to the number of steps to certify.
 pub fn run(model: &dyn CertifiableModel, setting: &Setting, solution: &Solution) -> Certificate {
+    let setting = &fitted(model, setting);
     let fits = |vector: &Vec<f64>| vector.len() == model.dim();
     let is_step = |step: &Step| {
         [&step.x, &step.gradient, &step.next].into_iter().all(fits) && step.eta > 0.0 && step.eta.is_finite()
@@ -47,4 +48,9 @@ pub fn run(model: &dyn CertifiableModel, setting: &Setting, solution: &Solution)
         || answer::certify(model, setting, solution),
     );
     Certificate::new(&steps, answer)
+}
+
+/// The setting in which a run of `model` takes its steps.
+fn fitted(model: &dyn CertifiableModel, setting: &Setting) -> Setting {
+    model.fitted(setting).unwrap_or_else(|| setting.clone())
 }

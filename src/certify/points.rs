@@ -25,6 +25,12 @@ pub(super) fn coincide(setting: &Setting, x: &[f64], y: &[f64]) -> bool {
 /// the middle of a simplex to near its vertices, and from close together to unrelated.
 pub(super) fn pair(setting: &Setting, dim: usize, seed: u64, index: u64) -> [Vec<f64>; 2] {
     let mut random = Random::seed_from_u64(seed.rotate_left(32) ^ index);
+    let blocks = setting.blocks(dim).map(|(at, block)| pair_in_block(block, at.len(), &mut random));
+    let (first, second): (Vec<_>, Vec<_>) = blocks.map(<(_, _)>::from).unzip();
+    [first.concat(), second.concat()]
+}
+
+fn pair_in_block(setting: &Setting, dim: usize, random: &mut Random) -> [Vec<f64>; 2] {
     let domain = setting.domain();
     let is_positive = setting.geometry().needs_positive_points() || matches!(domain, Domain::Simplices(_));
     let scale = 10_f64.powf(random.random_range(if is_positive { -1.0..1.5 } else { -3.0..3.0 }));

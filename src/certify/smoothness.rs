@@ -4,6 +4,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 
+use super::fitted;
 use super::inequalities::RelativeSmoothness;
 use super::points::{pair, settled};
 use crate::claim::{Outcome, Tally, Verdict};
@@ -55,6 +56,7 @@ pub fn check_smoothness(
     setting: &Setting,
     seed: u64,
 ) -> Result<SmoothnessCheck, Error> {
+    let setting = &fitted(model, setting);
     let ell = model.smoothness(setting)?;
     let at = |index| {
         let [x, y] = climb(model, &mut setting.kernels(), pair(setting, model.dim(), seed, index));

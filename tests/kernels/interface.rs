@@ -54,11 +54,12 @@ pub fn takes_strided_views(setting: &Setting, quantity: Quantity) {
 
 /// An entry that is not finite is an error in any lane, and leaves the point as it was.
 pub fn refuses_bad_input(setting: &Setting, quantity: Quantity) {
-    let good = Operands::new(&ordinary(setting, quantity, 10));
+    let good = Operands::new(&ordinary(setting, quantity, 74));
     let bits = |v: &Array1<f64>| v.mapv(f64::to_bits);
     for mut kernels in on_every_level(setting) {
         for bad in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
-            for (is_point, index) in [(true, 0), (true, 9), (false, 3), (false, 9)] {
+            for (is_point, index) in [(true, 0), (true, 9), (true, 73), (false, 3), (false, 60), (false, 73)]
+            {
                 let mut operands = good.clone();
                 (if is_point { &mut operands.x } else { &mut operands.other })[index] = bad;
                 let before = operands.clone();

@@ -19,9 +19,10 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 type Property = fn(&Setting, Quantity);
 
-const PROPERTIES: [(&str, Property); 5] = [
+const PROPERTIES: [(&str, Property); 6] = [
     ("meets_its_budget", accuracy::meets_its_budget),
     ("meets_its_budget_along_a_run", accuracy::meets_its_budget_along_a_run),
+    ("meets_its_budget_on_long_vectors", accuracy::meets_its_budget_on_long_vectors),
     ("is_tuned", interface::is_tuned),
     ("takes_strided_views", interface::takes_strided_views),
     ("refuses_bad_input", interface::refuses_bad_input),

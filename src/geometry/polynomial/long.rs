@@ -98,12 +98,13 @@ pub(super) fn divergence<S: Simd>(simd: S, radial: Radial, x: &[f64], y: &[f64])
         (distance.total(), radial.shell(simd, anchor.in_lanes().reduce_sum().normalised(), || false)?);
     let gap = (distance + along.total() * 2.0).normalised();
     let shell = radial.shell(simd, (anchor.square + gap).normalised(), || false)?;
-    let (first, bend) = (anchor.factor() * distance * 0.5, radial.differences(shell, anchor).1);
+    let (first, (secant, bend)) = (anchor.factor() * distance * 0.5, radial.differences(shell, anchor));
     let value = (first + bend * gap * gap).value();
 
-    // In units of u. For q ≤ 2 the second term's derivative in Δ is at most 2·bend·|Δ|, and ‖y‖² moves it by 2u at most.
+    // In units of u. The second term's derivative in Δ is secant·Δ/2. It is homogeneous, of a degree up to 2, so
+    // a relative error in ‖y‖² moves it no more than one in Δ does.
     let gap_error = 6.0 * distance.hi + 10.0 * (distance.hi * anchor.square.hi).sqrt();
-    let second_error = 2.0 * bend.hi * gap.hi.abs() * (gap_error + gap.hi.abs());
+    let second_error = 0.5 * secant.hi * gap.hi.abs() * (gap_error + gap.hi.abs());
     let error = first.hi * 6.0 + anchor.growth.hi * distance.hi * 0.5 + second_error;
     // A ULP is 2u of the power of two below, and the last rounding takes half of one.
     let power = f64::from_bits((value * (1.0 - two_to(-40))).to_bits() & (0x7ff << 52));
