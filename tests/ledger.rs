@@ -5,7 +5,8 @@ use std::cell::Cell;
 use libtest_mimic::{Arguments, Failed, Trial};
 use mirrorcheck::claim::{Case, Claim, Expectation, Judge, Objectives, Outcome, Search, Sort};
 use mirrorcheck::geometry::{Reading, Setting};
-use mirrorcheck::ledger::{self, ENTRIES, Entry, Options, Row};
+use mirrorcheck::ledger::{self, ENTRIES, Entry, Options};
+use mirrorcheck::task::check::CheckResult;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
@@ -26,16 +27,16 @@ fn every_file_is_an_entry() -> Result<(), Failed> {
 
 fn check(entry: &Entry) -> Result<(), Failed> {
     let row = match entry {
-        Entry::Check(check) => Row::of_check(check, Options::default()),
+        Entry::Check(check) => CheckResult::of_check(check, Options::default()),
         Entry::File { id, .. } => {
             let (claim, search) = (ledger::claim(id)?, Search { effort: 0.02, ..Search::default() });
             if claim.spec().expect == Expectation::NotRefuted {
                 holds_on_generated_cases(&claim, &search.settings(&claim)?)?;
             }
-            Row::of_claim(&claim, &search)?
+            CheckResult::of_claim(&claim, &search)?
         }
     };
-    if row.is_as_expected() { Ok(()) } else { Err(row.into()) }
+    if row.surprise().is_none() { Ok(()) } else { Err(row.into()) }
 }
 
 fn holds_on_generated_cases(claim: &Claim, settings: &[Setting]) -> Result<(), Failed> {

@@ -1,9 +1,6 @@
 //! A claim, parsed and checked, with its program at each horizon.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Case, Error, Horizons, Spec, fit};
@@ -11,8 +8,6 @@ use crate::language::{Program, Source, Variable};
 
 /// The entries of each of `vars`, `let` and `assume`.
 const MAX_ENTRIES: usize = 1000;
-
-const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// The programs of a claim are kept until they have this many nodes together.
 const KEPT_NODES: usize = 1 << 21;
@@ -53,44 +48,6 @@ impl Claim {
     /// A claim with no assumptions, in every setting.
     pub fn parse(claim: &str) -> Result<Self, Error> {
         Self::new(Spec { id: "claim".to_owned(), claim: claim.to_owned(), ..Spec::default() })
-    }
-
-    /// Reads the text of a claim file. `path` gives the claim its id, and appears in errors.
-    pub fn from_toml(path: &Path, text: &str) -> Result<Self, Error> {
-        let id = path.file_stem().unwrap_or_default().to_string_lossy();
-        let path = path.display().to_string();
-        Spec::from_toml(&id, text).and_then(Self::new).map_err(|error| match error {
-            Error::Text(fault) => fault.in_file(&path, text).into(),
-            other => Error::InFile { path, source: Box::new(other) },
-        })
-    }
-
-    /// Reads a claim file.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, mut text) = (path.as_ref(), String::new());
-        let file = File::open(path).map_err(unreadable(path))?;
-        if file.take(MAX_FILE_BYTES).read_to_string(&mut text).map_err(unreadable(path))? as u64
-            == MAX_FILE_BYTES
-        {
-            return Err(unreadable(path)(io::Error::other("a claim file must be under 16 MiB")));
-        }
-        Self::from_toml(path, &text)
-    }
-
-    /// Reads a claim file, or every `.toml` file of a folder in the order of their names; at least one.
-    pub fn load_all(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let path = path.as_ref();
-        if !path.is_dir() {
-            return Ok(vec![Self::load(path)?]);
-        }
-        let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut files: Vec<PathBuf> = entries.map_err(unreadable(path))?;
-        files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")));
-        files.sort();
-        if files.is_empty() {
-            return Err(Error::NoClaims(path.display().to_string()));
-        }
-        files.iter().map(Self::load).collect()
     }
 
     /// The keys as written.
@@ -151,8 +108,4 @@ impl Claim {
         }
         Ok(())
     }
-}
-
-fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
-    |source| Error::Read { path: path.display().to_string(), source }
 }

@@ -15,6 +15,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use mirrorcheck::task::terminal::Terminal;
 
 pub use audit::AuditFlags;
+pub use check::CheckFlags;
 pub use eval::EvalFlags;
 pub use options::Common;
 pub use run::run_request;
@@ -41,8 +42,8 @@ Exit status: 0 as expected; 1 refuted or failed; 2 bad usage or input; 3 inconcl
 
 #[derive(Subcommand)]
 enum Command {
-    /// Search for a certified counterexample to the built-in ledger or to your own claims
-    Check(check::Args),
+    /// Prove or refute your own claims, or those of the built-in ledger
+    Check(Box<CheckFlags>),
     /// Print an expression's fast value, its exact value and the distance between them
     Eval(EvalFlags),
     /// Grade a kernel in any language against the exact value

@@ -1,16 +1,14 @@
 //! Every statement of the poster, with its evidence.
 
+mod check;
 mod models;
 mod poster;
 pub mod proof;
-mod row;
 
-use std::path::Path;
-
+pub use check::{Check, Finding, Options};
 pub use poster::{ExperimentError, PrivateRate, Rate};
-pub use row::{Check, Finding, Options, Row};
 
-use crate::claim::{self, Claim};
+use crate::claim::{self, Claim, ClaimFile};
 
 /// A statement of the ledger.
 #[derive(Clone, Copy, Debug)]
@@ -81,13 +79,16 @@ pub const ENTRIES: &[Entry] = &[
     Entry::Check(&poster::EUCLIDEAN_POLICY),
 ];
 
-/// The part of a search's effort that a shipped claim gets, so that the whole ledger takes seconds.
-const EFFORT: f64 = 0.25;
-
 impl Entry {
     /// The entry called `id`.
     pub fn find(id: &str) -> Result<&'static Self, claim::Error> {
         ENTRIES.iter().find(|entry| entry.id() == id).ok_or_else(|| not_shipped(id))
+    }
+
+    /// Its claim file, unless Rust code checks it.
+    pub(crate) fn file(&self) -> Option<ClaimFile> {
+        let Self::File { id, text } = self else { return None };
+        Some(ClaimFile { path: format!("verify/claims/{id}.toml").into(), text: (*text).to_owned() })
     }
 
     /// The name by which `mirrorcheck check` takes it.
@@ -101,10 +102,7 @@ impl Entry {
 
 /// The shipped claim file called `id`.
 pub fn claim(id: &str) -> Result<Claim, claim::Error> {
-    match Entry::find(id)? {
-        Entry::File { text, .. } => Claim::from_toml(Path::new(&format!("verify/claims/{id}.toml")), text),
-        Entry::Check(_) => Err(not_shipped(id)),
-    }
+    Entry::find(id)?.file().ok_or_else(|| not_shipped(id))?.claim(Claim::new)
 }
 
 fn not_shipped(id: &str) -> claim::Error {

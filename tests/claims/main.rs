@@ -3,6 +3,7 @@
 #[path = "../binary/mod.rs"]
 mod binary;
 mod command;
+mod declarations;
 mod faults;
 mod judge;
 mod language;

@@ -39,7 +39,7 @@ pub struct Proof {
 impl Proof {
     /// The proof of a shipped claim. There is none unless Coq checks exactly the statement that `claim` makes,
     /// in a setting of the `report`.
-    pub(super) fn of(claim: &Claim, report: &Report) -> Option<Self> {
+    pub(crate) fn of(claim: &Claim, report: &Report) -> Option<Self> {
         let Spec { proof, expect, .. } = claim.spec();
         // Coq's counterexample may lie outside a search that flags have narrowed.
         let is_relevant = *expect == Expectation::NotRefuted || report.witness.is_some();
