@@ -33,6 +33,9 @@ pub mod claim;
 pub mod search;
 
 #[cfg(feature = "exact")]
+pub mod prove;
+
+#[cfg(feature = "exact")]
 pub mod audit;
 
 #[cfg(feature = "exact")]

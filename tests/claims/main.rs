@@ -7,4 +7,5 @@ mod declarations;
 mod faults;
 mod judge;
 mod language;
+mod prove;
 mod search;
