@@ -1,4 +1,4 @@
-"""Whole tasks: stochastic runs, certified cases, reading files and a sparse fit."""
+"""Whole tasks: stochastic runs, certified cases and reading files."""
 
 import json
 from collections.abc import Iterator
@@ -12,12 +12,9 @@ import pandas as pd
 import scipy.sparse
 from flint import arb
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
-from sklearn.linear_model import LogisticRegression
 
 from kernels import compiled, loop_dot, on_jax
 from timing import Array, command, library, row, timed
-
-L1_WEIGHT = 1e-4
 
 
 @compiled
@@ -48,7 +45,7 @@ def jax_run(relatives: Any, eta: float, steps: int) -> Any:
 
 
 def run_rows(name: str, relatives: Array, steps: int, file: Path) -> Iterator[str]:
-    """The default rule for `--batch 1`. The draws differ, so the objectives agree only loosely."""
+    """`--batch 1 --step sqrt`. The draws differ, so the objectives agree only loosely."""
     high, low = relatives.max(axis=1), relatives.min(axis=1)
     eta = float(0.5 / np.mean((high - low) ** 2 / (4 * high * low)))
 
@@ -60,11 +57,22 @@ def run_rows(name: str, relatives: Array, steps: int, file: Path) -> Iterator[st
         timed("Numba", partial(numba_run, relatives, eta, short), objective).per(short),
         on_jax("JAX `scan`", partial(jax_run, eta=eta, steps=short), relatives, answer=objective).per(short),
     ]
-    relatives.tofile(file)
-    ours = library("run", file, dim=relatives.shape[1], steps=short)
-    yield row(f"A portfolio step, {name}", ours, peers, 0.2)
     np.savetxt(file, relatives, delimiter=",")
-    flags = ("--rows", "relatives", "--batch", 1, "--steps", steps, "--threads", 1, "--json")
+    (ours,) = library("solve", file, model="portfolio", batch=1, step="sqrt", steps=short)
+    yield row(f"A portfolio step, {name}", [ours.per(short)], peers, 0.2)
+    flags = (
+        "--rows",
+        "relatives",
+        "--batch",
+        1,
+        "--step",
+        "sqrt",
+        "--steps",
+        steps,
+        "--threads",
+        1,
+        "--json",
+    )
     whole = timed(
         "command",
         partial(command, "run", "portfolio", file, *flags),
@@ -123,13 +131,3 @@ def sparse_rows(rng: np.random.Generator, file: Path) -> Iterator[str]:
     dump_svmlight_file(features, labels, str(file), zero_based=False)
     reader = timed("scikit-learn", partial(load_svmlight_file, file), lambda data: float(data[0].sum()))
     yield row("Reading LIBSVM, 10⁶ entries", library("read", file), [reader], 1e-9)
-
-    def objective(fitted: Any) -> float:
-        x = fitted.coef_[0]
-        return float(np.logaddexp(0, -labels * (features @ x)).mean() + L1_WEIGHT * np.abs(x).sum())
-
-    model = LogisticRegression(
-        l1_ratio=1, C=1 / (L1_WEIGHT * len(labels)), solver="liblinear", fit_intercept=False, tol=1e-6
-    )
-    peer = timed("scikit-learn", partial(model.fit, features, labels), objective)
-    yield row("Sparse ℓ₁ logistic regression on them, to 10⁻⁹", library("lasso", file), [peer], 1e-9)

@@ -318,7 +318,7 @@ impl Model for Autoencoder {
     }
 
     /// With no constraint and no regulariser, the projection on the principal components is optimal (Eckart and Young).
-    fn proposal(&self, setting: &Setting, _x: &[f64]) -> Option<Vec<f64>> {
+    fn proposal(&self, setting: &Setting, x: &[f64]) -> Option<Vec<f64>> {
         let is_plain = *setting.domain() == Domain::Free && setting.regulariser().is_none();
         let projection = || {
             let mut encoder: Vec<f64> =
@@ -326,7 +326,14 @@ impl Model for Autoencoder {
             encoder.resize(self.dim() / 2, 0.0);
             Some(encoder.repeat(2))
         };
-        is_plain.then(|| self.projection.get_or_init(projection).clone())?
+        // Without S that takes a singular value decomposition, which only a small or a cancelling problem repays.
+        let (rows, columns) = (self.matrix.rows() as f64, self.matrix.columns() as f64);
+        let is_worthwhile = || {
+            self.moments.second(&self.matrix).is_some()
+                || rows * columns * rows.min(columns) <= 1e8
+                || self.evaluate(x, &mut []).value < CANCELLATION * self.trace
+        };
+        (is_plain && is_worthwhile()).then(|| self.projection.get_or_init(projection).clone())?
     }
 
     /// With the decoder fixed, F is quadratic in the encoder with the Hessian W₂ᵀW₂ ⊗ S; the other way round it is

@@ -8,7 +8,7 @@ use super::point::Point;
 use crate::number::vector;
 
 /// The factors on the step size after a good epoch: until the first bad one, and from then on; and after a bad one.
-const RAMP: f64 = 3.0;
+const RAMP: f64 = 4.0;
 const GROWTH: f64 = 1.25;
 const CUT: f64 = 0.4;
 

@@ -12,9 +12,9 @@ use crate::problem::{HessianForm, Model, convex_gap};
 const ACCURACY: f64 = 1e-9;
 
 /// Φ has reached its lower bound when this share of its height at the default start is left: at once, or if it has
-/// settled there. For least squares those are fits to 15 and to 12 digits.
+/// settled there. For least squares those are fits to 15 and to 13 digits.
 const VANISHED: f64 = 1e-30;
-const NEARLY_VANISHED: f64 = 1e-24;
+const NEARLY_VANISHED: f64 = 1e-26;
 
 /// A settled run whose gap stays large is on a plateau, and gets this many more windows to leave it.
 const PATIENCE: u64 = 300;
@@ -74,16 +74,19 @@ impl<'a> StopRule<'a> {
             (self.best, self.best_turn) = (point.objective, turn);
         }
         let (idle, window) = (turn - self.best_turn, self.window + self.best_turn / 8);
+        let is_spent =
+            self.window == 1 && second_order.as_ref().is_some_and(|second_order| second_order.is_spent);
+        let is_settled = idle >= window || is_spent;
         let is_on_simplices = matches!(self.setting.domain(), Domain::Simplices(_));
         let gap = self.model.optimality_gap(&point.x, &point.gradient);
-        let gap = gap.or_else(|| (is_on_simplices || idle >= window).then(|| self.convex_gap(point))?);
+        let gap = gap.or_else(|| (is_on_simplices || is_settled).then(|| self.convex_gap(point))?);
         if gap.is_some_and(|gap| gap <= negligible.min(self.acceptable(point)))
             || self.has_vanished(point, VANISHED)
         {
             return Some(Stop::Converged);
         }
         // At the limit of rounding a step promises more than it can deliver, for ever.
-        if idle < window || (promise(point) > negligible && (second_order.is_none() || idle < 8 * window)) {
+        if !is_settled || (promise(point) > negligible && (second_order.is_none() || idle < 8 * window)) {
             return None;
         }
         if gap.is_some_and(|gap| gap <= self.acceptable(point)) || self.has_vanished(point, NEARLY_VANISHED) {

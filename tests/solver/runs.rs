@@ -42,7 +42,7 @@ fn each_rule_takes_its_steps() {
     // η = √(2/(64·4·2)) = 1/16.
     assert_relative_eq!(distance("theorem1:64:2", 1), 0.875 * 0.875);
     let default = solve(&model, &free, &stochastic(1, 0)).unwrap();
-    assert_eq!((default.schedule, default.x), (None, vec![0.25]));
+    assert_eq!((default.schedule, default.x), (None, vec![0.5]));
     for text in ["", "fast", "constant:0", "sqrt:1:2", "-1", "nan", "backtracking:2"] {
         assert_eq!(text.parse::<StepRule>(), Err(Error::UnknownRule(text.to_owned())));
     }
@@ -106,8 +106,9 @@ fn the_objective_never_rises_under_backtracking() {
 #[test]
 fn a_watcher_ends_the_run() {
     let model = Linear::portfolio(relatives(50, 4)).unwrap();
+    let endless = Options { rule: Some(StepRule::InverseRoot(None)), ..stochastic(u64::MAX, 0) };
     let mut seen = Vec::new();
-    let solution = solve_watched(&model, &setting("entropy"), &stochastic(u64::MAX, 0), &mut |progress| {
+    let solution = solve_watched(&model, &setting("entropy"), &endless, &mut |progress| {
         seen = progress.x.to_vec();
         ControlFlow::Break(())
     });
@@ -117,8 +118,19 @@ fn a_watcher_ends_the_run() {
 #[test]
 fn single_draws_do_not_blow_least_squares_up() {
     let model = Linear::least_squares(uniform(400, 300), labels(&uniform(400, 300), 9)).unwrap();
-    let options = Options { batch: NonZeroUsize::new(1), ..stochastic(2000, 0) };
-    assert!(solve(&model, &setting("euclidean"), &options).unwrap().objective < 0.5);
+    for rule in [StepRule::Adaptive, StepRule::InverseRoot(None)] {
+        let options = Options { batch: NonZeroUsize::new(1), rule: Some(rule), ..stochastic(2000, 0) };
+        assert!(solve(&model, &setting("euclidean"), &options).unwrap().objective < 0.5);
+    }
+}
+
+#[test]
+fn an_understated_ell_is_not_a_finished_run() {
+    for rule in [StepRule::Backtracking, StepRule::Constant(None)] {
+        let options = Options { steps: Some(5), rule: Some(rule), second_order: false, ..Options::default() };
+        let solution = solve(&Declared::new(Bowl(vec![1.0]), 1, 0.1), &setting("euclidean"), &options);
+        assert_eq!(solution.unwrap().stop, Stop::Diverged);
+    }
 }
 
 #[test]

@@ -1,17 +1,16 @@
 //! Times the library for `compare.py`: one JSON request as the argument, and one JSON list of timings out.
 
+mod solvers;
+
 use std::fs::{self, File};
 use std::hint::black_box;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use mirrorcheck::claim::{Case, Judge, Outcome};
-use mirrorcheck::data::{Matrix, Reader, Target};
+use mirrorcheck::data::{Reader, Target};
 use mirrorcheck::geometry::{Kernels, Level, Setting};
 use mirrorcheck::ledger;
-use mirrorcheck::problem::Linear;
-use mirrorcheck::solver::{Options, solve};
 use optimization_engine::constraints::{Constraint, Simplex};
 use serde::{Deserialize, Serialize};
 
@@ -26,8 +25,6 @@ struct Request {
     dim: usize,
     #[serde(default)]
     geometry: String,
-    #[serde(default)]
-    steps: u64,
 }
 
 #[derive(Serialize)]
@@ -39,13 +36,13 @@ struct Timing {
 
 fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
-    let request: Request = serde_json::from_str(&std::env::args().nth(1).ok_or("expected a request")?)?;
+    let text = std::env::args().nth(1).ok_or("expected a request")?;
+    let request: Request = serde_json::from_str(&text)?;
     let timings = match request.work.as_str() {
         "projection" => projection(&request)?,
-        "run" => vec![run(&request)?],
         "certify" => vec![certify(&request)?],
         "read" => vec![read(&request)?],
-        "lasso" => vec![lasso(&request)?],
+        "solve" => vec![solvers::solve(&text)?],
         _ => Level::available().into_iter().map(|level| kernel(&request, level)).collect::<Result<_>>()?,
     };
     println!("{}", serde_json::to_string(&timings)?);
@@ -123,14 +120,6 @@ fn projection(request: &Request) -> Result<Vec<Timing>> {
     Ok(timings)
 }
 
-/// A step of stochastic portfolio selection on rows of price relatives, with set-up included.
-fn run(request: &Request) -> Result<Timing> {
-    let model = Linear::portfolio(Matrix::dense(request.dim, numbers(request)?)?)?;
-    let options = Options { steps: Some(request.steps), batch: NonZeroUsize::new(1), ..Options::default() };
-    let setting = Setting::parse("entropy", None, None)?;
-    time("library", request.steps as usize, || Ok(solve(&model, &setting, &options)?.objective))
-}
-
 /// Lemma 1a from doubles to a verdict, for each pair of rows x and ∇F(x). The answer is the number that held.
 fn certify(request: &Request) -> Result<Timing> {
     let (claim, setting) = (ledger::claim("lemma-1a")?, Setting::parse("entropy", None, None)?);
@@ -152,14 +141,4 @@ fn read(request: &Request) -> Result<Timing> {
     let read = || Reader::default().dataset(File::open(&request.file)?, Target::Numbers);
     let answer = read()?.data.features.values().iter().sum();
     Ok(Timing { answer, ..time("library", 1, || Ok(read()?.data.targets[0]))? })
-}
-
-/// ℓ₁-regularised logistic regression, from a matrix in memory to the least objective.
-fn lasso(request: &Request) -> Result<Timing> {
-    let data = Reader::default().dataset(File::open(&request.file)?, Target::Labels)?.data;
-    let setting = Setting::parse("euclidean", None, Some("l1:0.0001"))?;
-    time("library", 1, || {
-        let model = Linear::logistic(data.features.clone(), data.targets.clone())?;
-        Ok(solve(&model, &setting, &Options { tolerance: 1e-10, ..Options::default() })?.objective)
-    })
 }

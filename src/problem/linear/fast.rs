@@ -19,7 +19,7 @@ const GROUP: usize = 32;
 /// A pass whose terms are this many times its value has lost too many digits, and is made again with compensated sums.
 const CANCELLATION: f64 = 1e4;
 
-impl Records<'_> {
+impl<'a> Records<'a> {
     /// The mean loss, overwriting `gradient` with its gradient.
     pub(in crate::problem) fn evaluate(self, x: &[f64], gradient: &mut [f64]) -> Evaluation {
         let part = |rows| dispatch!(Level::best(), simd => self.sums(simd, rows, x));
@@ -38,6 +38,20 @@ impl Records<'_> {
         Evaluation { value: sums.value.value() / count, magnitude: sums.magnitude / count }
     }
 
+    /// [`Matrix::row`](crate::data::Matrix::row), with the storage looked up once.
+    #[inline(always)]
+    fn rows(self) -> impl Fn(usize) -> Row<'a> {
+        let (layout, columns) = (self.matrix.layout(), self.matrix.columns());
+        #[inline(always)]
+        move |index| match layout {
+            Layout::Dense(values) => Row::Dense(&values[index * columns..][..columns]),
+            Layout::Sparse { starts, indices, values } => {
+                let span = starts[index]..starts[index + 1];
+                Row::Sparse { indices: &indices[span.clone()], values: &values[span] }
+            }
+        }
+    }
+
     /// ⟨aᵢ, x⟩ for each row.
     pub(super) fn scores(self, x: &[f64]) -> Vec<f64> {
         let mut scores = Vec::with_capacity(self.matrix.rows());
@@ -51,13 +65,13 @@ impl Records<'_> {
 
     #[inline(always)]
     fn sums<S: Simd>(self, simd: S, rows: Range<usize>, x: &[f64]) -> Sums {
-        let mut gradient = vec![0.0; x.len()];
+        let (mut gradient, row) = (vec![0.0; x.len()], self.rows());
         let (mut value, mut magnitude) = (Wide::zero(simd), Lanes::splat(simd, 0.0));
         let [mut scores, mut sizes, mut slopes] = [[0.0; GROUP]; 3];
         for first in rows.clone().step_by(GROUP) {
             let len = GROUP.min(rows.end - first);
             for i in 0..len {
-                (scores[i], sizes[i]) = score_and_size(simd, self.matrix.row(first + i), x);
+                (scores[i], sizes[i]) = score_and_size(simd, row(first + i), x);
             }
             let targets = self.targets.get(first..).filter(|rest| !rest.is_empty()).unwrap_or(&[0.0; GROUP]);
             for at in blocks(simd, len) {
@@ -68,7 +82,7 @@ impl Records<'_> {
                 at.store(&mut slopes, slope);
             }
             for (i, &slope) in slopes[..len].iter().enumerate() {
-                add_row(simd, slope, self.matrix.row(first + i), &mut gradient);
+                add_row(simd, slope, row(first + i), &mut gradient);
             }
         }
         Sums { value: value.reduce_sum(), magnitude: magnitude.reduce_sum(), gradient }

@@ -180,9 +180,9 @@ fn perron_bound(matrix: &Matrix) -> f64 {
     let mut bound = f64::INFINITY;
     for _ in 0..3 {
         let mut image = vec![0.0; v.len()];
-        for entries in matrix.iter().map(|row| row.entries()) {
-            let score: f64 = entries.clone().map(|(column, entry)| entry.abs() * v[column]).sum();
-            entries.for_each(|(column, entry)| image[column] += entry.abs() * score);
+        for row in matrix.iter() {
+            let score = row.entries().fold(0.0, |score, (column, entry)| score + entry.abs() * v[column]);
+            row.entries().for_each(|(column, entry)| image[column] += entry.abs() * score);
         }
         bound = bound.min(image.iter().zip(&v).fold(0.0, |ratio, (image, v)| (image / v).max(ratio)));
         let peak = greatest(&image);

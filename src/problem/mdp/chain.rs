@@ -1,10 +1,11 @@
 //! The linear systems (I − γP)·v = b and (I − γP)ᵀ·ν = b of a policy's Markov chain P.
 
 use super::pattern::Pattern;
+use crate::linalg::dot;
 use crate::number::{Enclosure, MAX_PRECISION, Real, vector};
 
-/// The directions kept before an iterative solve restarts, and the most restarts.
-const DIRECTIONS: usize = 24;
+/// The most iterations before an iterative solve starts afresh from its true residual, and the most such starts.
+const ITERATIONS: usize = 64;
 const MAX_RESTARTS: usize = 200;
 
 /// Which of the two systems is meant.
@@ -27,10 +28,11 @@ pub(super) struct Chain<'a, R> {
     leaks: Vec<R>,
 }
 
-/// The LU factors of a chain if its pattern is filled, and otherwise those of symmetric Gauss–Seidel.
+/// The LU factors of a chain if its pattern is filled, and otherwise incomplete ones that change only the diagonal.
 pub(super) struct Factors<'a, R> {
     eliminated: Chain<'a, R>,
-    pivots: Vec<R>,
+    /// The reciprocal of each pivot.
+    inverses: Vec<R>,
 }
 
 impl<'a, R: Real> Chain<'a, R> {
@@ -53,44 +55,52 @@ impl<'a, R: Real> Chain<'a, R> {
     /// The matrix of `side` times `v`.
     fn times(&self, v: &[R], side: Side) -> Vec<R> {
         let mut product: Vec<R> = v.iter().zip(&self.leaks).map(|(v, leak)| v.clone() * leak).collect();
-        for low in 0..v.len() {
-            for (edge, high) in self.pattern.edges_above(low) {
-                let [up, down] = &self.flows[edge];
-                if up.is_zero() && down.is_zero() {
-                    continue;
-                }
+        for (low, here) in v.iter().enumerate() {
+            let mut sum = product[low].clone();
+            for (high, [up, down]) in self.above(low) {
                 let (at_low, at_high) = if side == Side::Values {
-                    let fall = v[low].clone() - &v[high];
+                    let fall = here.clone() - &v[high];
                     (fall.clone() * up, -fall * down)
                 } else {
-                    let net = v[low].clone() * up - v[high].clone() * down;
+                    let net = here.clone() * up - v[high].clone() * down;
                     (net.clone(), -net)
                 };
-                product[low] = at_low + &product[low];
+                sum = at_low + sum;
                 product[high] = at_high + &product[high];
             }
+            product[low] = sum;
         }
         product
+    }
+
+    /// Each higher neighbour of `vertex`, with the flows to it and back.
+    #[inline(always)]
+    fn above(&self, vertex: usize) -> impl Iterator<Item = (usize, &[R; 2])> {
+        let (edges, ends) = self.pattern.row(vertex);
+        ends.iter().map(|&end| end as usize).zip(&self.flows[edges])
     }
 
     /// Gaussian elimination in the form of Grassmann, Taksar and Heyman, which neither subtracts nor pivots:
     /// what flowed into an eliminated state flows on to where that state led.
     pub fn factor(mut self) -> Factors<'a, R> {
         let pattern = self.pattern;
-        let mut pivots = Vec::with_capacity(pattern.vertices());
+        let mut inverses = Vec::with_capacity(pattern.vertices());
         for k in 0..pattern.vertices() {
             let mut edges = pattern.edges_above(k);
-            let pivot =
-                edges.clone().fold(self.leaks[k].clone(), |sum, (edge, _)| sum + &self.flows[edge][0]);
+            let pivot = self.above(k).fold(self.leaks[k].clone(), |sum, (_, flows)| sum + &flows[0]);
+            let inverse = pivot.recip();
             while let Some((ki, i)) = edges.next() {
                 if !pattern.is_filled {
-                    self.leaks[i] = self.flows[ki][1].clone() + &self.leaks[i];
+                    // What flows from i to k and does not come straight back counts as lost.
+                    let [back, there] = &self.flows[ki];
+                    self.leaks[i] =
+                        (pivot.clone() - back).max(&self.leaks[k]) * &inverse * there + &self.leaks[i];
                     continue;
                 }
                 if self.flows[ki].iter().all(R::is_zero) {
                     continue;
                 }
-                let [out_share, in_share] = self.flows[ki].clone().map(|flow| flow / &pivot);
+                let [out_share, in_share] = self.flows[ki].clone().map(|flow| flow * &inverse);
                 self.leaks[i] = in_share.clone() * &self.leaks[k] + &self.leaks[i];
                 let mut targets = pattern.edges_above(i);
                 for (kj, j) in edges.clone() {
@@ -100,26 +110,25 @@ impl<'a, R: Real> Chain<'a, R> {
                         [in_share.clone() * k_to_j + i_to_j, out_share.clone() * j_to_k + j_to_i];
                 }
             }
-            pivots.push(pivot);
+            inverses.push(inverse);
         }
-        Factors { eliminated: self, pivots }
+        Factors { eliminated: self, inverses }
     }
 }
 
 impl<R: Real> Factors<'_, R> {
     /// Forward and back substitution, which solves the system exactly if the pattern is filled.
     pub fn substitute(&self, b: &[R], side: Side) -> Vec<R> {
-        let Chain { pattern, flows, .. } = &self.eliminated;
         let mut v = b.to_vec();
-        for (k, pivot) in self.pivots.iter().enumerate() {
-            let share = v[k].clone() / pivot;
-            for (edge, i) in pattern.edges_above(k) {
-                v[i] = share.clone() * &flows[edge][1 - side as usize] + &v[i];
+        for (k, inverse) in self.inverses.iter().enumerate() {
+            let share = v[k].clone() * inverse;
+            for (i, flows) in self.eliminated.above(k) {
+                v[i] = share.clone() * &flows[1 - side as usize] + &v[i];
             }
         }
-        for (k, pivot) in self.pivots.iter().enumerate().rev() {
-            let later = pattern.edges_above(k).map(|(edge, j)| v[j].clone() * &flows[edge][side as usize]);
-            v[k] = later.fold(v[k].clone(), |sum, term| sum + term) / pivot;
+        for (k, inverse) in self.inverses.iter().enumerate().rev() {
+            let later = self.eliminated.above(k).map(|(j, flows)| v[j].clone() * &flows[side as usize]);
+            v[k] = later.fold(v[k].clone(), |sum, term| sum + term) * inverse;
         }
         v
     }
@@ -136,47 +145,89 @@ impl<'a> Chain<'a, f64> {
         }
     }
 
-    /// Restarted generalised conjugate residuals. Those can stall, so a cycle that does not halve the residual
-    /// is followed by as many Gauss–Seidel sweeps as the horizon, which always converge.
+    /// Restarted BiCGStab. That can stall or break down, so a cycle that does not halve the residual is dropped for as
+    /// many plain sweeps as the horizon, which always converge since the splitting is regular.
     fn iterate(&self, factors: &Factors<f64>, b: &[f64], side: Side) -> Vec<f64> {
         let residual_at = |v: &[f64]| vector::difference(b, &self.times(v, side));
         let horizon = vector::min(self.leaks.iter().copied()).recip().min(1e4) as usize;
-        let (mut v, mut previous) = (factors.substitute(b, side), f64::INFINITY);
+        let mut v = factors.substitute(b, side);
+        let mut residual = residual_at(&v);
         for _ in 0..MAX_RESTARTS {
-            let mut residual = residual_at(&v);
-            let (size, rounding) =
-                (vector::largest_magnitude(&residual), f64::EPSILON * vector::largest_magnitude(&v));
-            let has_stalled = size > previous / 2.0;
-            if size <= rounding * if has_stalled { 256.0 } else { 1.0 } || size.is_nan() {
+            let (size, rounding) = (largest(&residual), f64::EPSILON * largest(&v));
+            if size <= 2.0 * rounding || !size.is_finite() {
                 break;
             }
-            previous = size;
-            for _ in 0..if has_stalled { horizon } else { 0 } {
-                v = vector::add_scaled(&v, &1.0, &factors.substitute(&residual, side));
-                residual = residual_at(&v);
-            }
-            let mut directions: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
-            while directions.len() < DIRECTIONS && vector::largest_magnitude(&residual) > rounding / 2.0 {
-                let mut direction = factors.substitute(&vector::scaled(&residual, &size.recip()), side);
-                let mut image = self.times(&direction, side);
-                for (earlier, its_image) in &directions {
-                    let overlap = -vector::dot(&image, its_image);
-                    direction = vector::add_scaled(&direction, &overlap, earlier);
-                    image = vector::add_scaled(&image, &overlap, its_image);
+            let correction = self.stabilised_cycle(
+                factors,
+                vector::scaled(&residual, &size.recip()),
+                side,
+                rounding / size,
+            );
+            let trial = vector::add_scaled(&v, &size, &correction);
+            let left = residual_at(&trial);
+            if largest(&left) <= size / 2.0 && dot(&left, &left).is_finite() {
+                (v, residual) = (trial, left);
+            } else if size <= 256.0 * rounding {
+                break;
+            } else {
+                for _ in 0..horizon {
+                    v = vector::add_scaled(&v, &1.0, &factors.substitute(&residual, side));
+                    residual = residual_at(&v);
                 }
-                let scale = vector::squared_length(&image).sqrt().recip();
-                if !scale.is_finite() {
-                    break;
-                }
-                let (direction, image) = (vector::scaled(&direction, &scale), vector::scaled(&image, &scale));
-                let length = vector::dot(&residual, &image);
-                v = vector::add_scaled(&v, &length, &direction);
-                residual = vector::add_scaled(&residual, &-length, &image);
-                directions.push((direction, image));
             }
         }
         v
     }
+
+    /// One cycle of BiCGStab (van der Vorst 1992) from zero, for a right side of size 1, to a residual of `target`.
+    fn stabilised_cycle(
+        &self,
+        factors: &Factors<f64>,
+        mut residual: Vec<f64>,
+        side: Side,
+        target: f64,
+    ) -> Vec<f64> {
+        let add = |sum: &mut [f64], factor: f64, terms: &[f64]| {
+            sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
+        };
+        // A shadow residual with no structure is seldom orthogonal to anything.
+        let shadow: Vec<f64> =
+            (1..=residual.len()).map(|i| (i as f64 * 0.618_033_988_749_895).fract() + 0.5).collect();
+        let (mut v, mut direction) = (vec![0.0; residual.len()], residual.clone());
+        let mut overlap = dot(&shadow, &residual);
+        for _ in 0..ITERATIONS {
+            let first = factors.substitute(&direction, side);
+            let image = self.times(&first, side);
+            let alpha = overlap / dot(&shadow, &image);
+            if !alpha.is_normal() {
+                break;
+            }
+            add(&mut v, alpha, &first);
+            add(&mut residual, -alpha, &image);
+            let second = factors.substitute(&residual, side);
+            let second_image = self.times(&second, side);
+            let omega = dot(&second_image, &residual) / dot(&second_image, &second_image);
+            if !omega.is_normal() {
+                break;
+            }
+            add(&mut v, omega, &second);
+            add(&mut residual, -omega, &second_image);
+            if largest(&residual) <= target.max(f64::EPSILON * largest(&v)) / 2.0 {
+                break;
+            }
+            let before = std::mem::replace(&mut overlap, dot(&shadow, &residual));
+            let beta = overlap / before * (alpha / omega);
+            for ((direction, residual), image) in direction.iter_mut().zip(&residual).zip(&image) {
+                *direction = residual + beta * (*direction - omega * image);
+            }
+        }
+        v
+    }
+}
+
+/// ‖v‖∞. Magnitudes are ordered as their bits are, which makes this a vector loop and puts NaN on top.
+fn largest(v: &[f64]) -> f64 {
+    f64::from_bits(v.iter().map(|entry| entry.abs().to_bits()).max().unwrap_or_default())
 }
 
 impl<'a, R: Enclosure> Chain<'a, R> {

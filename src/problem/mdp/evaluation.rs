@@ -24,11 +24,18 @@ const UNTAKEN: f64 = 1e-150;
 #[derive(Debug)]
 pub struct Evaluation<R> {
     /// F.
-    value: R,
+    pub(super) value: R,
     /// ν for each row.
     occupancy: Vec<R>,
     /// Q for each entry of a point.
     pub(super) action_values: Vec<R>,
+}
+
+impl Evaluation<f64> {
+    /// max |Q|, the size of the terms that all else is computed from.
+    pub(super) fn largest_action_value(&self) -> f64 {
+        vector::largest_magnitude(&self.action_values)
+    }
 }
 
 /// A number type on which policies are evaluated.
@@ -46,16 +53,16 @@ type Remembered = (Vec<f64>, Arc<Evaluation<f64>>);
 impl Evaluate for f64 {
     fn evaluate(mdp: &Mdp, x: &[f64]) -> Arc<Evaluation<f64>> {
         let recent = || mdp.recent.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = recent().iter().find(|(point, _)| point == x).map(|(_, known)| known.clone());
-        let evaluation = known.unwrap_or_else(|| {
-            let x: Vec<f64> =
-                x.iter().map(|&weight| if weight.abs() < UNTAKEN { 0.0 } else { weight }).collect();
-            Arc::new(mdp.evaluate_with(&x, Chain::approximate_solver))
-        });
+        let x: Vec<f64> = x.iter().map(|&weight| if weight.abs() < UNTAKEN { 0.0 } else { weight }).collect();
+        let known = {
+            let mut recent = recent();
+            recent.iter().position(|(point, _)| *point == x).and_then(|at| recent.remove(at))
+        };
+        let evaluation =
+            known.map_or_else(|| Arc::new(mdp.evaluate_with(&x, Chain::approximate_solver)), |known| known.1);
         let mut recent = recent();
-        recent.retain(|(point, _)| point != x);
         recent.truncate(1);
-        recent.push_front((x.to_vec(), evaluation.clone()));
+        recent.push_front((x, evaluation.clone()));
         evaluation
     }
 }
@@ -137,9 +144,13 @@ impl Mdp {
         self.outcomes_of(choice).iter().fold(like.clone() * 0.0, |total, outcome| total + outcome.weight)
     }
 
-    /// max |Q|, the size of the terms that all else is computed from.
-    pub(super) fn largest_action_value(&self, x: &[f64]) -> f64 {
-        vector::largest_magnitude(&f64::evaluate(self, x).action_values)
+    /// ∂F/∂π(a|s) = −ν(s)·Q(s, a).
+    pub(super) fn write_gradient<R: Real>(&self, evaluation: &Evaluation<R>, gradient: &mut [R]) {
+        for (row, occupancy) in self.rows.iter().zip(&evaluation.occupancy) {
+            for choice in row.choices.clone() {
+                gradient[choice] = -(evaluation.action_values[choice].clone() * occupancy);
+            }
+        }
     }
 
     /// H times the Bellman residual, the most that any state gains by its best action. It bounds F(x) − F\*,
@@ -161,7 +172,7 @@ impl Mdp {
     /// By the performance difference lemma it is Σ (ν(s) − ν_next(s))·⟨Q(s, ·), next(s) − x(s)⟩.
     pub(super) fn remainder_bound(&self, x: &[f64], next: &[f64]) -> f64 {
         let (here, there) = (f64::evaluate(self, x), f64::evaluate(self, next));
-        let q_error = SOLVE_ERROR * self.largest_action_value(x);
+        let q_error = SOLVE_ERROR * here.largest_action_value();
         let row = |row: usize| {
             let entries = self.rows[row].choices.clone();
             // Both rows sum to one, so Q may be measured from the likeliest action, whose move is all rounding.
@@ -185,13 +196,7 @@ impl<R: Evaluate> Objective<R> for Mdp {
         R::evaluate(self, x).value.clone()
     }
 
-    /// ∂F/∂π(a|s) = −ν(s)·Q(s, a).
     fn gradient(&self, x: &[R], gradient: &mut [R]) {
-        let evaluation = R::evaluate(self, x);
-        for (row, occupancy) in self.rows.iter().zip(&evaluation.occupancy) {
-            for choice in row.choices.clone() {
-                gradient[choice] = -(evaluation.action_values[choice].clone() * occupancy);
-            }
-        }
+        self.write_gradient(&R::evaluate(self, x), gradient);
     }
 }

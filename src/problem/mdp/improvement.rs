@@ -5,7 +5,7 @@ use super::evaluation::Evaluate;
 use crate::number::vector;
 
 /// The sweeps end once this many in a row have changed no action.
-const STABLE: usize = 4;
+const STABLE: usize = 8;
 
 /// The sweeps may cost this many evaluations.
 const EVALUATIONS: f64 = 4.0;
@@ -21,8 +21,9 @@ impl Mdp {
         let (mut choices, mut moves) = (Vec::with_capacity(x.len()), Vec::with_capacity(self.outcomes.len()));
         for choice in 0..x.len() {
             let share = gamma / self.total_weight(choice, &0.0);
-            moves
-                .extend(self.outcomes_of(choice).iter().map(|outcome| (outcome.row, outcome.weight * share)));
+            moves.extend(
+                self.outcomes_of(choice).iter().map(|outcome| (outcome.row as u32, outcome.weight * share)),
+            );
             choices.push((self.mean(choice, &0.0, |outcome| outcome.reward), self.choices[choice].clone()));
         }
         let mut greedy: Vec<usize> = self.rows.iter().map(|row| row.choices.start).collect();
@@ -35,8 +36,9 @@ impl Mdp {
                 let (mut best, mut choice, mut held) = (f64::NEG_INFINITY, greedy[row], 0.0);
                 for candidate in self.rows[row].choices.clone() {
                     let (reward, span) = &choices[candidate];
-                    let q =
-                        moves[span.clone()].iter().fold(*reward, |q, &(to, chance)| q + chance * values[to]);
+                    let q = moves[span.clone()]
+                        .iter()
+                        .fold(*reward, |q, &(to, chance)| q + chance * values[to as usize]);
                     (best, choice) = if q > best { (q, candidate) } else { (best, choice) };
                     held = if candidate == greedy[row] { q } else { held };
                 }

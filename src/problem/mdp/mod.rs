@@ -9,16 +9,17 @@ mod sample;
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rand::RngExt;
 
-use super::{Error, Evaluation, Model, Objective, Random};
+use super::{Error, Evaluation, Model, Random};
 use crate::data::{self, Transition, TransitionTable};
 use crate::geometry::{Domain, Norm, Setting};
 #[cfg(feature = "exact")]
 use crate::number::Exact;
 use crate::number::{Constant, Enclosure, Interval64, Real, vector};
-use evaluation::Recent;
+use evaluation::{Evaluate, Recent};
 use pattern::Pattern;
 
 /// Why a table and a discount make no [`Mdp`].
@@ -55,6 +56,7 @@ pub struct Mdp {
     /// The equally likely first states, as rows. Here and in an [`Outcome`], a row past the last is terminal.
     starts: Range<usize>,
     recent: Recent,
+    rewards: OnceLock<(f64, f64)>,
 }
 
 /// A state that is not terminal.
@@ -107,7 +109,8 @@ impl Mdp {
         }
         let transitions = offered.iter().copied().flatten();
         let moves = transitions.clone().map(|t| (row_of[t.state], row_of[t.next_state]));
-        let (pattern, mut vertices) = Pattern::new(size, moves.clone().filter(|&(_, to)| to < size));
+        let horizon = (1.0 - gamma.nearest()).recip() as usize;
+        let (pattern, mut vertices) = Pattern::new(size, horizon, moves.clone().filter(|&(_, to)| to < size));
         vertices.push(size);
         let outcomes = transitions.zip(moves).map(|(t, (from, row))| {
             let (vertex, edge) = (vertices[row], pattern.edge(vertices[from], vertices[row]));
@@ -123,6 +126,7 @@ impl Mdp {
             pattern,
             starts: 0..table.states().len(),
             recent: Recent::default(),
+            rewards: OnceLock::new(),
         })
     }
 
@@ -201,10 +205,18 @@ impl Mdp {
         like.constant(&self.gamma) * self.horizon(like).powi(3) * 2.0
     }
 
-    /// The expected reward of each choice.
-    fn rewards(&self) -> impl Iterator<Item = Interval64> {
-        let zero = Interval64::zero();
-        (0..self.choices.len()).map(move |choice| self.mean(choice, &zero, |outcome| zero + outcome.reward))
+    /// Bounds on the expected reward of every choice.
+    fn rewards(&self) -> (f64, f64) {
+        let of_choice = |choice: usize| match self.outcomes_of(choice) {
+            [first, rest @ ..] if rest.iter().all(|outcome| outcome.reward == first.reward) => {
+                (first.reward, first.reward)
+            }
+            _ => self
+                .mean(choice, &Interval64::zero(), |outcome| Interval64::from_f64(outcome.reward))
+                .bounds(),
+        };
+        let hull = |a: (f64, f64), b: (f64, f64)| (f64::min(a.0, b.0), f64::max(a.1, b.1));
+        *self.rewards.get_or_init(|| (0..self.choices.len()).map(of_choice).reduce(hull).unwrap_or_default())
     }
 
     /// Where each entry of a point stands among the table's choices.
@@ -254,7 +266,7 @@ impl Model for Mdp {
         let sums_rows =
             setting.blocks(self.dim()).all(|(_, block)| matches!(block.geometry().norm(), Norm::RowSums(_)));
         let actions = if sums_rows { 1 } else { self.width() };
-        let reward = vector::max(self.rewards().map(|reward| reward.abs()));
+        let reward = Interval64::from_f64(f64::max(-self.rewards().0, self.rewards().1));
         // At γ = 0 F is linear, and any ℓ > 0 serves. With a far smaller one, exp(−g/ℓ) would underflow even in MPFR.
         let ell =
             self.lipschitz_constant(&reward).max(&Real::from_f64(1.0 / 1024.0)) * reward * actions as f64;
@@ -280,8 +292,9 @@ impl Model for Mdp {
     }
 
     fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> Evaluation {
-        self.gradient(x, gradient);
-        Evaluation { value: self.value(x), magnitude: self.largest_action_value(x) }
+        let evaluation = f64::evaluate(self, x);
+        self.write_gradient(&evaluation, gradient);
+        Evaluation { value: evaluation.value, magnitude: evaluation.largest_action_value() }
     }
 
     fn sample_gradient(&self, x: &[f64], batch: NonZeroUsize, random: &mut Random, gradient: &mut [f64]) {
@@ -299,7 +312,7 @@ impl Model for Mdp {
     }
 
     fn lower_bound(&self) -> Option<f64> {
-        let best = vector::max(self.rewards()).positive_part();
+        let best = Interval64::from_f64(self.rewards().1).positive_part();
         Some((-best * self.horizon(&best)).bounds().0)
     }
 

@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
-/// Elimination may cost this many multiplications for each state and for each edge. Past that, an iterative
-/// solve is cheaper.
-const WORK_PER_STATE: usize = 10_000;
-const WORK_PER_EDGE: usize = 50;
+/// Elimination may cost this many multiplications, and for each state and each edge as many as the horizon, up to a
+/// limit. Past that, an iterative solve is cheaper.
+const FREE_WORK: usize = 100_000;
+const MAX_WORK_PER_STATE: usize = 10_000;
+const MAX_WORK_PER_EDGE: usize = 50;
 
 /// An undirected graph whose vertices are numbered in the order of their elimination.
 #[derive(Clone, Debug)]
@@ -22,7 +24,11 @@ pub(super) struct Pattern {
 
 impl Pattern {
     /// The pattern of a graph on `size` states, and the vertex that each state becomes.
-    pub fn new(size: usize, edges: impl Iterator<Item = (usize, usize)>) -> (Self, Vec<usize>) {
+    pub fn new(
+        size: usize,
+        horizon: usize,
+        edges: impl Iterator<Item = (usize, usize)>,
+    ) -> (Self, Vec<usize>) {
         let mut neighbours = vec![Vec::new(); size];
         for (from, to) in edges.filter(|(from, to)| from != to) {
             neighbours[from].push(to as u32);
@@ -32,7 +38,11 @@ impl Pattern {
             list.sort_unstable();
             list.dedup();
         }
-        let filled = eliminate_by_minimum_degree(neighbours.clone());
+        let edges: usize = neighbours.iter().map(Vec::len).sum();
+        let budget = FREE_WORK
+            + horizon.min(MAX_WORK_PER_STATE) * size
+            + (horizon / 16).min(MAX_WORK_PER_EDGE) * edges;
+        let filled = eliminate_by_minimum_degree(neighbours.clone(), budget);
         let is_filled = filled.is_some();
         let order = filled.unwrap_or_else(|| neighbours.into_iter().enumerate().collect());
 
@@ -48,7 +58,7 @@ impl Pattern {
             starts.push(ends.len());
         }
         let elimination = starts.windows(2).map(|span| (span[1] - span[0]).pow(2)).sum();
-        let work = if is_filled { elimination } else { 2 * WORK_PER_EDGE * ends.len() };
+        let work = if is_filled { elimination } else { 2 * MAX_WORK_PER_EDGE * edges };
         (Self { starts, ends, is_filled, work }, vertices)
     }
 
@@ -62,8 +72,15 @@ impl Pattern {
 
     /// Each edge from `vertex` to a higher one: its index and its other end.
     pub fn edges_above(&self, vertex: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
+        let (edges, ends) = self.row(vertex);
+        edges.zip(ends.iter().map(|&end| end as usize))
+    }
+
+    /// The same edges, as their indices and their other ends.
+    #[inline(always)]
+    pub fn row(&self, vertex: usize) -> (Range<usize>, &[u32]) {
         let edges = self.starts[vertex]..self.starts[vertex + 1];
-        edges.clone().zip(self.ends[edges].iter().map(|&end| end as usize))
+        (edges.clone(), &self.ends[edges])
     }
 
     /// The index of the edge between two different vertices, which must be joined.
@@ -76,10 +93,12 @@ impl Pattern {
 
 /// The states in the order of elimination, each with its neighbours at that time, unless that costs too much.
 ///
-/// Chains, trees and grids stay sparse. A well-connected graph does not, but there iteration is quick.
-fn eliminate_by_minimum_degree(mut neighbours: Vec<Vec<u32>>) -> Option<Vec<(usize, Vec<u32>)>> {
+/// Chains, trees and small grids stay sparse. A well-connected graph does not, but there iteration is quick.
+fn eliminate_by_minimum_degree(
+    mut neighbours: Vec<Vec<u32>>,
+    mut budget: usize,
+) -> Option<Vec<(usize, Vec<u32>)>> {
     let size = neighbours.len();
-    let mut budget = WORK_PER_STATE * size + WORK_PER_EDGE * neighbours.iter().map(Vec::len).sum::<usize>();
     let mut degrees: Vec<usize> = neighbours.iter().map(Vec::len).collect();
     let mut queue: BinaryHeap<_> = degrees.iter().copied().zip(0..size).map(Reverse).collect();
     let (mut is_gone, mut order) = (vec![false; size], Vec::with_capacity(size));
@@ -99,8 +118,14 @@ fn eliminate_by_minimum_degree(mut neighbours: Vec<Vec<u32>>) -> Option<Vec<(usi
             // A state that is gone stays listed until the list grows, so that a hub's is seldom rewritten.
             let list = &mut neighbours[member as usize];
             let known = list.len();
-            for &other in &clique {
-                if other != member && list[..known].binary_search(&other).is_err() {
+            let mut at = 0;
+            for &other in clique.iter().filter(|&&other| other != member) {
+                // Both are sorted, and but for a hub's list the next one is seldom further on than this.
+                at += usize::from(at < known && list[at] < other);
+                if at < known && list[at] < other {
+                    at += list[at..known].partition_point(|&listed| listed < other);
+                }
+                if at == known || list[at] != other {
                     list.push(other);
                 }
             }

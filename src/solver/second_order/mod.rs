@@ -23,17 +23,20 @@ use super::point::Point;
 use crate::geometry::Setting;
 use crate::problem::Model;
 
-/// The most Newton steps between two mirror steps.
+/// The most proposals or Newton steps between two mirror steps.
 const IN_A_ROW: usize = 8;
 
-/// About the evaluations that a mirror step and the quasi-Newton steps after it take.
-const EVALUATIONS: f64 = 6.0;
+/// About the evaluations that a mirror step takes, with those that failed searches waste.
+const EVALUATIONS: f64 = 3.0;
 
 /// A Newton step is cheap if it costs this many evaluations, or [`TRIFLE`].
 const CHEAP: f64 = 20.0;
 
 /// About a millisecond, in the units of [`Model::cost`].
 const TRIFLE: f64 = 3e6;
+
+/// A model whose evaluations cost more than this takes few mirror steps, which gain less for the same work.
+pub(super) const COSTLY: f64 = 5e5;
 
 /// What a last, thorough search found out about a point.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +63,8 @@ pub(super) struct SecondOrder<'a> {
     credit: f64,
     /// The steps taken, of all three kinds.
     pub count: u64,
+    /// Whether the last of them was a quasi-Newton step that found next to nothing to gain.
+    pub is_spent: bool,
 }
 
 impl<'a> SecondOrder<'a> {
@@ -73,12 +78,22 @@ impl<'a> SecondOrder<'a> {
             proposals: Backoff::default(),
             credit: 0.0,
             count: 0,
+            is_spent: false,
         }
     }
 
     /// Moves `here` on. Returns the decrement, if Newton steps have brought it down to `negligible`.
     pub fn advance(&mut self, here: &mut Point, negligible: f64) -> Option<Decrement> {
+        self.is_spent = false;
         if !self.proposals.is_waiting() && self.take_proposal(here) == Some(true) {
+            let model = self.model;
+            let is_far = |here: &Point| {
+                model.optimality_gap(&here.x, &here.gradient) > Some(here.noise().max(negligible))
+            };
+            let mut left = IN_A_ROW;
+            while left > 1 && is_far(here) && self.take_proposal(here) == Some(true) {
+                left -= 1;
+            }
             return None;
         }
         let (cost, mut has_moved) = (self.model.cost(), false);
@@ -97,7 +112,7 @@ impl<'a> SecondOrder<'a> {
             }
         }
         if !(has_moved && self.model.is_convex()) {
-            self.take_quasi_newton_steps(here);
+            self.take_quasi_newton_steps(here, negligible);
         }
         None
     }
@@ -109,7 +124,7 @@ impl<'a> SecondOrder<'a> {
         }
         let decrement = self.newton.as_mut().and_then(|newton| newton.examine(here));
         if decrement.is_none() && self.count == 0 {
-            (0..12).for_each(|_| self.take_quasi_newton_steps(here));
+            (0..12).for_each(|_| self.take_quasi_newton_steps(here, here.noise()));
         }
         match (decrement, &mut self.newton) {
             (Some(decrement), _) => Finding::Decrement(decrement),
@@ -118,9 +133,11 @@ impl<'a> SecondOrder<'a> {
         }
     }
 
-    fn take_quasi_newton_steps(&mut self, here: &mut Point) {
+    fn take_quasi_newton_steps(&mut self, here: &mut Point, negligible: f64) {
         if let Some(quasi_newton) = &mut self.quasi_newton {
-            self.count += quasi_newton.advance(self.model, self.setting, here);
+            let (count, is_spent) = quasi_newton.advance(self.model, self.setting, here, negligible);
+            (self.count, self.is_spent) = (self.count + count, is_spent);
+            self.credit += count as f64 * self.model.cost();
         }
     }
 

@@ -81,6 +81,9 @@ impl<'a> Newton<'a> {
 
     /// Takes a step, unless it costs more than `budget`.
     pub fn step(&mut self, here: &mut Point, budget: f64) -> Option<NewtonStep> {
+        // No run can end without the root of a constant Hessian that needs one, so waiting would save nothing.
+        let is_last = self.form == HessianForm::Root && self.kept.is_some();
+        let budget = if is_last { budget.max(EXAMINATION.0) } else { budget };
         let inside = (0..here.x.len()).filter(|&j| self.is_inside(j, here.x[j])).count();
         if inside <= self.model.records().max(CANDIDATES) || !self.is_sparsifying() {
             let step = self.step_from(here, budget)?;
@@ -210,7 +213,8 @@ impl<'a> Newton<'a> {
         let constraints = self.constraints;
         let minimum =
             Subproblem { constraints, here, working_set: set, hessian: &hessian, form, rounding }.solve();
-        self.kept = hessian.is_constant.then(|| (set.to_vec(), form, hessian));
+        let is_constant = hessian.is_constant;
+        self.kept = is_constant.then(|| (set.to_vec(), form, hessian));
         let Some(minimum) = minimum else {
             self.form = HessianForm::Root;
             return Some(NewtonStep { has_moved: false, decrement: None, least_pivot: 0.0 });
@@ -221,7 +225,7 @@ impl<'a> Newton<'a> {
         let (has_moved, size) = (here.objective < target, here.objective.abs());
         let is_spent =
             !has_moved || gain <= 1e-9 * size || (gain <= 1e-3 * size && gain > self.last_gain / 2.0);
-        if !is_sharp && is_whole && is_spent {
+        if !is_sharp && is_whole && (is_spent || (is_constant && set.len() <= self.model.records())) {
             self.form = HessianForm::Root;
         }
         self.last_gain = gain;

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use super::COSTLY;
 use super::face::{Face, refill};
 use super::memory::Memory;
 use super::metric::Metric;
@@ -11,8 +12,9 @@ use crate::problem::Model;
 use crate::solver::backoff::Backoff;
 use crate::solver::point::Point;
 
-/// The most steps between two mirror steps.
-const IN_A_ROW: usize = 3;
+/// The most steps between two mirror steps. A costly model takes more, up to about a tenth of a second of them.
+const IN_A_ROW: (f64, f64) = (3.0, 24.0);
+const STRETCH: f64 = 3e8;
 
 /// The share of the decrease that the slope promises which a step must deliver.
 const SUFFICIENT: f64 = 1e-4;
@@ -54,17 +56,26 @@ impl QuasiNewton {
         }
     }
 
-    /// Takes a few steps from `here`, for as long as each lowers Φ by more than rounding, and counts them.
-    pub fn advance(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) -> u64 {
+    /// Takes steps from `here` while each gains more than is `negligible`. Returns their number, and whether the last
+    /// was an informed one that gained too little.
+    pub fn advance(
+        &mut self,
+        model: &dyn Model,
+        setting: &Setting,
+        here: &mut Point,
+        negligible: f64,
+    ) -> (u64, bool) {
+        let most = if model.cost() > COSTLY { STRETCH / model.cost() } else { 0.0 };
         let mut count = 0;
-        for _ in 0..IN_A_ROW {
-            let target = here.objective - here.noise();
-            count += u64::from(self.step(model, setting, here));
+        for _ in 0..most.max(IN_A_ROW.0).min(IN_A_ROW.1) as usize {
+            let (target, is_informed) = (here.objective - negligible, !self.memory.is_empty());
+            let has_moved = self.step(model, setting, here);
+            count += u64::from(has_moved);
             if here.objective >= target {
-                break;
+                return (count, has_moved && is_informed);
             }
         }
-        count
+        (count, false)
     }
 
     /// Moves `here` to a better point, if it finds one.

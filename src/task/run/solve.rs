@@ -11,7 +11,7 @@ use crate::solver::{self, Options, Schedule, Solution, Stop};
 use crate::task::report::{Cell, Tone, rounded};
 
 /// About the most memory that the solver needs for each variable.
-const BYTES_PER_VARIABLE: usize = 300;
+const BYTES_PER_VARIABLE: usize = 360;
 
 pub(super) fn solve(
     model: &dyn Model,

@@ -1,17 +1,17 @@
 //! A whole run: from a model and options to a solution.
 
+mod stepping;
+
 use std::mem;
-use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use rand::SeedableRng;
 
-use super::adaptive::Adaptive;
 use super::backtracking::Backtracking;
 use super::point::Point;
 use super::record::Keeper;
-use super::second_order::SecondOrder;
+use super::second_order::{COSTLY, SecondOrder};
 use super::stop::StopRule;
 use super::{
     Descent, Error, Options, Progress, Schedule, Solution, Step, StepRule, Stop, Theorem1, TracePoint,
@@ -20,28 +20,20 @@ use crate::geometry::{Domain, Setting};
 use crate::number::vector;
 use crate::problem::{HessianForm, Model, Random};
 
-/// The most steps of a run that was given no number; a stochastic run may also take [`EPOCH_LIMIT`] passes.
+/// The most steps of a run that was given no number; a stochastic run may also take so many passes, by a
+/// schedule or by the adaptive rule.
 const STEP_LIMIT: u64 = 100_000;
-const EPOCH_LIMIT: u64 = 1000;
+const PASS_LIMITS: (u64, u64) = (100, 1000);
 
 /// Second-order steps begin after this many mirror steps, or once those make no progress. Where F is not convex they
-/// wait three times as long, so that the mirror steps choose the basin.
+/// wait three times as long, so that the mirror steps choose the basin. Otherwise a costly model takes only one.
 const PLAIN_STEPS: u64 = 10;
-
-/// They begin at once where one evaluation costs more than this, and the basin does not matter.
-const COSTLY: f64 = 5e5;
 
 /// The most steps spent on the convex relaxation that gives a start.
 const RELAXATION_STEPS: u64 = 100;
 
 /// The time between two calls of a watcher.
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
-
-/// About the arithmetic operations between two looks at the clock.
-const STRETCH_WORK: usize = 1 << 18;
-
-/// A batch with more draws than this is drawn in pieces, with a look at the clock between them.
-const PIECE: NonZeroUsize = NonZeroUsize::new(1 << 12).unwrap();
 
 /// Minimises Φ = F + r over the setting's domain.
 pub fn solve(model: &dyn Model, setting: &Setting, options: &Options) -> Result<Solution, Error> {
@@ -155,58 +147,18 @@ impl<'a> Run<'a> {
     }
 
     /// The steps that cost as much as one full gradient.
-    fn epoch(&self) -> u64 {
+    fn pass(&self) -> u64 {
         self.options.batch.map_or(1, |batch| self.model.records().div_ceil(batch.get()).max(1) as u64)
     }
 
     fn limit(&self) -> u64 {
-        self.options.steps.unwrap_or(STEP_LIMIT.max(EPOCH_LIMIT * self.epoch()))
+        let is_adaptive = self.options.rule.is_none_or(|rule| rule == StepRule::Adaptive);
+        let passes = if is_adaptive { PASS_LIMITS.1 } else { PASS_LIMITS.0 };
+        self.options.steps.unwrap_or(STEP_LIMIT.max(passes * self.pass()))
     }
 
     fn stop_at_limit(&self) -> Stop {
         if self.options.steps.is_some() { Stop::Finished } else { Stop::StepLimit }
-    }
-
-    /// The step sizes of the rule; `None` if it finds them as it goes.
-    fn schedule(&mut self) -> Result<Option<Schedule>, Error> {
-        let safe = 0.5 / self.ell;
-        Ok(match (self.options.rule, self.options.batch) {
-            (None | Some(StepRule::Backtracking), None) => None,
-            (Some(StepRule::Backtracking), Some(_)) => {
-                return Err(Error::Rule { rule: "backtracking", requirement: "full gradients" });
-            }
-            (None | Some(StepRule::Adaptive), Some(_)) => None,
-            (Some(StepRule::Adaptive), None) => {
-                return Err(Error::Rule { rule: "adaptive", requirement: "a batch" });
-            }
-            (Some(StepRule::InverseRoot(eta)), _) => Some(Schedule::InverseRoot(eta.unwrap_or(safe))),
-            (Some(StepRule::Constant(eta)), _) => Some(Schedule::Constant(eta.unwrap_or(safe))),
-            (Some(StepRule::Theorem1 { .. }), None) => Some(Schedule::Constant(safe)),
-            (Some(StepRule::Theorem1 { sigma2, lambda0 }), Some(batch)) => {
-                let requirement = "LAMBDA0 for an objective with no known lower bound";
-                let lambda0 =
-                    lambda0.or(self.lambda0).ok_or(Error::Rule { rule: "theorem1", requirement })?;
-                let sigma2 = sigma2.or(self.variance_bound()).unwrap_or_else(|| self.sample_variance(batch));
-                Some(Schedule::Constant(Theorem1 { ell: self.ell, sigma2, lambda0 }.step(self.limit())))
-            }
-        })
-    }
-
-    /// A valid σ², since no dual norm here exceeds ℓ₂.
-    fn variance_bound(&self) -> Option<f64> {
-        self.options.batch.map_or(Some(0.0), |batch| Some(self.model.variance_bound()? / batch.get() as f64))
-    }
-
-    /// E‖ψ‖*² at the start, from a sample.
-    fn sample_variance(&mut self, batch: NonZeroUsize) -> f64 {
-        const DRAWS: u32 = 256;
-        let (norm, noise) = (self.setting.geometry().norm(), &mut self.descent.gradient);
-        let squares = (0..DRAWS).map(|_| {
-            self.model.sample_gradient(&self.point.x, batch.min(PIECE), &mut self.random, noise);
-            noise.iter_mut().zip(&self.point.gradient).for_each(|(sample, mean)| *sample -= mean);
-            norm.dual_of(noise).powi(2)
-        });
-        squares.sum::<f64>() / f64::from(DRAWS) * (batch.min(PIECE).get() as f64 / batch.get() as f64)
     }
 
     fn stop_rule(&self) -> StopRule<'a> {
@@ -268,124 +220,6 @@ impl<'a> Run<'a> {
             }
         }
         Ok(self.stop_at_limit())
-    }
-
-    /// Takes steps of the sizes that `schedule` fixes.
-    fn follow(&mut self, schedule: Schedule) -> Result<Stop, Error> {
-        let (limit, mut rule) = (self.limit(), self.stop_rule());
-        if self.options.batch.is_none() {
-            self.first_envelope = self.envelope(3.0 * self.ell)?;
-        }
-        loop {
-            let index = self.descent.steps;
-            self.evaluate()?;
-            if let Some(stop) = self.judge(&mut rule, index, schedule.size(index), None) {
-                return Ok(stop);
-            }
-            if index == limit {
-                return Ok(self.stop_at_limit());
-            }
-            let checkpoint = index.saturating_add((8 * self.epoch()).max(index / 16));
-            self.step_until(limit.min(checkpoint), schedule, None)?;
-            if self.is_interrupted {
-                return Ok(Stop::Interrupted);
-            }
-        }
-    }
-
-    /// Takes epochs of the adaptive rule, each of which draws half as many records as there are.
-    fn adapt(&mut self) -> Result<Stop, Error> {
-        let (limit, length, mut rule) = (self.limit(), (self.epoch() / 2).max(4), self.stop_rule());
-        let mut adaptive = Adaptive::new(&self.point, 0.5 / self.ell);
-        while self.descent.steps < limit {
-            let (index, schedule) = (self.descent.steps, Schedule::Constant(adaptive.eta));
-            match self
-                .step_until(limit.min(index + length), schedule, Some(&mut adaptive))
-                .and_then(|()| self.evaluate())
-            {
-                // An overflow is a bad epoch like any other.
-                Err(Error::Diverged { .. }) if self.descent.steps > index => self.point.objective = f64::NAN,
-                outcome => outcome?,
-            }
-            adaptive.end_epoch(&mut self.point);
-            self.descent.x.copy_from_slice(&self.point.x);
-            if self.is_interrupted {
-                return Ok(Stop::Interrupted);
-            }
-            if let Some(stop) = self.judge(&mut rule, adaptive.epochs, adaptive.eta, None) {
-                return Ok(stop);
-            }
-        }
-        Ok(self.stop_at_limit())
-    }
-
-    /// Runs the bare loop up to step `last`, in stretches that end wherever something is to be recorded.
-    fn step_until(
-        &mut self,
-        last: u64,
-        schedule: Schedule,
-        mut adaptive: Option<&mut Adaptive>,
-    ) -> Result<(), Error> {
-        let (model, batch) = (self.model, self.options.batch);
-        let work = batch.map_or(model.records(), NonZeroUsize::get).saturating_mul(model.dim());
-        let stretch =
-            (STRETCH_WORK / work.max(1)).clamp(1, if adaptive.is_some() { 32 } else { usize::MAX }) as u64;
-        while self.descent.steps < last && self.watch().is_none() {
-            let index = self.descent.steps;
-            if index == self.trace_due() {
-                self.evaluate()?;
-                self.add_trace_point(adaptive.is_none().then_some(schedule))?;
-            }
-            let kept = (index == self.keeper.due()).then(|| self.descent.x.to_vec());
-            if let Some(batch) = batch.filter(|&batch| batch > PIECE) {
-                let Some(mean) = self.estimate_in_pieces(batch, adaptive.as_deref_mut()) else { break };
-                self.descent.run(1, schedule, |_, gradient| gradient.copy_from_slice(&mean))?;
-            } else {
-                let end =
-                    last.min(index + stretch).min(self.trace_due()).min(self.keeper.due()).max(index + 1);
-                self.descent.run(end - index, schedule, |x, gradient| match batch {
-                    Some(batch) => {
-                        estimate(model, x, batch, &mut self.random, adaptive.as_deref_mut(), gradient)
-                    }
-                    None => model.gradient(x, gradient),
-                })?;
-            }
-            if let Some(x) = kept {
-                let (gradient, next) = (self.descent.gradient.to_vec(), self.descent.x.to_vec());
-                self.keeper.keep(Step {
-                    index,
-                    x,
-                    gradient,
-                    is_full: batch.is_none(),
-                    eta: schedule.size(index),
-                    next,
-                });
-            }
-            if adaptive.as_mut().is_some_and(|adaptive| adaptive.has_run_away(&self.descent.gradient)) {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// The mean of the estimates from the pieces of a large batch; `None` if the watcher ends the run first.
-    fn estimate_in_pieces(
-        &mut self,
-        batch: NonZeroUsize,
-        mut adaptive: Option<&mut Adaptive>,
-    ) -> Option<Vec<f64>> {
-        let (mut mean, mut left) = (vec![0.0; self.model.dim()], batch.get());
-        while let Some(piece) = NonZeroUsize::new(left.min(PIECE.get())) {
-            let Descent { x, gradient, .. } = &mut self.descent;
-            estimate(self.model, x, piece, &mut self.random, adaptive.as_deref_mut(), gradient);
-            let share = piece.get() as f64 / batch.get() as f64;
-            mean.iter_mut().zip(gradient.iter()).for_each(|(mean, entry)| *mean += share * entry);
-            left -= piece.get();
-            if self.watch().is_some() {
-                return None;
-            }
-        }
-        Some(mean)
     }
 
     /// Brings `point` up to date with the iterate.
@@ -455,24 +289,21 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Whether steps of a fixed size have led away from the optimum.
+    /// Whether the steps have led away from the optimum, to a point with this bfbe.
     fn has_diverged(&self, envelope: f64) -> bool {
-        let (objective, noise) = (self.point.objective, 16.0 * self.point.noise());
+        let (Point { x, objective, .. }, noise) = (&self.point, 16.0 * self.point.noise());
+        let rise = objective - self.first;
         if self.options.batch.is_some() {
             // Noise alone can end above a good start, but not twice as far up as the default one.
             let start = self.first.max(self.reference);
-            return objective - noise
-                > start + self.model.lower_bound().map_or(start.abs(), |bound| start - bound);
+            let height = self.model.lower_bound().map_or(start.abs(), |bound| start - bound);
+            return objective - noise > start + height;
         }
-        // A stable step lowers Φ. Where a huge term hides a rise, the slope still shows it.
-        let is_steeper = self.model.is_convex() && envelope > 100.0 * self.first_envelope;
-        objective - noise > self.first
-            || (is_steeper && objective + noise >= self.first && self.has_moved_far(envelope))
-    }
-
-    /// Whether a step of 1/ℓ would move the iterate by more than its rounding.
-    fn has_moved_far(&self, envelope: f64) -> bool {
-        envelope.sqrt() / self.ell > 1e-6 * vector::largest_magnitude(&self.point.x)
+        // A stable step lowers Φ. Where a huge term hides a rise, a slope far above its rounding still shows it.
+        let is_steeper = envelope > 100.0 * self.first_envelope
+            && envelope.sqrt() / self.ell > 1e-6 * vector::largest_magnitude(x);
+        rise > noise + 1e-6 * (self.reference - self.first).abs()
+            || (rise >= -noise && is_steeper && self.model.is_convex())
     }
 
     fn finish(mut self, schedule: Option<Schedule>, stop: Stop) -> Result<Solution, Error> {
@@ -483,11 +314,7 @@ impl<'a> Run<'a> {
         let envelope = self.envelope(3.0 * self.ell)?;
         let stop = match stop {
             Stop::Interrupted => stop,
-            _ if schedule.is_some_and(|schedule| schedule.size(0) > 0.5 / self.ell)
-                && self.has_diverged(envelope) =>
-            {
-                Stop::Diverged
-            }
+            _ if self.has_diverged(envelope) => Stop::Diverged,
             Stop::Finished => stop,
             _ if self.model.is_separable(self.setting, &self.point.x) => Stop::Separable,
             _ => stop,
@@ -506,20 +333,4 @@ impl<'a> Run<'a> {
             trace: self.trace,
         })
     }
-}
-
-/// Overwrites `gradient` with an unbiased estimate of ∇F(x) from `batch` draws.
-#[inline]
-fn estimate(
-    model: &dyn Model,
-    x: &[f64],
-    batch: NonZeroUsize,
-    random: &mut Random,
-    adaptive: Option<&mut Adaptive>,
-    gradient: &mut [f64],
-) {
-    let Some(adaptive) = adaptive else { return model.sample_gradient(x, batch, random, gradient) };
-    model.sample_gradient(&adaptive.anchor.x, batch, &mut random.clone(), &mut adaptive.control);
-    model.sample_gradient(x, batch, random, gradient);
-    adaptive.correct(gradient);
 }
