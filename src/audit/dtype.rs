@@ -23,7 +23,7 @@ pub enum Dtype {
 
 impl Dtype {
     /// The bits of a significand.
-    pub(crate) fn digits(self) -> i32 {
+    pub(super) fn digits(self) -> i32 {
         match self {
             Self::F16 => 11,
             Self::Bf16 => 8,
@@ -33,7 +33,7 @@ impl Dtype {
     }
 
     /// The exponent of the largest power of two.
-    pub(crate) fn max_exponent(self) -> i32 {
+    pub(super) fn max_exponent(self) -> i32 {
         match self {
             Self::F16 => 15,
             Self::Bf16 | Self::F32 => 127,
@@ -42,22 +42,22 @@ impl Dtype {
     }
 
     /// The exponent of the least subnormal.
-    pub(crate) fn min_exponent(self) -> i32 {
+    pub(super) fn min_exponent(self) -> i32 {
         2 - self.max_exponent() - self.digits()
     }
 
     /// The unit in the last place of 1.
-    pub(crate) fn epsilon(self) -> f64 {
+    pub(super) fn epsilon(self) -> f64 {
         power_of_two(1 - self.digits())
     }
 
     /// The least positive value that has all its digits.
-    pub(crate) fn least_normal(self) -> f64 {
+    pub(super) fn least_normal(self) -> f64 {
         power_of_two(1 - self.max_exponent())
     }
 
     /// The largest finite value.
-    pub(crate) fn max(self) -> f64 {
+    pub(super) fn max(self) -> f64 {
         (2.0 - self.epsilon()) * power_of_two(self.max_exponent())
     }
 
@@ -68,19 +68,19 @@ impl Dtype {
     }
 
     /// The nearest value, which is infinite past the largest. `half` would round twice, through `f32`.
-    pub(crate) fn rounded(self, value: f64) -> f64 {
+    pub(super) fn rounded(self, value: f64) -> f64 {
         let spacing = self.spacing(value);
         let rounded = (value / spacing).round_ties_even() * spacing;
         if rounded.abs() > self.max() { f64::INFINITY.copysign(value) } else { rounded }
     }
 
     /// The nearest finite value; zero for NaN.
-    pub(crate) fn finite(self, value: f64) -> f64 {
+    pub(super) fn finite(self, value: f64) -> f64 {
         if value.is_nan() { 0.0 } else { self.rounded(value).clamp(-self.max(), self.max()) }
     }
 
     /// The value that lies `ulps` places above `value`, which may be past the largest.
-    pub(crate) fn nudged(self, value: f64, ulps: i32) -> f64 {
+    pub(super) fn nudged(self, value: f64, ulps: i32) -> f64 {
         let sign = f64::from(ulps.signum());
         let next = |value: f64| value + self.spacing(value.next_up());
         (0..ulps.abs()).fold(value, |value, _| sign * next(sign * value))

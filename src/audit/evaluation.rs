@@ -8,14 +8,14 @@ use super::json::Number;
 use super::oracle::{Certified, Oracle};
 use super::ulp::Target;
 use super::{Dtype, Grade, Subject, Value, decimal, format_ulps};
-use crate::claim::{self, Doubt, Error};
+use crate::claim::{Case, Doubt, Error};
 use crate::geometry::{Budget, Setting};
 use crate::number::{Exact, MAX_PRECISION, precisions};
 
 /// What `mirrorcheck eval` prints.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Evaluation {
+pub struct Evaluated {
     /// The value in `f64`, on the tuned kernels.
     pub fast: Value,
     /// Decimals within one unit of their last digit, `0` or `inf`; or why there are none. A value that cannot
@@ -27,17 +27,12 @@ pub struct Evaluation {
     pub ulps: Option<f64>,
 }
 
-impl Evaluation {
+impl Evaluated {
     /// The most significant digits, which leaves room for cancellation under [`MAX_PRECISION`].
     pub const MAX_DIGITS: usize = 4000;
 
     /// Evaluates `subject` to so many significant digits, from 1 to [`MAX_DIGITS`](Self::MAX_DIGITS).
-    pub fn new(
-        subject: &Subject,
-        setting: &Setting,
-        case: &claim::Case,
-        digits: usize,
-    ) -> Result<Self, Error> {
+    pub fn new(subject: &Subject, setting: &Setting, case: &Case, digits: usize) -> Result<Self, Error> {
         let fast = subject.shaped(subject.expression.fast(&mut setting.kernels(), case)?);
         let budget = Budget { ulps: f64::INFINITY, ..subject.budget(setting) };
         let oracle = Oracle { setting, subject, dtype: Dtype::F64, budget, accept: Grade::Accurate };
@@ -73,7 +68,7 @@ fn decimals(exact: &Certified, digits: usize) -> Option<Value<String>> {
     targets.try_map(text)
 }
 
-impl Serialize for Evaluation {
+impl Serialize for Evaluated {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
         struct Json<'a> {
@@ -86,7 +81,7 @@ impl Serialize for Evaluation {
     }
 }
 
-impl fmt::Display for Evaluation {
+impl fmt::Display for Evaluated {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = |value: &Value<String>| match value {
             Value::Scalar(text) => text.clone(),

@@ -5,11 +5,13 @@ use std::ops::RangeInclusive;
 
 use rand::RngExt;
 
-use super::{Case, Inputs, Value};
-use crate::claim::Sort;
+use super::{Case, Inputs, Value, grid};
+use crate::claim::{Datum, Sort};
 use crate::geometry::{Domain, Setting};
+use crate::language::Bounds;
 use crate::number::vector;
 use crate::problem::Random;
+use crate::search::sorts::Dice;
 
 /// A kind of input, aimed at one way in which floating-point code goes wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,16 +59,6 @@ impl fmt::Display for Family {
     }
 }
 
-pub(super) fn pick<T: Copy>(random: &mut Random, choices: &[T]) -> T {
-    choices[random.random_range(0..choices.len())]
-}
-
-/// A number of either sign with a random significand and an exponent in the range.
-pub(super) fn signed(random: &mut Random, exponents: RangeInclusive<i32>) -> f64 {
-    let significand = pick(random, &[-1.0, 1.0]) * random.random_range(1.0..2.0);
-    significand * f64::from(random.random_range(exponents)).exp2()
-}
-
 /// One case in the making: a family is a range of exponents and a pattern laid over it.
 pub(super) struct Draw<'a> {
     inputs: &'a Inputs,
@@ -82,90 +74,89 @@ impl<'a> Draw<'a> {
             (inputs.dtype.min_exponent(), inputs.dtype.max_exponent(), inputs.dtype.digits());
         let (scale, pattern) = match family {
             Mixed => {
-                (pick(random, &[Huge, Tiny, Wide]), pick(random, &[Close, Adjacent, Zeros, Kinks, Offset]))
+                (random.pick(&[Huge, Tiny, Wide]), random.pick(&[Close, Adjacent, Zeros, Kinks, Offset]))
             }
             _ => (family, family),
         };
         // Squares leave the range at half the extreme exponent.
         let mut towards = |end: i32| {
             let near = [end, end - end.signum() * digits, end / 2, end * random.random_range(1..64) / 64];
-            let centre = pick(random, &near) + random.random_range(-digits / 2..=digits / 2);
+            let centre = random.pick(&near) + random.random_range(-digits / 2..=digits / 2);
             ((centre - 3).clamp(least, most - 2), centre.clamp(least + 2, most))
         };
         let (low, high) = match scale {
             Huge => towards(most),
             Tiny => towards(least),
-            Wide => pick(random, &[(least, most), (least, 0), (-2 * digits, digits), (-20, 20)]),
+            Wide => random.pick(&[(least, most), (least, 0), (-2 * digits, digits), (-20, 20)]),
             Ordinary | Ties => (-4, 1),
-            _ => pick(random, &[(-4, 1), (-4, 1), (-16, 0), (8, 14)]),
+            _ => random.pick(&[(-4, 1), (-4, 1), (-16, 0), (8, 14)]),
         };
-        Self { inputs, dim: pick(random, &inputs.dims), random, exponents: low..=high, pattern }
+        Self { inputs, dim: random.pick(&inputs.dims), random, exponents: low..=high, pattern }
     }
 
-    /// The first point, vector and scalar are drawn to fit each other; later ones follow them.
+    /// The point, the gradient and the step size are drawn to fit each other; the others of their sorts follow them.
     pub fn case(mut self) -> Case {
-        let Inputs { variables, fixed, .. } = self.inputs;
-        let first = |wanted| variables.iter().find(|(_, kind)| *kind == wanted).map_or("", |(name, _)| name);
-        let given = |kind| fixed.get(first(kind)).map(|value| value.entries().to_vec());
-        let point = given(Sort::Point).unwrap_or_else(|| self.point());
-        let scalar = given(Sort::Scalar).map_or_else(|| self.positive(), |entries| entries[0]);
-        let eta = if first(Sort::Scalar).starts_with("rho") { scalar.recip() } else { scalar };
-        let gradient = self.gradient(&point, eta);
+        let Inputs { variables, roles, fixed, .. } = self.inputs;
+        let given = |role: Option<usize>| {
+            role.map(|slot| variables[slot].name.as_str())
+                .filter(|name| fixed.binds(name))
+                .map(|name| &fixed[name])
+        };
+        let point = given(roles.point).map_or_else(|| self.point(), <[f64]>::to_vec);
+        let scalar = given(roles.scalar).and_then(<[f64]>::first).copied().unwrap_or_else(|| self.positive());
+        let gradient = self.gradient(&point, if roles.is_rho { scalar.recip() } else { scalar });
         let follows = matches!(self.pattern, Close | Adjacent);
         let mut case = Case::default();
-        for (name, kind) in variables {
-            let is_first = name == first(*kind);
-            let value = match kind {
-                Sort::Point if is_first => Value::Vector(point.clone()),
+        for (slot, variable) in variables.iter().enumerate() {
+            let has_role = [roles.point, roles.gradient, roles.scalar].contains(&Some(slot));
+            let value = match variable.sort {
+                Sort::Point if has_role => Value::Vector(point.clone()),
                 Sort::Point if follows => Value::Vector(self.near(&point)),
                 Sort::Point => Value::Vector(self.point()),
-                Sort::Vector if is_first => Value::Vector(gradient.clone()),
+                Sort::Vector if has_role => Value::Vector(gradient.clone()),
                 Sort::Vector if follows => Value::Vector(self.near(&gradient)),
                 Sort::Vector => Value::Vector(self.vector()),
-                Sort::Scalar if is_first => Value::Scalar(scalar),
+                Sort::Scalar if has_role => Value::Scalar(scalar),
                 Sort::Scalar if follows => Value::Scalar(self.near(&[scalar])[0]),
                 Sort::Scalar => Value::Scalar(self.positive()),
                 Sort::Noise => {
-                    case.nested.push((name.clone(), self.noise()));
+                    case.insert(&variable.name, self.noise());
                     continue;
                 }
             };
-            case.variables.push((name.clone(), value));
+            case.insert(&variable.name, (&self.inputs.fitted(variable, value)).into());
         }
-        self.inputs.fitted(&case)
+        case.extend(fixed);
+        case
     }
 
     /// A fair coin between a vector and its opposite, which is exactly centred in any format.
-    fn noise(&mut self) -> serde_json::Value {
-        let outcome: Vec<f64> =
-            self.vector().into_iter().map(|entry| self.inputs.dtype.finite(entry)).collect();
-        serde_json::json!([[0.5, outcome], [0.5, vector::scaled(&outcome, &-1.0)]])
+    fn noise(&mut self) -> Datum {
+        let heads = Value::Vector(self.vector()).map(|&entry| self.inputs.dtype.finite(entry));
+        let outcome = |vector: Value| Datum::List(vec![(&Value::Scalar(0.5)).into(), (&vector).into()]);
+        Datum::List([heads.clone(), heads.map(|entry| -entry)].map(outcome).into())
     }
 
     fn setting(&self) -> &'a Setting {
         &self.inputs.setting
     }
 
-    fn chance(&mut self, probability: f64) -> bool {
-        self.random.random_bool(probability)
-    }
-
     fn number(&mut self) -> f64 {
         match self.pattern {
-            Ties => pick(self.random, &[-2.0, -1.0, -0.5, 0.25, 0.5, 0.5, 1.0, 1.0, 3.0]),
-            _ => signed(self.random, self.exponents.clone()),
+            Ties => self.random.pick(&[-2.0, -1.0, -0.5, 0.25, 0.5, 0.5, 1.0, 1.0, 3.0]),
+            _ => self.random.signed(self.exponents.clone()),
         }
     }
 
     fn positive(&mut self) -> f64 {
-        let is_moderate = self.pattern != Ties && self.chance(0.6);
-        let value = if is_moderate { signed(self.random, -6..=3) } else { self.number() };
-        self.inputs.positive(value)
+        let is_moderate = self.pattern != Ties && self.random.chance(0.6);
+        let value = if is_moderate { self.random.signed(-6..=3) } else { self.number() };
+        grid::scalar(&Bounds::positive(), value, self.inputs.dtype)
     }
 
     fn vector(&mut self) -> Vec<f64> {
-        let zeros = if self.pattern == Zeros { pick(self.random, &[0.1, 0.3, 0.8]) } else { 0.0 };
-        (0..self.dim).map(|_| if self.chance(zeros) { 0.0 } else { self.number() }).collect()
+        let zeros = if self.pattern == Zeros { self.random.pick(&[0.1, 0.3, 0.8]) } else { 0.0 };
+        (0..self.dim).map(|_| if self.random.chance(zeros) { 0.0 } else { self.number() }).collect()
     }
 
     fn point(&mut self) -> Vec<f64> {
@@ -174,7 +165,7 @@ impl<'a> Draw<'a> {
         match self.setting().domain() {
             Domain::Box(low, high) if self.pattern != Ties => {
                 let (low, high) = (low.nearest(), high.nearest());
-                let keeps_sides = self.pattern != Ordinary && self.chance(0.5);
+                let keeps_sides = self.pattern != Ordinary && self.random.chance(0.5);
                 for entry in x.iter_mut().filter(|entry| !keeps_sides && !(low..=high).contains(*entry)) {
                     let share: f64 = self.random.random();
                     *entry = low * share + high * (1.0 - share);
@@ -186,27 +177,27 @@ impl<'a> Draw<'a> {
                     row[self.random.random_range(0..row.len())] = 1.0;
                 }
             }
-            Domain::Ball(_) | Domain::L1Ball(_) if self.chance(0.5) => {
-                x = vector::scaled(&self.inputs.point(x), &interior);
+            Domain::Ball(_) | Domain::L1Ball(_) if self.random.chance(0.5) => {
+                x = vector::scaled(&self.inputs.point(&x), &interior);
             }
             _ => {}
         }
-        self.inputs.point(x)
+        self.inputs.point(&x)
     }
 
     /// `v` with some of its entries, or all, changed in their last digits.
     fn near(&mut self, v: &[f64]) -> Vec<f64> {
         let dtype = self.inputs.dtype;
-        let share = pick(self.random, &[if self.pattern == Close { 1.0 } else { 0.0 }, 0.4, 1.0]);
+        let share = self.random.pick(&[if self.pattern == Close { 1.0 } else { 0.0 }, 0.4, 1.0]);
         let gap = -self.random.random_range(1..dtype.digits());
         // A common factor moves along the ray, where a radial ω cancels in its own way.
-        let factor = self.chance(0.15).then(|| signed(self.random, gap - 1..=gap));
+        let factor = self.random.chance(0.15).then(|| self.random.signed(gap - 1..=gap));
         let moved = |&entry: &f64| match factor {
-            _ if !self.chance(share) => entry,
+            _ if !self.random.chance(share) => entry,
             _ if self.pattern != Close && entry == 0.0 => entry,
             _ if self.pattern != Close => dtype.nudged(entry, self.random.random_range(-3..=3)),
             Some(factor) => entry + entry * factor,
-            None => entry + entry * signed(self.random, gap - 2..=gap),
+            None => entry + entry * self.random.signed(gap - 2..=gap),
         };
         v.iter().map(moved).collect()
     }
@@ -217,25 +208,27 @@ impl<'a> Draw<'a> {
                 let g = self.aimed(x, x, eta);
                 let gap = -self.random.random_range(1..2 * self.inputs.dtype.digits());
                 let size = self.number() / eta * f64::from(u8::from(self.pattern == Close));
-                self.near(&g).into_iter().map(|g| g + size * signed(self.random, gap - 2..=gap)).collect()
+                self.near(&g).into_iter().map(|g| g + size * self.random.signed(gap - 2..=gap)).collect()
             }
             Kinks => {
-                let sliver = pick(self.random, &[0.0, 0.0, self.inputs.dtype.epsilon(), 1e-6]);
+                let sliver = self.random.pick(&[0.0, 0.0, self.inputs.dtype.epsilon(), 1e-6]);
                 let mut target = self.point();
-                let share = pick(self.random, &[0.3, 0.6, 1.0]);
-                target.iter_mut().for_each(|entry| *entry *= if self.chance(share) { sliver } else { 1.0 });
-                let g = self.aimed(x, &self.inputs.point(target), eta);
+                let share = self.random.pick(&[0.3, 0.6, 1.0]);
+                target
+                    .iter_mut()
+                    .for_each(|entry| *entry *= if self.random.chance(share) { sliver } else { 1.0 });
+                let g = self.aimed(x, &self.inputs.point(&target), eta);
                 self.near(&g)
             }
             Offset => {
-                let offset = signed(self.random, 4..=self.inputs.dtype.digits() + 4);
-                (0..self.dim).map(|_| (offset + signed(self.random, -4..=1)) / eta).collect()
+                let offset = self.random.signed(4..=self.inputs.dtype.digits() + 4);
+                (0..self.dim).map(|_| (offset + self.random.signed(-4..=1)) / eta).collect()
             }
             Ordinary | Ties => self.vector(),
             _ => match self.random.random_range(0..3) {
                 0 => self.vector(),
                 1 => self.vector().into_iter().map(|g| g / eta).collect(),
-                _ => (0..self.dim).map(|_| signed(self.random, -2..=9) / eta).collect(),
+                _ => (0..self.dim).map(|_| self.random.signed(-2..=9) / eta).collect(),
             },
         }
     }
@@ -244,7 +237,7 @@ impl<'a> Draw<'a> {
     fn aimed(&mut self, x: &[f64], target: &[f64], eta: f64) -> Vec<f64> {
         let (setting, dtype) = (self.setting(), self.inputs.dtype);
         let (l1, l2) = (setting.regulariser().l1().nearest(), setting.regulariser().l2().nearest());
-        let multiplier = pick(self.random, &[0.0, 1.0]) * signed(self.random, -4..=4).abs();
+        let multiplier = self.random.pick(&[0.0, 1.0]) * self.random.signed(-4..=4).abs();
         let on_sphere = |length: f64, radius: f64| f64::from(u8::from(length > radius * 0.999)) * multiplier;
         let (l1, l2) = match setting.domain() {
             Domain::Ball(radius) => {
@@ -257,7 +250,7 @@ impl<'a> Draw<'a> {
         // The exponent that just takes a weight from one end of the range to the other.
         let steep = f64::from(-dtype.min_exponent()) * std::f64::consts::LN_2;
         let entry = |(pull, &target): (f64, &f64)| {
-            let slack = pick(self.random, &[0.0, multiplier]);
+            let slack = self.random.pick(&[0.0, multiplier]);
             let normal = match setting.domain() {
                 Domain::Simplices(_) => multiplier - if target == 0.0 { slack } else { 0.0 },
                 Domain::Orthant if target == 0.0 => -slack,
@@ -265,7 +258,7 @@ impl<'a> Draw<'a> {
                 Domain::Box(_, high) if target >= high.nearest() => slack,
                 _ => 0.0,
             };
-            let sign = if target == 0.0 { pick(self.random, &[-1.0, 0.3, 1.0]) } else { target.signum() };
+            let sign = if target == 0.0 { self.random.pick(&[-1.0, 0.3, 1.0]) } else { target.signum() };
             let pull = if pull.is_finite() {
                 pull
             } else {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-use super::{Case, Dtype, Fault, Finding, Grade, Group, Report, Ungraded, Value, Verdict};
+use super::{AuditReport, AuditVerdict, Case, Defect, Dtype, Grade, GradedCase, Group, Ungraded, Value};
+use crate::claim::Datum;
 
 /// A float literal, or a string where JSON has no number.
 pub(super) struct Number(pub f64);
@@ -42,10 +43,27 @@ impl Serialize for Value<String> {
     }
 }
 
-impl Serialize for Case {
+/// A case or one of its values as a kernel gets it, in float literals.
+pub(crate) struct Floats<'a, T>(pub &'a T);
+
+impl Serialize for Floats<'_, Case> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.entries())
+        serializer.collect_map(self.0.entries().map(|(name, datum)| (name, Floats(datum))))
     }
+}
+
+impl Serialize for Floats<'_, Datum> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Datum::Number(value) => Number(value.nearest()).serialize(serializer),
+            Datum::List(items) => serializer.collect_seq(items.iter().map(Floats)),
+        }
+    }
+}
+
+/// The line that an audited command reads for a case: a JSON object of float literals.
+pub fn case_line(case: &Case) -> String {
+    text(&Floats(case))
 }
 
 /// The compact JSON of a value that has string keys, and so cannot fail.
@@ -56,7 +74,7 @@ pub(crate) fn text(value: &impl Serialize) -> String {
 #[derive(Serialize)]
 struct ReportJson<'a> {
     passed: bool,
-    verdict: Verdict,
+    verdict: AuditVerdict,
     grade: Option<Grade>,
     accept: Grade,
     cases: usize,
@@ -65,7 +83,7 @@ struct ReportJson<'a> {
     dtype: Dtype,
     max_ulp: Number,
     worst_ulp: Option<Number>,
-    worst_case: Option<&'a Case>,
+    worst_case: Option<Floats<'a, Case>>,
     failures: Vec<FindingJson<'a>>,
     families: Vec<GroupJson>,
 }
@@ -73,7 +91,7 @@ struct ReportJson<'a> {
 #[derive(Serialize)]
 struct GroupJson {
     name: String,
-    verdict: Verdict,
+    verdict: AuditVerdict,
     grade: Option<Grade>,
     cases: usize,
     #[serde(flatten)]
@@ -86,7 +104,7 @@ struct GroupJson {
 
 #[derive(Serialize)]
 struct FindingJson<'a> {
-    case: &'a Case,
+    case: Floats<'a, Case>,
     answer: &'a Value,
     exact: &'a Value,
     ulp: Number,
@@ -95,10 +113,10 @@ struct FindingJson<'a> {
     grade: Grade,
 }
 
-impl Serialize for Report {
+impl Serialize for AuditReport {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let json = ReportJson {
-            passed: self.verdict() == Verdict::Passed,
+            passed: self.verdict() == AuditVerdict::Passed,
             verdict: self.verdict(),
             grade: self.grade(),
             accept: self.accept,
@@ -107,7 +125,7 @@ impl Serialize for Report {
             dtype: self.dtype,
             max_ulp: Number(self.budget.ulps),
             worst_ulp: self.worst_ulps().map(Number),
-            worst_case: self.worst().map(|finding| &finding.case),
+            worst_case: self.worst().map(|finding| Floats(&finding.case)),
             failures: self.failures.iter().map(finding).collect(),
             families: self.tried().map(group).collect(),
         };
@@ -129,14 +147,14 @@ fn group(group: &Group) -> GroupJson {
     }
 }
 
-fn finding(finding: &Finding) -> FindingJson<'_> {
+fn finding(finding: &GradedCase) -> FindingJson<'_> {
     FindingJson {
-        case: &finding.case,
+        case: Floats(&finding.case),
         answer: &finding.answer,
         exact: &finding.exact,
         ulp: Number(finding.ulps),
         sensitivity: finding.sensitivity.map(Number),
-        fault: finding.fault.as_ref().map(Fault::to_string),
+        fault: finding.fault.as_ref().map(Defect::to_string),
         grade: finding.grade,
     }
 }

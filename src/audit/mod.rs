@@ -15,11 +15,11 @@
 //! # Ok::<(), mirrorcheck::geometry::Error>(())
 //! ```
 
-mod case;
 mod decimal;
 mod dtype;
 mod evaluation;
 mod family;
+mod grid;
 mod inputs;
 pub(crate) mod json;
 mod moves;
@@ -29,17 +29,22 @@ mod search;
 mod stability;
 mod subject;
 mod ulp;
+mod value;
 
 use std::convert::Infallible;
 
-pub use case::{Case, Value};
+pub use crate::claim::Case;
 pub use dtype::{Dtype, Float};
-pub use evaluation::Evaluation;
+pub use evaluation::Evaluated;
 pub use family::Family;
 pub use inputs::{Inputs, Shrinking};
-pub use oracle::{Fault, Grade};
-pub use report::{Finding, Group, Report, Source, Ungraded, Verdict, format_ulps};
+pub use json::case_line;
+pub use oracle::{Defect, Grade};
+/// The verdict under its short name, for a program that imports no other.
+pub use report::AuditVerdict as Verdict;
+pub use report::{AuditReport, AuditVerdict, GradedCase, Group, Source, Ungraded, format_ulps};
 pub use subject::Subject;
+pub use value::Value;
 
 use rand::SeedableRng;
 
@@ -119,7 +124,7 @@ impl Audit {
         Self { given: Some(Vec::from_iter(cases)), ..self }
     }
 
-    /// Measures [`Finding::sensitivity`] only at failures, since each costs up to a hundred exact values.
+    /// Measures [`GradedCase::sensitivity`] only at failures, since each costs up to a hundred exact values.
     pub fn terse(self) -> Self {
         Self { explains_passes: false, ..self }
     }
@@ -129,7 +134,7 @@ impl Audit {
     pub fn divergence<T: Float, A: Into<Option<T>>>(
         &self,
         mut kernel: impl FnMut(&[T], &[T]) -> A,
-    ) -> Report {
+    ) -> AuditReport {
         self.run(Quantity::Divergence, T::DTYPE, |case| {
             scalar(kernel(&cast(&case["x"]), &cast(&case["y"])).into())
         })
@@ -139,7 +144,7 @@ impl Audit {
     pub fn step<T: Float, A: Into<Option<Vec<T>>>>(
         &self,
         mut kernel: impl FnMut(&[T], &[T], T) -> A,
-    ) -> Report {
+    ) -> AuditReport {
         self.run(Quantity::Step, T::DTYPE, |case| {
             let next = kernel(&cast(&case["x"]), &cast(&case["g"]), T::nearest(case["eta"][0])).into()?;
             Some(Value::Vector(next.into_iter().map(Into::into).collect()))
@@ -147,7 +152,10 @@ impl Audit {
     }
 
     /// Audits `kernel(x, gradient, rho)` as `bfbe`.
-    pub fn envelope<T: Float, A: Into<Option<T>>>(&self, kernel: impl FnMut(&[T], &[T], T) -> A) -> Report {
+    pub fn envelope<T: Float, A: Into<Option<T>>>(
+        &self,
+        kernel: impl FnMut(&[T], &[T], T) -> A,
+    ) -> AuditReport {
         self.measure(Quantity::Envelope, kernel)
     }
 
@@ -155,7 +163,7 @@ impl Audit {
     pub fn gradient_mapping<T: Float, A: Into<Option<T>>>(
         &self,
         kernel: impl FnMut(&[T], &[T], T) -> A,
-    ) -> Report {
+    ) -> AuditReport {
         self.measure(Quantity::GradientMapping, kernel)
     }
 
@@ -163,7 +171,7 @@ impl Audit {
         &self,
         quantity: Quantity,
         mut kernel: impl FnMut(&[T], &[T], T) -> A,
-    ) -> Report {
+    ) -> AuditReport {
         self.run(quantity, T::DTYPE, |case| {
             scalar(kernel(&cast(&case["x"]), &cast(&case["b"]), T::nearest(case["rho"][0])).into())
         })
@@ -178,7 +186,7 @@ impl Audit {
         subject: impl Into<Subject>,
         dtype: Dtype,
         mut kernel: impl FnMut(&Case) -> A,
-    ) -> Report {
+    ) -> AuditReport {
         let Ok(report) = self.run_batches(subject, dtype, |cases| {
             Ok::<_, Infallible>(cases.iter().map(|case| Vec::from_iter(kernel(case))).collect())
         });
@@ -191,7 +199,7 @@ impl Audit {
         subject: impl Into<Subject>,
         dtype: Dtype,
         kernel: impl FnMut(&[Case]) -> Result<Vec<Vec<Value>>, E>,
-    ) -> Result<Report, E> {
+    ) -> Result<AuditReport, E> {
         self.run_watched(subject, dtype, kernel, &|| Ok(()))
     }
 
@@ -202,7 +210,7 @@ impl Audit {
         dtype: Dtype,
         mut kernel: impl FnMut(&[Case]) -> Result<Vec<Vec<Value>>, E>,
         checkpoint: &dyn Fn() -> Result<(), E>,
-    ) -> Result<Report, E> {
+    ) -> Result<AuditReport, E> {
         let subject = subject.into();
         let own = subject.budget(&self.setting);
         let budget = Budget { ulps: self.max_ulp.unwrap_or(own.ulps), ..own };
@@ -218,7 +226,7 @@ impl Audit {
 
     /// Checks that drawn cases fit `subject` at all. If they do not, an audit can only be inconclusive.
     pub fn check(&self, subject: &Subject, dtype: Dtype) -> Result<(), claim::Error> {
-        subject.expression.dimension(&subject.fixed)?;
+        subject.expression.dimension(&subject.rounded(&subject.fixed, dtype)?)?;
         self.dims.iter().try_for_each(|&dim| self.setting.domain().check_dim(dim))?;
         let mut random = Random::seed_from_u64(self.seed);
         subject.check(

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::stability::ROUNDINGS;
 use super::ulp::{Target, Ulps, Unit};
 use super::{Case, Dtype, Subject, Value};
-use crate::claim::{self, Doubt};
+use crate::claim::Doubt;
 use crate::geometry::{Budget, Domain, Quantity, Scale, Setting};
 use crate::number::{Enclosure, MpfrInterval, Real, precisions, vector};
 
@@ -35,7 +35,7 @@ impl fmt::Display for Grade {
 /// How an answer breaks the contract, the mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
-pub enum Fault {
+pub enum Defect {
     /// The error is over the budget.
     Inaccurate,
     /// D(x, x) is not zero.
@@ -52,7 +52,7 @@ pub enum Fault {
     WrongShape,
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for Defect {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
             Self::Inaccurate => "over budget",
@@ -73,7 +73,7 @@ pub(super) struct Mark {
     /// A lower bound on the error, short of it by less than 2⁻¹⁶ or by rounding.
     pub ulps: f64,
     /// Why the answer does not pass, if it does not.
-    pub fault: Option<Fault>,
+    pub fault: Option<Defect>,
 }
 
 impl Mark {
@@ -115,9 +115,8 @@ impl Oracle<'_> {
 
     /// The exact value, unless it is certainly undefined or the precision cap does not resolve it.
     pub fn certify(&self, case: &Case) -> Result<Certified, Doubt> {
-        let case = case.to_exact().map_err(|_| Doubt::Undefined)?;
         for bits in precisions() {
-            match self.certify_at(&case, bits) {
+            match self.certify_at(case, bits) {
                 Ok(Some(exact)) => return Ok(exact),
                 Ok(None) => {}
                 Err(Doubt::Undecided) if bits < Self::BOUNDING_BITS => {}
@@ -128,16 +127,14 @@ impl Oracle<'_> {
     }
 
     /// The exact value; `None` if `bits` bound it, but not closely enough.
-    pub fn certify_at(&self, case: &claim::Case, bits: u32) -> Result<Option<Certified>, Doubt> {
+    pub fn certify_at(&self, case: &Case, bits: u32) -> Result<Option<Certified>, Doubt> {
         let value = match self.subject.exact(self.setting, case, bits).unwrap_or(Err(Doubt::Undefined)) {
             Err(Doubt::Infinite) => return Ok(Some(Certified::Infinite)),
             other => other?,
         };
         let mut targets = value.map(|entry| Target::new(entry, self.dtype));
         if self.budget.scale == Scale::Largest {
-            let start =
-                self.subject.expression.variables().first().and_then(|point| case.numbers(&point.name));
-            let size = start.iter().flatten().map(|entry| entry.nearest().abs()).fold(0.0, f64::max);
+            let size = vector::largest_magnitude(self.subject.start(case));
             let units = targets.entries().iter().map(|target| target.unit.clone());
             let largest = units.fold(Unit::of(&MpfrInterval::from_f64(size), self.dtype), Unit::max);
             targets.entries_mut().iter_mut().for_each(|target| target.unit = largest.clone());
@@ -155,7 +152,7 @@ impl Oracle<'_> {
             let grade = match fault {
                 None if error.most <= self.budget.ulps => Grade::Accurate,
                 None => return None,
-                Some(Fault::Inaccurate | Fault::Overflow)
+                Some(Defect::Inaccurate | Defect::Overflow)
                     if broken.is_none() && self.is_stable(case, exact, answer) =>
                 {
                     Grade::Stable
@@ -166,22 +163,22 @@ impl Oracle<'_> {
             Some(Mark { grade, ulps: error.least, fault })
         };
         decide(exact).or_else(|| {
-            let (Certified::Finite { bits, .. }, Ok(case)) = (exact, case.to_exact()) else { return None };
+            let Certified::Finite { bits, .. } = exact else { return None };
             precisions()
                 .filter(|finer| finer > bits)
-                .find_map(|bits| decide(&self.certify_at(&case, bits).ok()??))
+                .find_map(|bits| decide(&self.certify_at(case, bits).ok()??))
         })
     }
 
     /// The error of the worst component, and the fault if it is certainly over the budget.
-    pub fn error(&self, exact: &Certified, answer: &Value) -> (Ulps, Option<Fault>) {
+    pub fn error(&self, exact: &Certified, answer: &Value) -> (Ulps, Option<Defect>) {
         let hopeless = |fault| (Ulps::INFINITE, Some(fault));
         let targets = match (exact, answer) {
-            _ if answer.entries().iter().any(|entry| entry.is_nan()) => return hopeless(Fault::NaN),
+            _ if answer.entries().iter().any(|entry| entry.is_nan()) => return hopeless(Defect::NaN),
             (Certified::Infinite, Value::Scalar(f64::INFINITY)) => return (Ulps::ZERO, None),
-            (Certified::Infinite, Value::Scalar(_)) => return hopeless(Fault::Inaccurate),
+            (Certified::Infinite, Value::Scalar(_)) => return hopeless(Defect::Inaccurate),
             (Certified::Finite { targets, .. }, _) if targets.dim() == answer.dim() => targets.entries(),
-            _ => return hopeless(Fault::WrongShape),
+            _ => return hopeless(Defect::WrongShape),
         };
         targets.iter().zip(answer.entries()).fold((Ulps::ZERO, None), |(worst, fault), (target, &entry)| {
             let error = target.error(entry, self.dtype);
@@ -191,13 +188,13 @@ impl Oracle<'_> {
     }
 
     /// What the contract forbids however small the error is.
-    fn broken_promise(&self, case: &Case, answer: &[f64], ulps: f64) -> Option<Fault> {
+    fn broken_promise(&self, case: &Case, answer: &[f64], ulps: f64) -> Option<Defect> {
         match (self.subject.quantity()?, answer) {
-            (Quantity::Step, _) => self.leaves_domain(answer, ulps).then_some(Fault::OutsideDomain),
-            (_, [value]) if *value < 0.0 => Some(Fault::WrongSign),
+            (Quantity::Step, _) => self.leaves_domain(answer, ulps).then_some(Defect::OutsideDomain),
+            (_, [value]) if *value < 0.0 => Some(Defect::WrongSign),
             (Quantity::Divergence, [value]) if *value != 0.0 => {
                 let [x, y] = self.subject.coinciding()?;
-                (case.get(x) == case.get(y)).then_some(Fault::NotZero)
+                (case.get(x) == case.get(y)).then_some(Defect::NotZero)
             }
             _ => None,
         }
@@ -223,10 +220,10 @@ impl Oracle<'_> {
 }
 
 /// The name for a component whose error is over the budget.
-fn excess_fault(target: &Target, answer: f64) -> Fault {
+fn excess_fault(target: &Target, answer: f64) -> Defect {
     match target.value.sign().zip(answer.partial_cmp(&0.0)) {
-        Some((exact, given)) if exact.is_ne() && exact == given.reverse() => Fault::WrongSign,
-        _ if answer.is_infinite() => Fault::Overflow,
-        _ => Fault::Inaccurate,
+        Some((exact, given)) if exact.is_ne() && exact == given.reverse() => Defect::WrongSign,
+        _ if answer.is_infinite() => Defect::Overflow,
+        _ => Defect::Inaccurate,
     }
 }

@@ -5,14 +5,14 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Case, Dtype, Family, Fault, Grade, Value, json};
+use super::{Case, Defect, Dtype, Family, Grade, Value, json};
 use crate::geometry::{Budget, Scale};
 
 /// The result of an audit. It prints as a table, followed by an example of each fault.
 #[derive(Clone, Debug, PartialEq)]
-#[must_use = "an audit checks nothing until its verdict is looked at: see `Report::assert_passed`"]
+#[must_use = "an audit checks nothing until its verdict is looked at: see `AuditReport::assert_passed`"]
 #[non_exhaustive]
-pub struct Report {
+pub struct AuditReport {
     /// The format of the inputs, the answers and the ULP.
     pub dtype: Dtype,
     /// The largest error that is accurate.
@@ -22,13 +22,13 @@ pub struct Report {
     /// The cases, by where they came from.
     pub groups: Vec<Group>,
     /// An example of each fault that occurred, the worst first; shrunk unless the cases were given.
-    pub failures: Vec<Finding>,
+    pub failures: Vec<GradedCase>,
 }
 
 /// Whether a kernel earned the grade that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum AuditVerdict {
     /// Every case that the kernel owes an answer to was graded, and certainly has that grade.
     Passed,
     /// An answer falls short of it.
@@ -84,9 +84,9 @@ pub struct Group {
     /// The error of each graded case in ULP, the least first.
     pub errors: Vec<f64>,
     /// The number of cases with each fault.
-    pub faults: BTreeMap<Fault, usize>,
+    pub faults: BTreeMap<Defect, usize>,
     /// The case with the largest error among those of the worst grade.
-    pub worst: Option<Finding>,
+    pub worst: Option<GradedCase>,
     /// The other cases.
     pub ungraded: Ungraded,
 }
@@ -94,7 +94,7 @@ pub struct Group {
 /// One graded case.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Finding {
+pub struct GradedCase {
     /// The input.
     pub case: Case,
     /// What the kernel gave.
@@ -106,23 +106,23 @@ pub struct Finding {
     /// How good the answer is.
     pub grade: Grade,
     /// Why the answer does not pass, if it does not.
-    pub fault: Option<Fault>,
+    pub fault: Option<Defect>,
     /// The most ULP by which the exact value moves when one input moves by one ULP. An error below this is
     /// no worse than the rounding of the inputs.
     pub sensitivity: Option<f64>,
 }
 
-fn verdict(has_failed: bool, grade: Option<Grade>) -> Verdict {
+fn verdict(has_failed: bool, grade: Option<Grade>) -> AuditVerdict {
     match (has_failed, grade) {
-        (true, _) => Verdict::Failed,
-        (false, None) => Verdict::Inconclusive,
-        (false, Some(_)) => Verdict::Passed,
+        (true, _) => AuditVerdict::Failed,
+        (false, None) => AuditVerdict::Inconclusive,
+        (false, Some(_)) => AuditVerdict::Passed,
     }
 }
 
 impl Group {
     /// The verdict on these cases alone.
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> AuditVerdict {
         verdict(!self.faults.is_empty(), self.grade())
     }
 
@@ -160,9 +160,9 @@ impl Group {
     }
 }
 
-impl Report {
+impl AuditReport {
     /// The verdict.
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> AuditVerdict {
         verdict(!self.failures.is_empty(), self.grade())
     }
 
@@ -188,7 +188,7 @@ impl Report {
         self.groups.iter().filter(|group| group.was_tried())
     }
 
-    fn worst_of_each(&self) -> impl Iterator<Item = &Finding> {
+    fn worst_of_each(&self) -> impl Iterator<Item = &GradedCase> {
         self.groups.iter().filter_map(|group| group.worst.as_ref())
     }
 
@@ -198,7 +198,7 @@ impl Report {
     /// If the audit failed or is inconclusive.
     #[track_caller]
     pub fn assert_passed(&self) {
-        assert!(self.verdict() == Verdict::Passed, "\n{self}");
+        assert!(self.verdict() == AuditVerdict::Passed, "\n{self}");
     }
 
     /// The number of graded cases.
@@ -212,7 +212,7 @@ impl Report {
     }
 
     /// The worst failure or, if there is none, the case with the largest error.
-    pub fn worst(&self) -> Option<&Finding> {
+    pub fn worst(&self) -> Option<&GradedCase> {
         let largest = || self.worst_of_each().max_by(|a, b| a.ulps.total_cmp(&b.ulps));
         self.failures.first().or_else(largest)
     }
@@ -225,14 +225,14 @@ impl Report {
         let failed: usize = self.groups.iter().flat_map(|group| group.faults.values()).sum();
         let grade = self.grade().map_or(String::new(), |grade| format!("; the kernel is {grade}"));
         let mut summary = match self.verdict() {
-            Verdict::Passed => {
+            AuditVerdict::Passed => {
                 format!("passed: the worst error in {cases} cases is {worst} ULP; {budget}{grade}")
             }
-            Verdict::Failed => {
+            AuditVerdict::Failed => {
                 format!("failed: {failed} of {cases} cases, by up to {worst} ULP; {budget}{grade}")
             }
-            Verdict::Inconclusive if cases == 0 => "inconclusive: no case was graded".to_owned(),
-            Verdict::Inconclusive => format!(
+            AuditVerdict::Inconclusive if cases == 0 => "inconclusive: no case was graded".to_owned(),
+            AuditVerdict::Inconclusive => format!(
                 "inconclusive: {cases} cases passed, but others were not graded; an assumption can leave them out"
             ),
         };
@@ -270,7 +270,7 @@ pub fn format_ulps(ulps: Option<f64>) -> String {
     }
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for AuditVerdict {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
             Self::Passed => "passed",
@@ -291,12 +291,12 @@ impl fmt::Display for Source {
     }
 }
 
-impl fmt::Display for Finding {
+impl fmt::Display for GradedCase {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(fault) = self.fault {
             writeln!(formatter, "{fault}{}:", if self.grade == Grade::Stable { ", but stable" } else { "" })?;
         }
-        writeln!(formatter, "  case    {}", json::text(&self.case))?;
+        writeln!(formatter, "  case    {}", json::case_line(&self.case))?;
         writeln!(formatter, "  answer  {}", json::text(&self.answer))?;
         writeln!(formatter, "  exact   {}", json::text(&self.exact))?;
         write!(formatter, "  error   {} ULP", format_ulps(Some(self.ulps)))?;
@@ -311,7 +311,7 @@ impl fmt::Display for Finding {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for AuditReport {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.cases() > 0 {
             writeln!(formatter, "inputs     cases  median ULP  worst ULP  sensitivity  grade     faults")?;

@@ -8,8 +8,8 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use super::oracle::{Certified, Mark, Oracle};
-use super::report::{Finding, Group, Source, Ungraded};
-use super::{Case, Fault, Inputs, Report, Value};
+use super::report::{GradedCase, Group, Source, Ungraded};
+use super::{AuditReport, Case, Defect, Inputs, Value, value};
 use crate::claim::Doubt;
 use crate::problem::Random;
 
@@ -46,7 +46,7 @@ enum Outcome {
 #[derive(Default)]
 struct Tally {
     errors: Vec<f64>,
-    faults: BTreeMap<Fault, usize>,
+    faults: BTreeMap<Defect, usize>,
     worst: Option<Trial>,
     ungraded: Ungraded,
 }
@@ -57,7 +57,7 @@ pub(super) struct Search<'a, E> {
     checkpoint: &'a dyn Fn() -> Result<(), E>,
     tallies: BTreeMap<Source, Tally>,
     /// The worst case of each fault.
-    failures: BTreeMap<Fault, Trial>,
+    failures: BTreeMap<Defect, Trial>,
 }
 
 impl<'a, E> Search<'a, E> {
@@ -72,9 +72,7 @@ impl<'a, E> Search<'a, E> {
     /// Grades the given cases, rounded to the format, and no others.
     pub fn replay(&mut self, cases: &[Case]) -> Result<(), E> {
         let Oracle { subject, setting, dtype, .. } = self.oracle;
-        let rounded = cases
-            .iter()
-            .map(|case| case.to_exact().map_or_else(|_| case.clone(), |exact| Case::rounded(&exact, dtype)));
+        let rounded = cases.iter().map(|case| subject.rounded(case, dtype).unwrap_or_else(|_| case.clone()));
         self.grade_all(rounded.map(|case| (Source::Given, subject.admits(setting, &case).then_some(case))))
     }
 
@@ -114,7 +112,7 @@ impl<'a, E> Search<'a, E> {
                     self.ungraded(source).excluded += 1;
                     continue;
                 };
-                entries += case.values().map(|value| value.entries().len()).sum::<usize>();
+                entries += value::size(&case);
                 sources.push(source);
                 batch.push(case);
             }
@@ -176,13 +174,13 @@ impl<'a, E> Search<'a, E> {
         let floor = |trial: &Trial| {
             if trial.mark.ulps.is_finite() { (trial.mark.ulps / 2.0).min(no_digit) } else { no_digit }
         };
-        let mut active: BTreeMap<Fault, f64> =
+        let mut active: BTreeMap<Defect, f64> =
             self.failures.iter().map(|(&fault, trial)| (fault, floor(trial))).collect();
         for _ in 0..SHRINK_ROUNDS {
-            let simpler = |&fault: &Fault| {
+            let simpler = |&fault: &Defect| {
                 inputs.simplifications(&self.failures[&fault].case).into_iter().map(move |case| (fault, case))
             };
-            let (faults, candidates): (Vec<Fault>, Vec<Case>) = active.keys().flat_map(simpler).unzip();
+            let (faults, candidates): (Vec<Defect>, Vec<Case>) = active.keys().flat_map(simpler).unzip();
             let mut waiting = std::mem::take(&mut active);
             for (fault, outcome) in faults.into_iter().zip(self.grade(&candidates)?) {
                 if let Outcome::Graded(trial) = outcome
@@ -199,11 +197,11 @@ impl<'a, E> Search<'a, E> {
         Ok(())
     }
 
-    pub fn report(self, explains_passes: bool) -> Result<Report, E> {
+    pub fn report(self, explains_passes: bool) -> Result<AuditReport, E> {
         let finding = |Trial { case, exact, answer, mark }: &Trial| {
             (self.checkpoint)()?;
             let is_explained = explains_passes || mark.fault.is_some();
-            Ok(Finding {
+            Ok(GradedCase {
                 case: case.clone(),
                 answer: answer.clone(),
                 exact: exact.nearest(),
@@ -221,7 +219,7 @@ impl<'a, E> Search<'a, E> {
             let worst = tally.worst.as_ref().map(finding).transpose()?;
             Ok(Group { source, errors, faults: tally.faults.clone(), worst, ungraded: tally.ungraded })
         };
-        Ok(Report {
+        Ok(AuditReport {
             dtype: self.oracle.dtype,
             budget: self.oracle.budget,
             accept: self.oracle.accept,

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::oracle::{Certified, Oracle};
 use super::ulp::Target;
+use super::value::{changed, positions};
 use super::{Case, Value};
 use crate::number::{Enclosure, MpfrInterval, Real, vector};
 
@@ -35,7 +36,7 @@ impl Oracle<'_> {
         let zero = MpfrInterval::zero();
         let is_explained = |errors: &[MpfrInterval]| errors.iter().all(|error| error.is_at_most(&zero));
 
-        let positions = case.positions();
+        let positions = positions(&inputs(case).1);
         let runs = (PROBED_ENTRIES / positions.len().max(1)).max(LEAST_RUNS);
         for run in positions.chunks(positions.len().div_ceil(runs).max(1)) {
             if is_explained(&errors) {
@@ -74,24 +75,20 @@ impl Oracle<'_> {
         positions: &[(usize, usize)],
         change: impl Fn(f64) -> f64,
     ) -> Option<Certified> {
+        let ((names, values), domain) = (inputs(case), self.setting.domain());
+        let settled = |(name, value): (_, Value)| {
+            let is_outside = self.subject.is_point(name) && domain.check(value.entries()).is_err();
+            (name, if is_outside { Value::Vector(domain.settle(value.entries())) } else { value })
+        };
         let mut moved = case.clone();
-        for &(variable, entry) in positions {
-            let slot = &mut moved.variables[variable].1.entries_mut()[entry];
-            *slot = change(*slot);
-        }
-        let domain = self.setting.domain();
-        for (name, value) in &mut moved.variables {
-            if self.subject.is_point(name) && domain.check(value.entries()).is_err() {
-                *value = Value::Vector(domain.settle(value.entries()));
-            }
-        }
+        moved.extend(&names.into_iter().zip(changed(&values, positions, change)).map(settled).collect());
         (moved != *case).then(|| self.certify(&moved).ok())?
     }
 
     /// The most ULP by which the exact value moves when one input moves by one ULP.
     pub fn sensitivity(&self, case: &Case, exact: &Certified) -> Option<f64> {
         let Certified::Finite { targets, .. } = exact else { return None };
-        let positions = case.positions();
+        let positions = positions(&inputs(case).1);
         // In high dimensions, a sample; counted from the end, so that it includes a step size.
         let probes = PROBED_ENTRIES.checked_div(positions.len()).filter(|&probes| probes > 0)?;
         let probed = positions.iter().rev().step_by(positions.len().div_ceil(probes.min(PROBES)));
@@ -104,4 +101,9 @@ impl Oracle<'_> {
         };
         moves.par_iter().filter_map(change).reduce_with(f64::max)
     }
+}
+
+/// The scalars and vectors of a case, and their names.
+fn inputs(case: &Case) -> (Vec<&str>, Vec<Value>) {
+    case.entries().filter_map(|(name, datum)| Some((name, Value::of(datum)?))).unzip()
 }

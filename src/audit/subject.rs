@@ -1,9 +1,9 @@
 //! What an audit grades: an expression of the claim language, and the cases on which it is asked.
 
-use super::{Case, Value};
-use crate::claim::{self, Doubt, Error, Expression, Shape, Sort};
+use super::{Dtype, Value, value};
+use crate::claim::{Case, Doubt, Error, Expression, Part, Shape, Sort, Variable};
 use crate::geometry::{Budget, Quantity, Scale, Setting};
-use crate::language::{NodeId, Op};
+use crate::language::{Bounds, NodeId, Op, Program};
 use crate::number::Exact;
 
 /// An assumption that this many bits do not decide is not met.
@@ -24,7 +24,7 @@ const ASSUMPTION_BITS: u32 = 256;
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub(super) expression: Expression,
-    pub(super) fixed: claim::Case,
+    pub(super) fixed: Case,
 }
 
 /// `D(x,y)`, `step(x,g,eta)`, or `bfbe(x,rho)` or `bgm(x,rho)` with the gradient `b`.
@@ -48,7 +48,7 @@ impl From<&Subject> for Subject {
 impl Subject {
     /// An expression of the claim language. Where it needs an objective, drawn cases give the gradient `b`.
     pub fn parse(expression: &str) -> Result<Self, Error> {
-        Ok(Self { expression: Expression::parse(expression)?, fixed: claim::Case::default() })
+        Ok(Self { expression: Expression::parse(expression)?, fixed: Case::default() })
     }
 
     /// Only the cases whose numbers, as the kernel gets them, certainly meet a condition such as `0 < x <= 1`.
@@ -59,7 +59,7 @@ impl Subject {
 
     /// Every drawn case takes these values, rounded to the format of the audit.
     #[must_use]
-    pub fn fixing(mut self, values: &claim::Case) -> Self {
+    pub fn fixing(mut self, values: &Case) -> Self {
         self.fixed.extend(values);
         self
     }
@@ -70,33 +70,81 @@ impl Subject {
         if let Some(quantity) = self.quantity() {
             return setting.budget(quantity);
         }
-        let called = self
-            .expression
-            .program
-            .nodes
-            .iter()
-            .filter_map(|node| kernel(node.op))
-            .chain([Quantity::Divergence]);
+        let called =
+            self.program().nodes.iter().filter_map(|node| kernel(node.op)).chain([Quantity::Divergence]);
         let ulps = called.map(|quantity| setting.budget(quantity).ulps).fold(0.0, f64::max);
         Budget { ulps, scale: Scale::Componentwise }
     }
 
     /// Checks that `case` binds all that the subject needs, to values that fit the setting.
     pub fn check(&self, setting: &Setting, case: &Case) -> Result<(), Error> {
-        let case = case.to_exact()?;
-        self.expression.exact(setting, &case, 0).map(drop)
+        self.expression.exact(setting, case, 0).map(drop)
+    }
+
+    /// `case` as a kernel gets it: in the nearest numbers of the format, with the variables in the order of first use.
+    pub(crate) fn rounded(&self, case: &Case, dtype: Dtype) -> Result<Case, Error> {
+        let (mut rounded, variables) = (Case::default(), self.variables());
+        let own =
+            variables.iter().filter_map(|variable| Some((variable.name.as_str(), case.get(&variable.name)?)));
+        let others =
+            case.entries().filter(|(name, _)| variables.iter().all(|variable| variable.name != *name));
+        for (name, datum) in own.chain(others) {
+            let overflow = || Error::form(name, "in floating-point range");
+            rounded.insert(name, value::rounded(datum, dtype).ok_or_else(overflow)?);
+        }
+        Ok(rounded)
     }
 
     /// The kernel that the whole expression is a call of.
     pub(super) fn quantity(&self) -> Option<Quantity> {
-        kernel(self.expression.program[self.expression.root].op)
+        kernel(self.program()[self.expression.root].op)
     }
 
     /// What a drawn case binds, in the order of first use.
-    pub(super) fn variables(&self) -> Vec<(String, Sort)> {
-        let own = self.expression.variables().iter().map(|variable| (variable.name.clone(), variable.sort));
-        own.chain(self.expression.program.uses(Op::uses_objective).then(|| ("b".to_owned(), Sort::Vector)))
-            .collect()
+    pub(super) fn variables(&self) -> Vec<Variable> {
+        let name = Part::Linear.key(self.program()).to_owned();
+        let gradient = Variable { name, sort: Sort::Vector, bounds: Bounds::default(), stage: 0 };
+        let own = self.expression.variables().iter().cloned();
+        own.chain(self.program().uses(Op::uses_objective).then_some(gradient)).collect()
+    }
+
+    /// The operands of the first step or measure. Any that is not a plain variable is stood in for by the first
+    /// variable of its sort.
+    pub(super) fn roles(&self) -> Roles {
+        let (program, variables) = (self.program(), self.variables());
+        let call =
+            program.nodes.iter().find(|node| kernel(node.op).is_some_and(|own| own != Quantity::Divergence));
+        let role = |operand: usize, sort: Sort| {
+            let own = call.and_then(|call| self.slot(call.operands[operand]));
+            own.filter(|&slot| variables[slot].sort == sort)
+                .or_else(|| variables.iter().position(|each| each.sort == sort))
+        };
+        Roles {
+            point: role(0, Sort::Point),
+            gradient: role(1, Sort::Vector),
+            scalar: role(2, Sort::Scalar),
+            is_rho: call.is_some_and(|call| call.op != Op::Step),
+        }
+    }
+
+    /// Where a subject that is a step starts: the numbers of the first variable in its first operand.
+    pub(super) fn start<'a>(&self, case: &'a Case) -> &'a [f64] {
+        let program = self.program();
+        let nodes = program.schedule(&program[self.expression.root].operands[..1]);
+        let variable = nodes.into_iter().find_map(|id| program.variables.get(self.slot(id)?));
+        variable.map_or(&[], |variable| &case[&variable.name])
+    }
+
+    /// The place among the [`variables`](Self::variables) of the one that a node stands for.
+    fn slot(&self, id: NodeId) -> Option<usize> {
+        let node = &self.program()[id];
+        if let Op::Variable(slot) = node.op {
+            Some(slot)
+        } else if node.op == Op::Settled {
+            self.slot(node.operands[0])
+        } else {
+            (node.op == Op::Gradient).then_some(self.program().variables.len())
+        }
     }
 
     /// Whether `name` is a variable that ranges over the domain.
@@ -107,18 +155,17 @@ impl Subject {
 
     /// The least dimension in which every index exists.
     pub(super) fn least_dim(&self) -> usize {
-        self.expression.program.least_dim()
+        self.program().least_dim()
     }
 
     pub(super) fn admits(&self, setting: &Setting, case: &Case) -> bool {
-        self.expression.program.assumptions.is_empty()
-            || case.to_exact().is_ok_and(|case| self.expression.admits(setting, &case, ASSUMPTION_BITS))
+        self.program().assumptions.is_empty() || self.expression.admits(setting, case, ASSUMPTION_BITS)
     }
 
     pub(super) fn exact(
         &self,
         setting: &Setting,
-        case: &claim::Case,
+        case: &Case,
         bits: u32,
     ) -> Result<Result<Value<Exact>, Doubt>, Error> {
         Ok(self.expression.exact(setting, case, bits)?.map(|entries| self.shaped(entries)))
@@ -126,14 +173,8 @@ impl Subject {
 
     /// The two variables of a subject such as `D(x,y)`, which is zero where they coincide.
     pub(super) fn coinciding(&self) -> Option<[&str; 2]> {
-        let (program, root) = (&self.expression.program, &self.expression.program[self.expression.root]);
-        let name = |id: NodeId| {
-            if let Op::Variable(slot) = program[id].op {
-                Some(program.variables[slot].name.as_str())
-            } else {
-                None
-            }
-        };
+        let root = &self.program()[self.expression.root];
+        let name = |id| Some(self.expression.variables().get(self.slot(id)?)?.name.as_str());
         let (Op::Divergence, &[x, y]) = (root.op, root.operands.as_slice()) else { return None };
         Some([name(x)?, name(y)?])
     }
@@ -144,8 +185,28 @@ impl Subject {
             Shape::Vector => Value::Vector(entries),
         }
     }
+
+    fn program(&self) -> &Program {
+        &self.expression.program
+    }
+}
+
+/// The variables that are drawn to fit each other, by their places among [`Subject::variables`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Roles {
+    pub point: Option<usize>,
+    pub gradient: Option<usize>,
+    /// The step size, or else its reciprocal ρ.
+    pub scalar: Option<usize>,
+    pub is_rho: bool,
 }
 
 fn kernel(op: Op) -> Option<Quantity> {
-    Quantity::ALL.into_iter().find(|quantity| Some(quantity.to_string().as_str()) == op.name())
+    const KERNELS: [(Op, Quantity); 4] = [
+        (Op::Divergence, Quantity::Divergence),
+        (Op::Step, Quantity::Step),
+        (Op::Envelope, Quantity::Envelope),
+        (Op::GradientMapping, Quantity::GradientMapping),
+    ];
+    KERNELS.into_iter().find_map(|(own, quantity)| (own == op).then_some(quantity))
 }

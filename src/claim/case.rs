@@ -1,5 +1,8 @@
 //! Cases: exact values by name, and their JSON form. What a name has to be is up to a claim.
 
+use std::ops::Index;
+use std::sync::OnceLock;
+
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
@@ -14,9 +17,23 @@ const MAX_NESTING: usize = 4;
 
 /// Exact values, by name: variables, integers, tables of functions, the parts of F, and `ell`, `mu` and `d`.
 ///
-/// It serialises with every number as an exact string.
+/// It serialises with every number as an exact string. Indexing gives a name's numbers as the nearest floats, as in
+/// `case["x"]` or `case["eta"][0]`, and panics if the name has no value.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Case(IndexMap<String, Datum>);
+pub struct Case(IndexMap<String, Binding>);
+
+#[derive(Clone, Debug)]
+struct Binding {
+    datum: Datum,
+    /// Filled in when the case is first indexed.
+    floats: OnceLock<Vec<f64>>,
+}
+
+impl PartialEq for Binding {
+    fn eq(&self, other: &Self) -> bool {
+        self.datum == other.datum
+    }
+}
 
 /// A number or nested lists of numbers.
 #[derive(Clone, Debug, PartialEq)]
@@ -107,20 +124,29 @@ impl Case {
 
     /// The entries, in the order in which they were first bound.
     pub(crate) fn entries(&self) -> impl ExactSizeIterator<Item = (&str, &Datum)> {
-        self.0.iter().map(|(name, datum)| (name.as_str(), datum))
+        self.0.iter().map(|(name, binding)| (name.as_str(), &binding.datum))
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Datum> {
-        self.0.get(name)
+        self.0.get(name).map(|binding| &binding.datum)
     }
 
     /// Blanks in the name do not count, so that `a(1, 2)` is `a(1,2)`.
     pub(crate) fn insert(&mut self, name: &str, datum: Datum) {
-        self.0.insert(name.split_whitespace().collect(), datum);
+        self.0.insert(name.split_whitespace().collect(), Binding { datum, floats: OnceLock::new() });
     }
 
     pub(crate) fn remove(&mut self, name: &str) -> Option<Datum> {
-        self.0.shift_remove(name)
+        self.0.shift_remove(name).map(|binding| binding.datum)
+    }
+}
+
+impl Index<&str> for Case {
+    type Output = [f64];
+
+    fn index(&self, name: &str) -> &[f64] {
+        let binding = self.0.get(name).unwrap_or_else(|| panic!("the case has no value for `{name}`"));
+        binding.floats.get_or_init(|| binding.datum.flatten(&Constant::nearest))
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use mirrorcheck::audit::{Dtype, Family, Grade, Verdict};
+use mirrorcheck::audit::{AuditVerdict, Dtype, Family, Grade};
 use mirrorcheck::task::audit::{AuditRequest, Kernel, audit};
 
 use super::cases::CaseArgs;
@@ -107,8 +107,8 @@ pub fn execute(args: &Args, common: &Common, out: &mut dyn Write) -> Result<Stat
 
     writeln!(out, "{}", if common.json { serde_json::to_string(&audited)? } else { audited.to_string() })?;
     Ok(match audited.report.verdict() {
-        Verdict::Passed => Status::AsExpected,
-        Verdict::Failed => Status::Failed,
-        Verdict::Inconclusive => Status::Inconclusive,
+        AuditVerdict::Passed => Status::AsExpected,
+        AuditVerdict::Failed => Status::Failed,
+        AuditVerdict::Inconclusive => Status::Inconclusive,
     })
 }

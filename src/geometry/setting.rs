@@ -112,7 +112,12 @@ impl Setting {
 
     /// The mirror step: the minimiser over y in X of η⟨g, y⟩ + η·r(y) + D(y, x).
     pub fn step<R: Number>(&self, x: &[R], g: &[R], eta: &R) -> Vec<R> {
-        R::definition(self.geometry()).step(x, g, eta)
+        // A point that feels no pull stays exactly where it is, which a round trip through ∇ω would blur.
+        let stays = g.iter().all(|g| (g.clone() * eta).is_zero())
+            && self.regulariser().is_none()
+            && vector::difference(&self.domain().settle(x), x).iter().all(R::is_zero)
+            && !self.step_is_undefined(x, g, eta);
+        if stays { x.to_vec() } else { R::definition(self.geometry()).step(x, g, eta) }
     }
 
     /// Whether the [`step`](Self::step) certainly does not exist, and so neither do the measures at ρ = 1/η.
@@ -135,7 +140,7 @@ impl Setting {
     /// ρ²[D(x⁺, x) + D(x, x⁺)] with x⁺ = step(x, g, 1/ρ).
     pub fn gradient_mapping<R: Number>(&self, x: &[R], g: &[R], rho: &R) -> R {
         let (definition, eta) = (R::definition(self.geometry()), rho.recip());
-        let next = definition.step(x, g, &eta);
+        let next = self.step(x, g, &eta);
         (definition.divergence(&next, x) + definition.divergence_from_step(x, g, &eta, &next)) * rho.square()
     }
 }

@@ -16,8 +16,10 @@ mod sample;
 mod scope;
 mod scout;
 mod shrink;
+pub(crate) mod simpler;
 mod simplest;
 mod slack;
+pub(crate) mod sorts;
 mod terms;
 
 use std::num::NonZeroUsize;

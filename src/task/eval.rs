@@ -15,7 +15,7 @@
 use rayon::prelude::*;
 
 use super::cases::{Cases, CasesError};
-use crate::audit::{Evaluation, Subject};
+use crate::audit::{Evaluated, Subject};
 use crate::claim::{self, Case, Doubt};
 use crate::geometry::{self, Reading, Selection};
 
@@ -34,7 +34,7 @@ pub struct EvalRequest {
     pub dim: Option<usize>,
     /// The values of the variables.
     pub cases: Cases,
-    /// The significant digits of the exact value, from 1 to [`Evaluation::MAX_DIGITS`].
+    /// The significant digits of the exact value, from 1 to [`Evaluated::MAX_DIGITS`].
     pub digits: usize,
 }
 
@@ -65,7 +65,7 @@ pub enum EvalError {
     Claim(#[from] claim::Error),
     #[error(transparent)]
     Cases(#[from] CasesError),
-    #[error("--digits is {0}, but must be from 1 to {max}", max = Evaluation::MAX_DIGITS)]
+    #[error("--digits is {0}, but must be from 1 to {max}", max = Evaluated::MAX_DIGITS)]
     Digits(usize),
     #[error("`{0}` is undefined at these values")]
     Undefined(String),
@@ -74,7 +74,7 @@ pub enum EvalError {
 /// Hands `each` the evaluation of every case, in order. An error of its own ends the work and is returned.
 pub fn eval<E: From<EvalError>>(
     request: &EvalRequest,
-    mut each: impl FnMut(Evaluation) -> Result<(), E>,
+    mut each: impl FnMut(Evaluated) -> Result<(), E>,
 ) -> Result<(), E> {
     let (evaluate, shared) = prepare(request)?;
     let Some(lines) = request.cases.lines().map_err(EvalError::from)? else {
@@ -92,8 +92,8 @@ pub fn eval<E: From<EvalError>>(
 /// The evaluation of one case, and the values that all cases share.
 fn prepare(
     request: &EvalRequest,
-) -> Result<(impl Fn(&Case) -> Result<Evaluation, EvalError> + Sync, Case), EvalError> {
-    if !(1..=Evaluation::MAX_DIGITS).contains(&request.digits) {
+) -> Result<(impl Fn(&Case) -> Result<Evaluated, EvalError> + Sync, Case), EvalError> {
+    if !(1..=Evaluated::MAX_DIGITS).contains(&request.digits) {
         return Err(EvalError::Digits(request.digits));
     }
     let setting = request.selection.natural(Reading::Nearest)?;
@@ -102,7 +102,7 @@ fn prepare(
         shared.set_f64("d", dim as f64)?;
     }
     let evaluate = move |case: &Case| {
-        let evaluation = Evaluation::new(&subject, &setting, case, request.digits)?;
+        let evaluation = Evaluated::new(&subject, &setting, case, request.digits)?;
         if evaluation.exact == Err(Doubt::Undefined) {
             return Err(EvalError::Undefined(request.expression.clone()));
         }

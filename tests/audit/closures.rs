@@ -1,6 +1,6 @@
 //! The Rust interface, on kernels whose errors are known.
 
-use mirrorcheck::audit::{Audit, Case, Dtype, Family, Fault, Report, Source, Value, Verdict};
+use mirrorcheck::audit::{Audit, AuditReport, AuditVerdict, Case, Defect, Dtype, Family, Source, Value};
 use mirrorcheck::geometry::Quantity;
 use rug::Float;
 
@@ -24,7 +24,7 @@ fn kl_audit() -> Audit {
     Audit::new(&setting("entropy", "orthant")).cases(200).dims([1, 2, 5]).terse()
 }
 
-fn faults(report: &Report) -> Vec<Fault> {
+fn faults(report: &AuditReport) -> Vec<Defect> {
     report.failures.iter().filter_map(|failure| failure.fault).collect()
 }
 
@@ -44,7 +44,7 @@ fn a_correctly_rounded_kernel_is_within_half_an_ulp() {
 fn a_slight_bias_fails_and_shrinks_to_one_dimension() {
     let report = kl_audit().divergence(|x: &[f64], y: &[f64]| right_kl(x, y) * (1.0 + 4e-15));
     let worst = report.worst().unwrap();
-    assert_eq!((worst.fault, worst.case.dim()), (Some(Fault::Inaccurate), Some(1)));
+    assert_eq!((worst.fault, worst.case["x"].len()), (Some(Defect::Inaccurate), 1));
     assert!((17.0..38.0).contains(&worst.ulps) && worst.sensitivity.is_some(), "{report}");
 }
 
@@ -62,7 +62,7 @@ fn the_textbook_formula_fails_where_it_cancels_and_goes_negative() {
             .unwrap()
     };
     assert!(median(Family::Ordinary) < 8.0 && median(Family::Close) > 1e6, "{report}");
-    assert!([Fault::NaN, Fault::WrongSign].iter().all(|fault| faults(&report).contains(fault)), "{report}");
+    assert!([Defect::NaN, Defect::WrongSign].iter().all(|fault| faults(&report).contains(fault)), "{report}");
 }
 
 #[test]
@@ -72,17 +72,17 @@ fn a_broken_promise_fails_however_small_the_error() {
         faults(&kl_audit().max_ulp(1e30).divergence(kernel))
     };
     assert_eq!(with_zero_as(-0.0), []);
-    assert_eq!(with_zero_as(5e-324), [Fault::NotZero]);
-    assert_eq!(with_zero_as(-5e-324), [Fault::WrongSign]);
-    assert_eq!(with_zero_as(f64::INFINITY), [Fault::Overflow]);
-    assert_eq!(with_zero_as(f64::NAN), [Fault::NaN]);
+    assert_eq!(with_zero_as(5e-324), [Defect::NotZero]);
+    assert_eq!(with_zero_as(-5e-324), [Defect::WrongSign]);
+    assert_eq!(with_zero_as(f64::INFINITY), [Defect::Overflow]);
+    assert_eq!(with_zero_as(f64::NAN), [Defect::NaN]);
 }
 
 #[test]
 fn an_infinite_divergence_needs_an_infinite_answer() {
     let audit = kl_audit().given([pair(&[1.0], &[0.0])]);
     audit.divergence(right_kl).assert_passed();
-    assert_eq!(faults(&audit.divergence(|_: &[f64], _: &[f64]| f64::MAX)), [Fault::Inaccurate]);
+    assert_eq!(faults(&audit.divergence(|_: &[f64], _: &[f64]| f64::MAX)), [Defect::Inaccurate]);
 }
 
 #[test]
@@ -91,14 +91,14 @@ fn a_step_must_stay_in_the_domain() {
     audit.step(right_step).assert_passed();
     let over =
         |x: &[f64], g: &[f64], eta| right_step(x, g, eta).into_iter().map(f64::next_up).collect::<Vec<_>>();
-    assert_eq!(faults(&audit.step(over)), [Fault::OutsideDomain]);
-    assert_eq!(faults(&audit.step(|_: &[f64], _: &[f64], _| vec![0.0; 40])), [Fault::WrongShape]);
+    assert_eq!(faults(&audit.step(over)), [Defect::OutsideDomain]);
+    assert_eq!(faults(&audit.step(|_: &[f64], _: &[f64], _| vec![0.0; 40])), [Defect::WrongShape]);
 
     let audit =
         Audit::new(&setting("entropy", "simplex")).cases(8).families([Family::Ordinary]).max_ulp(1e300);
     let unnormalised =
         |x: &[f64], g: &[f64], eta: f64| Vec::from_iter(x.iter().zip(g).map(|(x, g)| x * (-eta * g).exp()));
-    assert_eq!(faults(&audit.terse().step(unnormalised)), [Fault::OutsideDomain]);
+    assert_eq!(faults(&audit.terse().step(unnormalised)), [Defect::OutsideDomain]);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn only_the_entropic_step_is_graded_in_each_component() {
         let audit = Audit::new(&setting(geometry, "simplex")).given([case.clone()]);
         audit.step(|_: &[f64], _: &[f64], _| vec![0.0, 1.0]).verdict()
     };
-    assert_eq!([verdict("euclidean"), verdict("entropy")], [Verdict::Passed, Verdict::Failed]);
+    assert_eq!([verdict("euclidean"), verdict("entropy")], [AuditVerdict::Passed, AuditVerdict::Failed]);
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn the_budget_is_met_exactly_or_not_at_all() {
     let audit = Audit::new(&setting("euclidean", "free")).given([pair(&[2.0], &[0.0])]);
     let verdict =
         |ulps: f64| audit.divergence(|_: &[f64], _: &[f64]| 2.0 + 2.0 * ulps * f64::EPSILON).verdict();
-    assert_eq!([verdict(8.0), verdict(9.0)], [Verdict::Passed, Verdict::Failed]);
+    assert_eq!([verdict(8.0), verdict(9.0)], [AuditVerdict::Passed, AuditVerdict::Failed]);
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn the_measures_have_their_own_budget() {
     let squares =
         |bias: f64| move |_: &[f64], g: &[f64], _| g.iter().map(|g| g * g).sum::<f64>() * (1.0 + bias);
     audit.envelope(squares(5e-15)).assert_passed();
-    assert_eq!(audit.gradient_mapping(squares(2e-14)).verdict(), Verdict::Failed);
+    assert_eq!(audit.gradient_mapping(squares(2e-14)).verdict(), AuditVerdict::Failed);
 }
 
 #[test]
@@ -145,12 +145,12 @@ fn what_was_not_graded_is_counted_apart_and_proves_nothing() {
     let declined = kl_audit().divergence(|_: &[f64], _: &[f64]| None);
     assert_eq!(
         (declined.verdict(), declined.cases(), declined.worst_ulps()),
-        (Verdict::Inconclusive, 0, None)
+        (AuditVerdict::Inconclusive, 0, None)
     );
     assert!(declined.ungraded().declined > 0);
 
     let undefined = kl_audit().given([pair(&[-1.0], &[1.0])]).divergence(|_: &[f64], _: &[f64]| 0.0);
-    assert_eq!((undefined.verdict(), undefined.ungraded().undefined), (Verdict::Inconclusive, 1));
+    assert_eq!((undefined.verdict(), undefined.ungraded().undefined), (AuditVerdict::Inconclusive, 1));
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn the_worst_of_several_implementations_counts() {
         let right = right_kl(&case["x"], &case["y"]);
         [right, f64::NAN, right].map(Value::Scalar)
     });
-    assert_eq!(faults(&report), [Fault::NaN]);
+    assert_eq!(faults(&report), [Defect::NaN]);
 }
 
 #[test]

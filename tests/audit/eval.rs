@@ -39,7 +39,9 @@ fn a_zero_that_cannot_be_proved_says_how_small_it_is() {
 fn an_exact_zero_stays_exact() {
     for geometry in ["pnorm:1.5", "pnorm:1.1", "polynomial:3", "polynomial:2.5", "entropy", "burg"] {
         let point = format!("--geometry {geometry} --set x=[0.25,0.75] --set y=[0.25,0.75]");
-        assert_eq!(eval(&format!("'sqrt(D(x,y))' {point}"))["exact"], "0", "{geometry}");
+        for zero in ["D(x,y)", "omega(x) - omega(y)", "norm(x) - norm(y)", "bfbe(x,2)", "bgm(x,2)"] {
+            assert_eq!(eval(&format!("'sqrt({zero})' {point}"))["exact"], "0", "{zero} in {geometry}");
+        }
     }
     assert_eq!(eval("'sqrt(D(x,y))' --geometry pnorm:1.5 --set x=[1,2] --set y=[1,2]")["exact"], "0");
 }
@@ -66,6 +68,15 @@ fn a_step_starts_from_the_moved_point_and_a_divergence_from_the_numbers() {
     // The two floats sum to 1 + 2⁻⁵⁵.
     assert_eq!(eval(&format!("'step(x,g,eta)[0]' {point} --digits 20"))["exact"], "0.10000000000000000278");
     assert_eq!(eval(&format!("'D(x,y)' {point} --digits 4"))["exact"], "6.848e-33");
+}
+
+#[test]
+fn a_step_from_outside_the_domain_is_the_same_on_both_paths() {
+    let result = eval("'step(g,0*g,1)' --domain simplex --set g=[3,1,2.5] --digits 2");
+    assert_eq!(
+        [&result["fast"], &result["exact"]],
+        [&json!([0.75, 0.0, 0.25]), &json!(["0.75", "0", "0.25"])]
+    );
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! Accurate, stable or faulty: ordinary library code must earn the second, and a slight fault must not.
 
 use half::{bf16, f16};
-use mirrorcheck::audit::{Audit, Case, Dtype, Family, Fault, Float, Grade, Report, Subject, Value, Verdict};
+use mirrorcheck::audit::{
+    Audit, AuditReport, AuditVerdict, Case, Defect, Dtype, Family, Float, Grade, Subject, Value,
+};
 
 use crate::setting;
 
@@ -11,7 +13,7 @@ fn stable() -> Audit {
     Audit::new(&setting("euclidean", "free")).accept(Grade::Stable).cases(240).dims([1, 2, 3, 9]).terse()
 }
 
-fn audited(audit: &Audit, expression: &str, dtype: Dtype, kernel: impl Fn(&Case) -> Value) -> Report {
+fn audited(audit: &Audit, expression: &str, dtype: Dtype, kernel: impl Fn(&Case) -> Value) -> AuditReport {
     audit.run(Subject::parse(expression).unwrap(), dtype, |case| Some(kernel(case)))
 }
 
@@ -54,9 +56,12 @@ fn a_stable_kernel_passes_only_if_that_is_accepted() {
             audited(&stable().accept(accept), SOFTMAX, Dtype::F64, |case| softmax::<f64>(&case["g"], 0.0));
         (report.grade(), report.verdict())
     });
-    assert_eq!(verdicts, [Verdict::Failed, Verdict::Passed].map(|verdict| (Some(Grade::Stable), verdict)));
+    assert_eq!(
+        verdicts,
+        [AuditVerdict::Failed, AuditVerdict::Passed].map(|verdict| (Some(Grade::Stable), verdict))
+    );
     let nan = audited(&stable().accept(Grade::Faulty), "t", Dtype::F64, |_| Value::Scalar(f64::NAN));
-    assert_eq!(nan.verdict(), Verdict::Failed);
+    assert_eq!(nan.verdict(), AuditVerdict::Failed);
 }
 
 #[test]
@@ -82,8 +87,8 @@ fn underflow_is_allowed_but_overflow_is_not() {
     };
     assert_eq!(grade("exp(g[0])", -720.0, 0.0), (Grade::Stable, None));
     assert_eq!(grade("1e300*g[0]", 1e-310, 0.0), (Grade::Stable, None));
-    assert_eq!(grade("exp(g[0])", -700.0, 0.0), (Grade::Faulty, Some(Fault::Inaccurate)));
-    assert_eq!(grade("log(exp(g[0]))", 1e308, f64::INFINITY), (Grade::Faulty, Some(Fault::Overflow)));
+    assert_eq!(grade("exp(g[0])", -700.0, 0.0), (Grade::Faulty, Some(Defect::Inaccurate)));
+    assert_eq!(grade("log(exp(g[0]))", 1e308, f64::INFINITY), (Grade::Faulty, Some(Defect::Overflow)));
     assert_eq!(grade("g[0]", f64::MAX, f64::INFINITY), (Grade::Stable, None));
 }
 
@@ -121,7 +126,7 @@ fn faults_that_only_extreme_inputs_show_are_found() {
         let audit = stable().families([Family::Huge]).cases(80);
         audited(&audit, "log(sum(exp(g)))", Dtype::F64, |case| Value::Scalar(kernel(&case["g"]))).verdict()
     };
-    assert_eq!((verdict(right), planted.map(verdict)), (Verdict::Passed, [Verdict::Failed; 5]));
+    assert_eq!((verdict(right), planted.map(verdict)), (AuditVerdict::Passed, [AuditVerdict::Failed; 5]));
 }
 
 #[test]
@@ -130,16 +135,16 @@ fn one_ungraded_case_keeps_its_family_and_the_audit_from_passing() {
     let report = audit.run(Subject::parse("t").unwrap(), Dtype::F64, |case| {
         Some(case["t"][0]).filter(|&t| t < 1e3).map(Value::Scalar)
     });
-    let verdicts: Vec<Verdict> = report.groups.iter().map(|group| group.verdict()).collect();
-    assert_eq!(verdicts, [Verdict::Passed, Verdict::Inconclusive]);
-    assert_eq!((report.verdict(), report.grade()), (Verdict::Inconclusive, None));
+    let verdicts: Vec<AuditVerdict> = report.groups.iter().map(|group| group.verdict()).collect();
+    assert_eq!(verdicts, [AuditVerdict::Passed, AuditVerdict::Inconclusive]);
+    assert_eq!((report.verdict(), report.grade()), (AuditVerdict::Inconclusive, None));
 
     let tower = audited(&audit, "log(log(exp(exp(t))))", Dtype::F64, |case| Value::Scalar(case["t"][0]));
-    assert!(tower.verdict() == Verdict::Inconclusive && tower.ungraded().unresolved > 0, "{tower}");
+    assert!(tower.verdict() == AuditVerdict::Inconclusive && tower.ungraded().unresolved > 0, "{tower}");
 }
 
 #[test]
 fn a_kernel_owes_nothing_where_the_expression_is_undefined() {
     let report = audited(&stable(), "sqrt(g[0])", Dtype::F64, |case| Value::Scalar(case["g"][0].sqrt()));
-    assert!(report.verdict() == Verdict::Passed && report.ungraded().undefined > 0, "{report}");
+    assert!(report.verdict() == AuditVerdict::Passed && report.ungraded().undefined > 0, "{report}");
 }

@@ -1,6 +1,6 @@
 //! The public `proptest` strategies.
 
-use mirrorcheck::audit::{Case, Dtype, Family, Inputs};
+use mirrorcheck::audit::{Case, Dtype, Family, Inputs, Subject};
 use mirrorcheck::geometry::{Quantity, Reading, Selection};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
@@ -67,6 +67,24 @@ fn each_family_reaches_what_it_aims_at() {
     for (family, is_aim) in aims {
         let only = inputs.clone().families([family]);
         assert!(found(&only, |case| is_aim(case["x"][0], case["y"][0])).is_some(), "{family}");
+    }
+}
+
+/// Whatever they are called, the gradient cancels the pull of the point at the step size in use.
+#[test]
+fn the_operands_of_a_step_or_a_measure_are_drawn_to_fit_each_other() {
+    for (expression, gradient, power) in
+        [("s + step(y,h,rho) + g", "h", 1), ("s*bfbe(y,eta) + dot(g,x)", "b", -1)]
+    {
+        let subject = Subject::parse(expression).unwrap();
+        let inputs = Inputs::new(&setting("euclidean", "free"), subject, Dtype::F64).dims([1]);
+        let lands_on_zero = |case: &Case| {
+            let eta = case[if power == 1 { "rho" } else { "eta" }][0].powi(power);
+            !(0.2..5.0).contains(&eta)
+                && eta.fract() != 0.0
+                && (eta * case[gradient][0] / case["y"][0] - 1.0).abs() < 1e-14
+        };
+        assert!(found(&inputs.families([Family::Kinks]), lands_on_zero).is_some(), "{expression}");
     }
 }
 

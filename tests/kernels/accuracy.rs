@@ -1,6 +1,6 @@
 //! Each kernel against its textbook definition, through the public audit interface.
 
-use mirrorcheck::audit::{Audit, Dtype, Family, Inputs, Report, Value, format_ulps};
+use mirrorcheck::audit::{Audit, AuditReport, Dtype, Family, Inputs, Value, format_ulps};
 use mirrorcheck::geometry::{Kernels, Measure, Quantity, Setting};
 
 use crate::{Operands, from_environment, name, on_every_level, operands, samples, seed, settings};
@@ -89,7 +89,7 @@ pub fn meets_its_budget_along_a_run(setting: &Setting, quantity: Quantity) {
 }
 
 /// An error from a kernel counts as NaN, since the audit asks only where the exact value exists.
-pub fn audited(audit: &Audit, setting: &Setting, quantity: Quantity) -> Report {
+pub fn audited(audit: &Audit, setting: &Setting, quantity: Quantity) -> AuditReport {
     let mut levels = on_every_level(setting);
     audit.clone().terse().run(quantity, Dtype::F64, |case| {
         let operands = Operands::new(case);

@@ -6,8 +6,7 @@
 use std::process::Command;
 
 use libtest_mimic::Trial;
-use mirrorcheck::audit::{Audit, Case, Dtype};
-use mirrorcheck::claim;
+use mirrorcheck::audit::{Audit, Case};
 use mirrorcheck::geometry::{Quantity, Reading, Setting};
 use rug::Float;
 use serde_json::Value as Json;
@@ -31,7 +30,7 @@ fn meets_the_contract(entry: &Json) {
     let setting = Setting::parse(flags[1], Some(flags[3]), Some(flags[5])).unwrap();
     let quantity = Quantity::ALL.into_iter().find(|each| expr.starts_with(&format!("{each}("))).unwrap();
 
-    let case = Case::rounded(&claim::Case::from_json(&entry["case"], Reading::Nearest).unwrap(), Dtype::F64);
+    let case = Case::from_json(&entry["case"], Reading::Nearest).unwrap();
     audited(&Audit::new(&setting).given([case]), &setting, quantity).assert_passed();
 
     let bindings =

@@ -30,7 +30,7 @@ pub struct Operands {
 
 impl Operands {
     pub fn new(case: &Case) -> Self {
-        let first = |names: &[&str]| names.iter().find_map(|name| case.get(name)).map(Value::entries);
+        let first = |names: &[&str]| names.iter().find(|name| case.binds(name)).map(|&name| &case[name]);
         let other = first(&["y", "g", "b"]).unwrap();
         let scalar = first(&["eta", "rho"]).map_or(1.0, |entries| entries[0]);
         Self { x: case["x"].to_vec().into(), other: other.to_vec().into(), scalar }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use super::AuditError;
 use super::process::Process;
-use crate::audit::{Case, Value, json};
+use crate::audit::{Case, Value, case_line};
 
 /// How long a command that has given every answer may take to exit.
 const GRACE: Duration = Duration::from_secs(2);
@@ -20,8 +20,8 @@ const GRACE: Duration = Duration::from_secs(2);
 /// The longest wait between two checkpoints.
 const POLL: Duration = Duration::from_millis(2);
 
-/// A line of output may take this many bytes, and this many more for each dimension.
-const LINE_LIMIT: (u64, u64) = (1 << 20, 1 << 10);
+/// A line of output may take this many bytes, and this many more for each byte of the longest case.
+const LINE_LIMIT: (u64, u64) = (1 << 20, 1 << 8);
 
 /// How a command broke the protocol.
 #[derive(Debug, thiserror::Error)]
@@ -33,13 +33,13 @@ pub enum CommandError {
     #[error("cannot read the command's output: {0}")]
     Read(#[from] io::Error),
     #[error("the command crashed ({status}) after {progress}")]
-    Crashed { status: ExitStatus, progress: Batch },
+    Crashed { status: ExitStatus, progress: Shortfall },
     #[error("the command printed too few lines: it stopped after {0}")]
-    TooFew(Batch),
+    TooFew(Shortfall),
     #[error("the command printed too many lines: more than one for each of {0} cases")]
     TooMany(usize),
     #[error("the command hangs: it timed out, silent for {seconds} s (see --timeout), after {progress}")]
-    Hung { seconds: f64, progress: Batch },
+    Hung { seconds: f64, progress: Shortfall },
     #[error(
         "line {number} of the command's output is not a JSON number, a list of numbers or null: {line:?}\n\
          Print anything else to standard error."
@@ -49,13 +49,13 @@ pub enum CommandError {
 
 /// How far a batch got.
 #[derive(Debug)]
-pub struct Batch {
+pub struct Shortfall {
     answered: usize,
     asked: usize,
     next: Option<String>,
 }
 
-impl std::fmt::Display for Batch {
+impl std::fmt::Display for Shortfall {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "answering {} of {} cases", self.answered, self.asked)?;
         self.next.iter().try_for_each(|case| write!(formatter, "; the first without an answer is\n  {case}"))
@@ -87,13 +87,13 @@ impl Command<'_> {
             let program = self.words.first().map(|word| word.display().to_string()).unwrap_or_default();
             broken::<E>(CommandError::Start { program, source })
         })?;
-        let lines: Vec<String> = cases.iter().map(|case| json::text(case) + "\n").collect();
-        let dim = cases.iter().filter_map(Case::dim).max().unwrap_or(0) as u64;
+        let lines: Vec<String> = cases.iter().map(|case| case_line(case) + "\n").collect();
+        let longest = lines.iter().map(String::len).max().unwrap_or(0) as u64;
         // Both threads end when their pipe closes, at the latest when `process` is dropped.
         let (sender, events) = mpsc::sync_channel(1024);
         let feeder = sender.clone();
         thread::spawn(move || feed(input, &lines, &feeder));
-        thread::spawn(move || listen(output, LINE_LIMIT.0 + LINE_LIMIT.1 * dim, &sender));
+        thread::spawn(move || listen(output, LINE_LIMIT.0 + LINE_LIMIT.1 * longest, &sender));
 
         let (answers, is_closed) = self.collect(&events, cases.len(), checkpoint)?;
         let closed_at = Instant::now();
@@ -104,8 +104,8 @@ impl Command<'_> {
             }
             checkpoint()?;
         };
-        let next = cases.get(answers.len()).map(|case| shortened(&json::text(case), 4000));
-        let progress = Batch { answered: answers.len(), asked: cases.len(), next };
+        let next = cases.get(answers.len()).map(|case| shortened(&case_line(case), 4000));
+        let progress = Shortfall { answered: answers.len(), asked: cases.len(), next };
         Err(broken(match status {
             Some(status) if !status.success() => CommandError::Crashed { status, progress },
             _ if answers.len() == cases.len() => return Ok(answers),

@@ -28,7 +28,7 @@ pub use command::CommandError;
 
 use super::cases::{CaseList, Cases, CasesError};
 use super::output::{Destination, OutputError, Outputs};
-use crate::audit::{Audit, Case, Dtype, Family, Grade, Report, Subject, Value, json};
+use crate::audit::{Audit, AuditReport, Case, Dtype, Family, Grade, Subject, Value, json};
 use crate::claim;
 use crate::geometry::{self, Reading, Selection, Setting};
 use command::Command;
@@ -134,7 +134,7 @@ pub enum AuditError {
 pub struct Audited {
     /// What was found.
     #[serde(flatten)]
-    pub report: Report,
+    pub report: AuditReport,
     /// The expression.
     pub expression: String,
     /// The setting, as flags.
@@ -216,12 +216,10 @@ fn plan(request: &AuditRequest) -> Result<(Setting, Subject, Audit), AuditError>
     }
     let dtype = request.dtype;
     if let Some(lines) = request.cases.lines()? {
-        let read = |exact: &claim::Case| {
-            let case = Case::rounded(exact, dtype);
-            subject
-                .check(&setting, &case)
-                .map(|()| case)
-                .map_err(|cause| AuditError::Rounded { dtype, cause })
+        let read = |exact: &Case| {
+            let case =
+                subject.rounded(exact, dtype).and_then(|case| subject.check(&setting, &case).map(|()| case));
+            case.map_err(|cause| AuditError::Rounded { dtype, cause })
         };
         audit = audit
             .given(lines.iter().map(|line| line.with_case(&shared, read)).collect::<Result<Vec<_>, _>>()?);
@@ -252,8 +250,9 @@ impl AuditRequest {
 
 fn replay(expression: &str, setting: &Setting, case: &Case) -> Option<String> {
     let quoted = |word: &str| shlex::try_quote(word).map(String::from).ok();
-    let assignment =
-        |(name, value)| Some(format!(" --set {}", quoted(&format!("{name}={}", json::text(&value)))?));
+    let assignment = |(name, value)| {
+        Some(format!(" --set {}", quoted(&format!("{name}={}", json::text(&json::Floats(value))))?))
+    };
     let assignments: Option<String> = case.entries().map(assignment).collect();
     Some(format!("mirrorcheck eval {} {setting}{}", quoted(expression)?, assignments?))
 }

@@ -1,7 +1,7 @@
 //! The page that `audit --report` writes.
 
 use super::Audited;
-use crate::audit::{Finding, Group, Report, Verdict, format_ulps};
+use crate::audit::{AuditReport, AuditVerdict, GradedCase, Group, format_ulps};
 use crate::task::report::{Axis, Block, Cell, Chart, Page, Section, Series, Stroke, Table, Tone};
 
 /// Errors are drawn between these: the least is as good as none, and at the most no digit of an `f64` is right.
@@ -27,7 +27,7 @@ impl Audited {
             sections.push(Section::new("All errors", [Block::Charts(vec![distribution(report)])]));
         }
         if !report.failures.is_empty() {
-            let example = |failure: &Finding| Block::Code(failure.to_string());
+            let example = |failure: &GradedCase| Block::Code(failure.to_string());
             sections.push(Section::new("An example of each fault", report.failures.iter().map(example)));
         }
         sections.extend(
@@ -52,11 +52,11 @@ impl Audited {
     }
 }
 
-fn tone(verdict: Verdict) -> Tone {
+fn tone(verdict: AuditVerdict) -> Tone {
     match verdict {
-        Verdict::Passed => Tone::Good,
-        Verdict::Failed => Tone::Bad,
-        Verdict::Inconclusive => Tone::Doubtful,
+        AuditVerdict::Passed => Tone::Good,
+        AuditVerdict::Failed => Tone::Bad,
+        AuditVerdict::Inconclusive => Tone::Doubtful,
     }
 }
 
@@ -75,7 +75,7 @@ fn row(group: &Group) -> Vec<Cell> {
     ]
 }
 
-fn distribution(report: &Report) -> Chart {
+fn distribution(report: &AuditReport) -> Chart {
     let drawn = |ulps: f64| ulps.clamp(DRAWN_ULPS.0, DRAWN_ULPS.1);
     let mut errors: Vec<f64> =
         report.groups.iter().flat_map(|group| group.errors.iter().copied().map(drawn)).collect();
