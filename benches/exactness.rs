@@ -83,7 +83,9 @@ impl<'a> Inputs<'a> {
             matrix: Vec::new(),
             linear: g.clone(),
             omega_weight: lift(-1.0),
+            centre: None,
             hinge: None,
+            ridges: Vec::new(),
         };
         let run = || match self.work {
             Work::Divergence => setting.divergence(black_box(&x), &y),

@@ -39,10 +39,12 @@ fn objective<R: Number + Enclosure>(setting: &Setting, rng: &mut SmallRng) -> Qu
         matrix: numbers(&symmetric),
         linear: numbers(&draw(rng, DIM)),
         omega_weight: number(scalars[0]),
+        centre: None,
+        ridges: Vec::new(),
         hinge: Some(Hinge {
             weight: number(scalars[1]),
             normal: numbers(&draw(rng, DIM)),
-            offset: number(scalars[2]),
+            kinks: vec![number(scalars[2])],
         }),
     }
 }
@@ -58,7 +60,9 @@ fn scalar_problem(geometry: &str, regulariser: &str, curvature: f64) -> Quadrati
         matrix: numbers(&[curvature]),
         linear: numbers(&[0.0]),
         omega_weight: Exact::zero(),
+        centre: None,
         hinge: None,
+        ridges: Vec::new(),
     }
 }
 
@@ -186,7 +190,13 @@ fn closed_form_curvature_bounds_have_their_known_values() {
             matrix: numbers(&matrix),
             linear: numbers(&[0.0, 0.0]),
             omega_weight: number(-0.5),
-            hinge: Some(Hinge { weight: number(hinge.0), normal: numbers(&hinge.1), offset: number(0.0) }),
+            centre: None,
+            ridges: Vec::new(),
+            hinge: Some(Hinge {
+                weight: number(hinge.0),
+                normal: numbers(&hinge.1),
+                kinks: vec![number(0.0)],
+            }),
         };
         let found = [objective.smoothness(), objective.convexity()].map(|bound| bound.to_f64());
         assert_eq!(found, [ell, mu], "{geometry} {matrix:?} {hinge:?}");
@@ -197,7 +207,7 @@ fn closed_form_curvature_bounds_have_their_known_values() {
 fn the_objective_has_its_known_value_and_gradient() {
     let mut objective = scalar_problem("euclidean", "none", 3.0);
     (objective.linear, objective.omega_weight) = (numbers(&[5.0]), number(7.0));
-    objective.hinge = Some(Hinge { weight: number(3.0), normal: numbers(&[2.0]), offset: number(1.0) });
+    objective.hinge = Some(Hinge { weight: number(3.0), normal: numbers(&[2.0]), kinks: vec![number(1.0)] });
     for (x, expected) in [(3.0, [97.5, 65.0]), (-3.0, [30.0, -25.0])] {
         let x = numbers(&[x]);
         assert_eq!([objective.value(&x).to_f64(), objective.gradient_at(&x)[0].to_f64()], expected);

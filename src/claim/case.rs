@@ -135,10 +135,6 @@ impl Case {
     pub(crate) fn insert(&mut self, name: &str, datum: Datum) {
         self.0.insert(name.split_whitespace().collect(), Binding { datum, floats: OnceLock::new() });
     }
-
-    pub(crate) fn remove(&mut self, name: &str) -> Option<Datum> {
-        self.0.shift_remove(name).map(|binding| binding.datum)
-    }
 }
 
 impl Index<&str> for Case {
@@ -148,6 +144,12 @@ impl Index<&str> for Case {
         let binding = self.0.get(name).unwrap_or_else(|| panic!("the case has no value for `{name}`"));
         binding.floats.get_or_init(|| binding.datum.flatten(&Constant::nearest))
     }
+}
+
+/// The sequence and the indices of a member such as `a(1,2)`. Any other name has no indices.
+pub(crate) fn split_member(name: &str) -> (&str, Vec<i64>) {
+    let (sequence, indices) = name.split_once('(').unwrap_or((name, ""));
+    (sequence, indices.split([',', ')']).filter_map(|index| index.trim().parse().ok()).collect())
 }
 
 impl Serialize for Case {

@@ -56,6 +56,8 @@ pub enum Error {
     Point { name: String, source: geometry::Error },
     #[error("`{name}` cannot be certified for this objective{}", valid.as_ref().map(|value| format!("; {value} can")).unwrap_or_default())]
     Uncertified { name: &'static str, valid: Option<String> },
+    #[error("cancelled")]
+    Cancelled,
     #[error("the claim `{0}` does not apply to the setting or dimension asked for")]
     NotApplicable(String),
 }

@@ -56,6 +56,7 @@ pub(crate) fn check_given(program: &Program, setting: &Setting, case: &Case) -> 
     check_setting(program, setting)?;
     let Some((dim, _)) = dimension(program, case)? else { return Ok(None) };
     check_dim(program, setting, dim)?;
+    check_formula(program, setting, case)?;
     if Part::Table.is_in(program, case) && !setting.geometry().is_half_squared_distance() {
         return Err(Error::Unsuited("a table of F needs --geometry euclidean"));
     }
@@ -166,11 +167,18 @@ fn of_other(program: &Program, case: &Case, name: &str, datum: &Datum) -> Result
     }
     let (shown, expected) = match Part::all().find(|part| part.key(program) == name) {
         Some(Part::Matrix) => (symmetric_size(datum), "a symmetric matrix, as a list of rows"),
-        Some(Part::Linear) => (datum.vector_length(), "a list of numbers"),
+        Some(Part::Linear | Part::Centre) => (datum.vector_length(), "a list of numbers"),
         Some(Part::Hinge) => match datum.items() {
-            [Datum::Number(_), normal, Datum::Number(_)] => (normal.vector_length(), HINGE),
+            [Datum::Number(_), normal, kinks @ ..] if are_kinks(kinks) => (normal.vector_length(), HINGE),
             _ => (None, HINGE),
         },
+        Some(Part::Ridges) => {
+            let ridge = |ridge: &Datum| match ridge.items() {
+                [Datum::Number(_), normal] => normal.vector_length(),
+                _ => None,
+            };
+            (common(datum, ridge), "a list of [w, a], with lists of numbers of one length for a")
+        }
         Some(Part::Dimension) => {
             let whole = datum.number().filter(|d| d.exact().is_integer() && d.is_positive());
             (whole.map(|d| d.nearest() as usize), "a positive integer")
@@ -188,7 +196,38 @@ fn of_other(program: &Program, case: &Case, name: &str, datum: &Datum) -> Result
     shown.map(Some).ok_or_else(|| Error::form(name, expected))
 }
 
-const HINGE: &str = "[w, a, k], with a list of numbers for a";
+const HINGE: &str = "[w, a, k], with a list of numbers for a; further kinks may follow k in rising order";
+
+fn are_kinks(kinks: &[Datum]) -> bool {
+    !kinks.is_empty()
+        && kinks.iter().all(|kink| kink.number().is_some())
+        && kinks.iter().map(Datum::number).is_sorted()
+}
+
+/// Checks that the centre and the ridges of F are defined, and bounded by ω, all over the domain.
+fn check_formula(program: &Program, setting: &Setting, case: &Case) -> Result<(), Error> {
+    let geometry = setting.geometry();
+    let entries = |vector: &Datum| vector.flatten(&Constant::clone);
+    let centre = Part::Centre.of(program, case).filter(|_| geometry.needs_positive_points());
+    if centre.is_some_and(|centre| !entries(centre).iter().all(Constant::is_positive)) {
+        return Err(Error::form(Part::Centre.key(program), "positive in every entry"));
+    }
+    for ridge in Part::Ridges.of(program, case).map_or(&[][..], Datum::items) {
+        let profile = geometry
+            .ridge_profile()
+            .ok_or(Error::Unsuited("`ridges` need --geometry entropy, burg or polynomial:2"))?;
+        let normal = entries(&ridge.items()[1]);
+        let is_positive =
+            normal.iter().any(Constant::is_positive) && !normal.iter().any(Constant::is_negative);
+        if profile.needs_positive_argument() && !is_positive {
+            return Err(Error::form(
+                Part::Ridges.key(program),
+                "made of [w, a] with a >= 0 and not all zero",
+            ));
+        }
+    }
+    Ok(())
+}
 
 fn of_table(name: &str, datum: &Datum, is_operator: bool) -> Result<Option<usize>, Error> {
     let row = |row: &Datum| match (row.items(), is_operator) {

@@ -7,7 +7,7 @@ use super::{Case, Datum, Error, Part};
 use crate::geometry::{Domain, Number, Setting};
 use crate::language::{Op, Program, Sort};
 use crate::number::{Constant, Enclosure, Exact, vector};
-use crate::problem::{Hinge, Quadratic};
+use crate::problem::{Hinge, Quadratic, Ridge};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Inputs<R> {
@@ -55,8 +55,12 @@ impl<R: Scalar + Enclosure> Inputs<R> {
             hinge: numbers(Part::Hinge).map(|parts| Hinge {
                 weight: parts[0].clone(),
                 normal: parts[1..=dim].to_vec(),
-                offset: parts[dim + 1].clone(),
+                kinks: parts[dim + 1..].to_vec(),
             }),
+            centre: numbers(Part::Centre),
+            ridges: (numbers(Part::Ridges).unwrap_or_default().chunks(dim + 1))
+                .map(|parts| Ridge { weight: parts[0].clone(), normal: parts[1..].to_vec() })
+                .collect(),
         };
         let table = Part::Table.of(program, case).map(|rows| Table::read(rows.items(), &convert));
         let functions = (program.functions.iter())
@@ -181,10 +185,8 @@ impl<R> Inputs<R> {
 
     /// Every number of the case outside its tables.
     pub(crate) fn numbers(&self) -> impl Iterator<Item = &R> {
-        let Quadratic { matrix, linear, omega_weight, hinge, .. } = &self.objective;
-        let hinge = hinge.iter().flat_map(|hinge| hinge.normal.iter().chain([&hinge.weight, &hinge.offset]));
-        let lists = self.variables.iter().chain(&self.probabilities).chain([matrix, linear]);
-        lists.flatten().chain(hinge).chain([omega_weight, &self.ell, &self.mu])
+        let lists = self.variables.iter().chain(&self.probabilities);
+        lists.flatten().chain(self.objective.numbers()).chain([&self.ell, &self.mu])
     }
 }
 

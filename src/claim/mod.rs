@@ -13,6 +13,7 @@ pub(crate) mod inputs;
 pub(crate) mod judge;
 mod oracle;
 mod part;
+mod readable;
 pub(crate) mod scalar;
 mod semantics;
 mod spec;
@@ -20,9 +21,9 @@ mod statement;
 mod verdict;
 
 pub use case::Case;
-pub(crate) use case::Datum;
+pub(crate) use case::{Datum, split_member};
 pub use error::Error;
-pub use example::{Example, SettingFlags};
+pub use example::{Doubtful, Example, SettingFlags};
 pub use expression::Expression;
 pub(crate) use file::ClaimFile;
 pub(crate) use horizons::Horizons;
@@ -35,5 +36,5 @@ pub use verdict::{Tally, Verdict};
 
 pub use crate::language::{Bounds, Diagnostic, End, MAX_DIM, Shape, Sort, Variable};
 // Users find these beside the claims. Nothing in this module uses them.
-pub use crate::search::{Report, Search};
+pub use crate::search::{Report, Search, SearchedObjectives};
 pub use crate::task::check::assert_files;

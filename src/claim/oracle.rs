@@ -25,7 +25,12 @@ pub(crate) trait Oracle<R> {
 impl<R: Scalar> Inputs<R> {
     /// Whether the point `x` of the domain minimises Φ, if that is certain.
     pub(super) fn is_minimiser(&self, x: &[R]) -> Option<bool> {
-        let next = self.setting().step(x, &self.oracle().gradient(self, x), &self.unit);
+        let (r, gradient) = (self.setting().regulariser(), self.oracle().gradient(self, x));
+        // A fixed point of r's own prox step is stationary in any geometry, and that step stays rational.
+        let mut next = r.damp(r.shrink(vector::difference(x, &gradient), &self.unit), &self.unit);
+        if are_equal(&next, x) != Some(true) {
+            next = self.setting().step(x, &gradient, &self.unit);
+        }
         are_equal(&next, x).filter(|&is_stationary| !is_stationary || self.oracle().is_global(self, x))
     }
 

@@ -3,13 +3,15 @@
 use super::{Case, Datum};
 use crate::language::Program;
 
-/// A part of F(x) = ½xᵀAx + ⟨b, x⟩ + c·ω(x) + ½w·max(0, ⟨a, x⟩ − k)², a table of F instead, or a built-in value.
+/// A part of the [formula](crate::problem::Quadratic) for F, a table of F instead, or a built-in value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
     Matrix,
     Linear,
     OmegaWeight,
+    Centre,
     Hinge,
+    Ridges,
     Table,
     Ell,
     Mu,
@@ -18,7 +20,8 @@ pub(crate) enum Part {
 
 impl Part {
     /// The terms of a formula. Binding one of them fixes F, with zero for the others.
-    pub(crate) const FORMULA: [Self; 4] = [Self::Matrix, Self::Linear, Self::OmegaWeight, Self::Hinge];
+    pub(crate) const FORMULA: [Self; 6] =
+        [Self::Matrix, Self::Linear, Self::OmegaWeight, Self::Centre, Self::Hinge, Self::Ridges];
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         Self::FORMULA.into_iter().chain([Self::Table, Self::Ell, Self::Mu, Self::Dimension])
@@ -30,7 +33,9 @@ impl Part {
             Self::Matrix => "F.A",
             Self::Linear => "F.b",
             Self::OmegaWeight => "F.c",
+            Self::Centre => "F.centre",
             Self::Hinge => "F.hinge",
+            Self::Ridges => "F.ridges",
             Self::Table => "F.F",
             Self::Ell => "F.ell",
             Self::Mu => "F.mu",

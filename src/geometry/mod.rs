@@ -30,6 +30,7 @@ mod product;
 mod registry;
 mod regulariser;
 mod relative_entropy;
+mod ridge;
 mod setting;
 mod traits;
 mod weighted;
@@ -42,6 +43,7 @@ pub use kernels::Kernels;
 pub use norm::Norm;
 pub use registry::{Reading, Selection};
 pub use regulariser::Regulariser;
+pub use ridge::RidgeProfile;
 pub use setting::Setting;
 pub use traits::{Definition, Geometry, Measure, Number, Space, Tuned};
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::{Domain, Level, Norm, Regulariser};
+use super::{Domain, Level, Norm, Regulariser, RidgeProfile};
 use crate::number::{BigInterval, Elementary, Interval64, NumFraction, vector};
 #[cfg(feature = "exact")]
 use crate::number::{Exact, GmpFraction};
@@ -45,6 +45,11 @@ pub trait Geometry: Definitions + Tuned + Debug + Send + Sync {
     /// Whether ω is differentiable only where every coordinate is positive.
     fn needs_positive_points(&self) -> bool {
         false
+    }
+
+    /// The φ for which the curvature of ω bounds that of every φ(⟨a, x⟩), if there is one.
+    fn ridge_profile(&self) -> Option<RidgeProfile> {
+        None
     }
 
     /// Whether the step only rescales each coordinate, so that its [`Budget`](super::Budget) holds in each.

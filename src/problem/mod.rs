@@ -27,4 +27,4 @@ pub use objective::Certifiable;
 pub use objective::Objective;
 #[cfg(feature = "exact")]
 pub(crate) use objective::remainder;
-pub use quadratic::{Hinge, Quadratic, is_positive_semidefinite};
+pub use quadratic::{Hinge, Quadratic, Ridge, is_positive_semidefinite};

@@ -3,17 +3,17 @@
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
-use super::arena::Arena;
+use super::candidate::Candidate;
 use super::chart::Chart;
-use super::draft::Draft;
-use super::sample::Dice;
+use super::sorts::Dice;
+use super::space::SearchSpace;
 use crate::number::vector;
 use crate::problem::Random;
 
 /// A stretch of a climb that lowers the score by less than this part has stalled.
 const PROGRESS: f64 = 0.005;
 
-/// Lower is better, and any draft that meets the assumptions beats any that does not.
+/// Lower is better, and any candidate that meets the assumptions beats any that does not.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) struct Score {
     pub violation: f64,
@@ -36,19 +36,19 @@ impl Score {
 
 /// What a climb minimises.
 pub(super) trait Landscape {
-    /// The score of `draft`. If that is above `bound`, any score above `bound` will do.
-    fn score(&mut self, draft: &Draft, bound: Score) -> Score;
+    /// The score of `candidate`. If that is above `bound`, any score above `bound` will do.
+    fn score(&mut self, candidate: &Candidate, bound: Score) -> Score;
 
     /// Whether to stop at `best`, because it is low enough or the work is spent.
     fn is_done(&self, best: Score) -> bool;
 }
 
 pub(super) struct Climb<'a, L> {
-    pub arena: &'a Arena<'a>,
+    pub space: &'a SearchSpace<'a>,
     pub widths: RangeInclusive<usize>,
     pub landscape: L,
     pub random: &'a mut Random,
-    pub draft: Draft,
+    pub candidate: Candidate,
     pub score: Score,
 }
 
@@ -71,40 +71,40 @@ impl<L: Landscape> Climb<'_, L> {
         }
     }
 
-    /// Moves to `draft` unless it is worse. A higher dimension is slower, so it must be clearly better, and a
+    /// Moves to `candidate` unless it is worse. A higher dimension is slower, so it must be clearly better, and a
     /// lower one may be worse by rounding.
-    fn offer(&mut self, draft: Draft) {
+    fn offer(&mut self, candidate: Candidate) {
         let Score { violation, value } = self.score;
-        let allowance = match draft.width().cmp(&self.draft.width()) {
+        let allowance = match candidate.width().cmp(&self.candidate.width()) {
             _ if value >= f64::MAX => 0.0,
             Ordering::Less if value > 0.0 => 1e-12 * value + 1e-15,
             Ordering::Greater => -1e-4 * value.abs() - 1e-13,
             _ => 0.0,
         };
         let bound = Score { violation, value: value + allowance };
-        let score = self.landscape.score(&draft, bound);
-        if score < bound || (score == bound && draft.width() <= self.draft.width()) {
-            (self.draft, self.score) = (draft, score);
+        let score = self.landscape.score(&candidate, bound);
+        if score < bound || (score == bound && candidate.width() <= self.candidate.width()) {
+            (self.candidate, self.score) = (candidate, score);
         }
     }
 
     fn jump_about(&mut self) {
-        for _ in 0..16 + 3 * self.draft.genes().min(24) {
+        for _ in 0..16 + 3 * self.candidate.genes().min(24) {
             if self.landscape.is_done(self.score) {
                 return;
             }
-            let mut draft = self.draft.clone();
+            let mut candidate = self.candidate.clone();
             for _ in 0..self.random.pick(&[1, 1, 1, 2, 2, 3]) {
-                draft.jump(self.arena, &self.widths, self.random);
+                candidate.jump(self.space, &self.widths, self.random);
             }
-            self.offer(draft);
+            self.offer(candidate);
         }
     }
 
     /// Steps along each of a set of orthogonal directions, trebling a step that helps and reversing and halving
     /// one that does not. The set then turns towards the ground gained (Rosenbrock, 1960).
     fn descend(&mut self, floor: f64) {
-        let chart = Chart::around(&self.draft, self.random);
+        let chart = Chart::around(&self.candidate, self.random);
         let dim = chart.dim();
         let mut directions: Vec<Vec<f64>> =
             (0..dim).map(|i| (0..dim).map(|j| f64::from(i == j)).collect()).collect();
@@ -118,10 +118,10 @@ impl<L: Landscape> Climb<'_, L> {
                     return;
                 }
                 let next = vector::add_scaled(&position, &steps[i], &directions[i]);
-                let draft = chart.at(&next);
-                let score = self.landscape.score(&draft, self.score);
+                let candidate = chart.at(&next);
+                let score = self.landscape.score(&candidate, self.score);
                 if score < self.score {
-                    (self.draft, self.score, position) = (draft, score, next);
+                    (self.candidate, self.score, position) = (candidate, score, next);
                     gained[i] += steps[i];
                     steps[i] *= 3.0;
                 } else {

@@ -1,252 +1,200 @@
-//! Meets assumptions by construction: a case that misses one is moved onto its boundary.
-//!
-//! Each assumption has knobs, the one-parameter changes of a case that may affect it. During a climb a knob
-//! is set by the secant method; before a case is judged, it is set again in rationals.
+//! The one-parameter changes of a case by which an assumption can be met.
 
-use super::arena::Arena;
-use super::knob::Knob;
-use super::terms::{Term, keeps_magnitude, terms};
-use crate::claim::Case;
-use crate::claim::evaluate::Evaluator;
+use super::feasibility::Solve;
+use super::objective::scale_curvature;
+use super::simpler::simplest;
+use super::space::{Freedom, SearchSpace, slot_of};
 use crate::claim::inputs::Inputs;
-use crate::claim::scalar::Scalar;
-use crate::language::Comparison;
-use crate::language::{NodeId, Op, Program, Relation};
-use crate::number::{Exact, Real};
+use crate::claim::{Bounds, Case, Shape, Sort, Variable};
+use crate::language::{Comparison, NodeId, Op, Program, Relation};
+use crate::number::{Constant, vector};
 
-/// Meeting one assumption may break another, so all are gone through this many times.
-const PASSES: usize = 3;
-
-/// The relative error that rounding may leave in an assumption until the case is made exact.
-const ROUNDING: f64 = 1e-14;
-
-/// One link of an assumption, as `low <= high`, `low < high` or `low == high`.
-pub(super) struct Condition {
-    low: NodeId,
-    comparison: Comparison,
-    high: NodeId,
-    schedule: Vec<NodeId>,
-    terms: Vec<Term>,
-    /// The entry that it reads by index, if any.
-    entry: Option<usize>,
-    knobs: Vec<Knob>,
+/// A change that leaves a case as it is at the value 1. The numbers are slots of variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Repair {
+    /// Holds one side of the condition to the other: a variable, or with no slot a gradient, by way of b. It has
+    /// no parameter.
+    Clamp {
+        slot: Option<usize>,
+        is_low: bool,
+        is_equal: bool,
+    },
+    Scale(usize),
+    /// Scales the distance from another variable.
+    Towards(usize, usize),
+    /// Scales the distance from the mean entry.
+    Flatten(usize),
+    /// Shifts one entry.
+    Entry(usize),
+    /// Moves a vector to a nearby one of simple rational length. It has no parameter.
+    Sphere(usize),
+    /// The same for two scalars.
+    Circle(usize, usize),
+    /// Scales F, and with it an ℓ or μ that is not given.
+    Objective,
+    RaiseEll,
+    LowerMu,
 }
 
-impl Condition {
-    pub(super) fn all(program: &Program, given: &Case) -> Vec<Self> {
-        let condition = |relation: &Relation| {
-            let schedule = &program.schedule(&[relation.left, relation.right]);
-            let (low, high) = relation.low_and_high();
-            let index = |&id: &NodeId| if let Op::Index(index) = program[id].op { Some(index) } else { None };
-            Self {
-                low,
-                comparison: match relation.comparison {
-                    Comparison::AtLeast => Comparison::AtMost,
-                    Comparison::Greater => Comparison::Less,
-                    other => other,
-                },
-                high,
-                schedule: schedule.clone(),
-                terms: terms(program, relation, keeps_magnitude),
-                entry: schedule.iter().rev().find_map(index),
-                knobs: Knob::all(program, relation, schedule, given),
-            }
-        };
-        program.assumptions.iter().map(condition).collect()
-    }
-}
-
-/// A condition where it is furthest from being met.
-pub(super) struct Gap<R> {
-    low: R,
-    high: R,
-    comparison: Comparison,
-    /// Of the largest term.
-    size: f64,
-    entry: Option<usize>,
-    is_met: bool,
-}
-
-impl<R: Real> Gap<R> {
-    fn room(&self) -> R {
-        self.high.clone() - &self.low
-    }
-
-    /// Positive, and not to be lowered by shrinking both sides alike.
-    fn violation(&self) -> f64 {
-        let smaller = self.low.abs().min(&self.high.abs()).to_f64();
-        let relative = self.room().to_f64().abs() / if smaller > 0.0 { smaller } else { 1.0 };
-        f64::max(relative.ln_1p(), f64::MIN_POSITIVE).min(1e3)
-    }
-}
-
-/// A number type in which conditions can be met.
-pub(super) trait Solve: Scalar {
-    /// How many knobs to try for one condition.
-    const ATTEMPTS: usize;
-
-    fn is_met(comparison: Comparison, low: &Self, high: &Self, size: f64) -> bool;
-
-    /// Whether the value can stand in a case.
-    fn is_definite(&self) -> bool;
-
-    /// Turns a knob from 1, where the condition has the gap `start`. The last value probed is the answer.
-    fn solve(
-        start: &Gap<Self>,
-        knob: Knob,
-        variant: usize,
-        probe: &mut dyn FnMut(&Self) -> Option<Gap<Self>>,
-    );
-}
-
-/// Moves `inputs` to meet the assumptions as far as it can, and gives the violation that is left. The
-/// evaluator must hold no other case, and is left holding this one.
-pub(super) fn meet<R: Solve>(
-    arena: &Arena,
-    evaluator: &mut Evaluator<R>,
-    inputs: &mut Inputs<R>,
-    variant: usize,
-    work: &mut u64,
-) -> f64 {
-    let mut mender = Mender { arena, evaluator, work };
-    for pass in 0.. {
-        let (mut violation, mut has_moved) = (0.0, false);
-        for condition in &arena.conditions {
-            let Some(gap) = mender.gap(condition, inputs) else { return f64::INFINITY };
-            if !gap.is_met {
-                violation += gap.violation();
-                has_moved |= pass < PASSES && mender.mend(condition, &gap, inputs, variant + pass);
+impl Repair {
+    /// The repairs that may affect `relation`, the clamps first.
+    pub(super) fn all(
+        program: &Program,
+        relation: &Relation,
+        schedule: &[NodeId],
+        given: &Case,
+        free: Freedom,
+    ) -> Vec<Self> {
+        let slot_of = |id: NodeId| slot_of(program, id);
+        let is_free = |slot: &usize| !given.binds(&program.variables[*slot].name);
+        let (mut repairs, is_equal) = (Vec::new(), relation.comparison == Comparison::Equal);
+        let (low, high) = relation.low_and_high();
+        for (side, other) in [(low, high), (high, low)] {
+            let (variable, bound) = (&program[side], &program[other]);
+            let fits =
+                variable.randomness.with(bound.randomness).is_certain() && variable.shape >= bound.shape;
+            let slot = slot_of(side).filter(is_free);
+            let is_movable = slot.is_some() || (variable.op == Op::Gradient && free.objective);
+            if is_movable && fits && !relation.comparison.is_strict() {
+                repairs.push(Self::Clamp { slot, is_low: side == low, is_equal });
             }
         }
-        if !has_moved {
-            return violation;
-        }
-    }
-    unreachable!("the last pass moves nothing")
-}
-
-struct Mender<'a, 'b, R> {
-    arena: &'a Arena<'a>,
-    evaluator: &'a mut Evaluator<'b, R>,
-    work: &'a mut u64,
-}
-
-impl<R: Solve> Mender<'_, '_, R> {
-    fn gap(&mut self, condition: &Condition, inputs: &Inputs<R>) -> Option<Gap<R>> {
-        let &Condition { low, comparison, high, .. } = condition;
-        *self.work += self.arena.work(&condition.schedule, inputs) + 2 * self.arena.overhead(inputs);
-        self.evaluator.run(&condition.schedule, inputs).ok()?;
-        let gaps = self.evaluator.pairs(low, high).map(|(place, low, high)| {
-            let size =
-                condition.terms.iter().map(|term| self.evaluator.size(term, place)).fold(0.0, f64::max);
-            let is_met = R::is_met(comparison, low, high, size);
-            Gap { low: low.clone(), high: high.clone(), comparison, size, entry: place.entry, is_met }
-        });
-        let room = |gap: &Gap<R>| {
-            if comparison == Comparison::Equal { -gap.room().abs() } else { gap.room() }.to_f64()
-        };
-        gaps.min_by(|a, b| a.is_met.cmp(&b.is_met).then(room(a).total_cmp(&room(b))))
-    }
-
-    /// Tries knobs until one meets the condition: the clamps first, and each sort in an order that `variant` picks.
-    fn mend(&mut self, condition: &Condition, gap: &Gap<R>, inputs: &mut Inputs<R>, variant: usize) -> bool {
-        let (clamps, others) = condition.knobs.split_at(condition.knobs.partition_point(Knob::is_clamp));
-        let rotated =
-            |knobs: &[Knob]| (0..knobs.len()).map(|i| knobs[(i + variant) % knobs.len()]).collect::<Vec<_>>();
-        let sides = [condition.low, condition.high].map(|side| self.evaluator.values(side).to_vec());
-        let entry = gap.entry.or(condition.entry).unwrap_or(variant / 8 % inputs.dim);
-        let mut mended = None;
-        for knob in rotated(clamps).into_iter().chain(rotated(others)).take(R::ATTEMPTS) {
-            let mut probe = |value: &R| {
-                mended = None;
-                let turned = knob.turn(&self.arena.program, inputs, &sides, entry, value)?;
-                self.evaluator.reset();
-                let gap = self.gap(condition, &turned)?;
-                mended = gap.is_met.then_some(turned);
-                Some(gap)
-            };
-            if knob.has_parameter() {
-                R::solve(gap, knob, variant, &mut probe);
-            } else {
-                probe(&R::one());
+        let slots: Vec<usize> = schedule.iter().copied().filter_map(slot_of).collect();
+        for slot in slots.iter().copied().filter(is_free) {
+            let sort = program.variables[slot].sort;
+            repairs.push(Self::Scale(slot));
+            if sort == Sort::Scalar && program.variables[slot].bounds != Bounds::positive() {
+                repairs.push(Self::Entry(slot));
             }
-            if mended.is_some() {
-                break;
+            if sort.shape() == Shape::Vector && sort != Sort::Noise {
+                let twin =
+                    slots.iter().find(|&&other| other != slot && program.variables[other].sort == sort);
+                repairs.push(twin.map_or(Self::Flatten(slot), |&twin| Self::Towards(slot, twin)));
+                repairs.push(Self::Entry(slot));
+                repairs.extend(is_equal.then_some(Self::Sphere(slot)));
             }
         }
-        self.evaluator.reset();
-        mended.map(|mended| *inputs = mended).is_some()
-    }
-}
-
-impl Solve for f64 {
-    const ATTEMPTS: usize = 3;
-
-    fn is_met(comparison: Comparison, low: &f64, high: &f64, size: f64) -> bool {
-        match comparison {
-            Comparison::Less => low < high,
-            Comparison::Equal => (high - low).abs() <= ROUNDING * size,
-            _ => low - high <= f64::EPSILON * high.abs(),
-        }
+        let mut scalars = slots
+            .iter()
+            .copied()
+            .filter(is_free)
+            .filter(|&slot| program.variables[slot].sort == Sort::Scalar);
+        repairs
+            .extend(scalars.next().zip(scalars.next()).filter(|_| is_equal).map(|(a, b)| Self::Circle(a, b)));
+        let uses = |test: fn(Op) -> bool| schedule.iter().any(|&id| test(program[id].op));
+        repairs.extend((uses(Op::uses_objective) && free.objective).then_some(Self::Objective));
+        repairs.extend((uses(|op| op == Op::Ell) && free.ell).then_some(Self::RaiseEll));
+        repairs.extend((uses(|op| op == Op::Mu) && free.mu).then_some(Self::LowerMu));
+        repairs
     }
 
-    fn is_definite(&self) -> bool {
-        self.is_finite()
+    pub(super) fn is_clamp(&self) -> bool {
+        matches!(self, Self::Clamp { .. })
     }
 
-    /// The secant method. On a scale between positive sides it runs on logarithms, where a power law is a line.
-    fn solve(start: &Gap<f64>, knob: Knob, variant: usize, probe: &mut dyn FnMut(&f64) -> Option<Gap<f64>>) {
-        let margin = match start.comparison {
-            Comparison::Less => 0.3 * 0.03_f64.powi((variant / 64 % 4) as i32),
-            Comparison::Equal => 0.0,
-            _ => ROUNDING,
-        };
-        let is_logarithmic = knob.is_scale() && start.low > 0.0 && start.high > 0.0;
-        let residual = |gap: &Gap<f64>| {
-            if is_logarithmic { (gap.high / gap.low).ln() - margin } else { gap.room() - margin * start.size }
-        };
-        let tolerance = 1e-9 * if is_logarithmic { 1.0 } else { start.size };
-        let (mut last, mut last_residual, mut at) = (0.0, residual(start), knob.first_step());
-        for _ in 0..10 {
-            let Some(gap) = probe(&if is_logarithmic { at.exp() } else { 1.0 + at }) else { return };
-            let now = residual(&gap);
-            let next = at - now * (at - last) / (now - last_residual);
-            if !next.is_finite() || (gap.is_met && now.abs() <= tolerance) {
-                return;
+    pub(super) fn has_parameter(self) -> bool {
+        !matches!(self, Self::Clamp { .. } | Self::Sphere(_) | Self::Circle(..))
+    }
+
+    pub(super) fn is_scale(self) -> bool {
+        !matches!(self, Self::Entry(_) | Self::LowerMu)
+    }
+
+    /// A change of the value that is likely to leave a valid case.
+    pub(super) fn first_step(self) -> f64 {
+        if matches!(self, Self::RaiseEll | Self::Entry(_)) { 0.125 } else { -0.125 }
+    }
+
+    /// The case at `value`, if it is a valid one. `sides` are the values of the condition's low and high side.
+    pub(super) fn apply<R: Solve>(
+        self,
+        space: &SearchSpace,
+        inputs: &Inputs<R>,
+        sides: &[Vec<R>; 2],
+        entry: usize,
+        value: &R,
+    ) -> Option<Inputs<R>> {
+        let mut repaired = inputs.clone();
+        let (old, new, change) = (&inputs.variables, &mut repaired.variables, value.clone() - 1.0);
+        let from = |centre: &[R], v: &[R]| vector::add_scaled(centre, value, &vector::difference(v, centre));
+        let size = |v: &[R]| Some(vector::largest_magnitude(v)).filter(R::is_positive).unwrap_or_else(R::one);
+        match self {
+            Self::Clamp { slot, is_low, is_equal } => {
+                let (own, bounds) = (&sides[usize::from(!is_low)], &sides[usize::from(is_low)]);
+                let clamp = |(v, bound): (&R, &R)| match (is_equal, is_low) {
+                    (true, _) => bound.clone(),
+                    (_, true) => v.min(bound),
+                    (_, false) => v.max(bound),
+                };
+                let clamped: Vec<R> = own.iter().zip(bounds.iter().cycle()).map(clamp).collect();
+                match slot {
+                    Some(slot) => new[slot] = clamped,
+                    None => {
+                        let excess = vector::difference(own, &clamped);
+                        repaired.objective.linear = vector::difference(&inputs.objective.linear, &excess);
+                    }
+                }
             }
-            (last, last_residual, at) = (at, now, next);
+            Self::Scale(slot) => new[slot] = vector::scaled(&old[slot], value),
+            Self::Towards(slot, other) => new[slot] = from(&old[other], &old[slot]),
+            Self::Flatten(slot) => {
+                let mean = vector::sum(old[slot].iter().cloned()) / inputs.dim as f64;
+                new[slot] = from(&vec![mean; inputs.dim], &old[slot]);
+            }
+            Self::Entry(slot) => {
+                let entry = entry.min(old[slot].len() - 1);
+                new[slot][entry] = size(&old[slot]) * change + &old[slot][entry];
+            }
+            Self::Sphere(slot) => new[slot] = on_rational_sphere(&old[slot], &inputs.unit)?,
+            Self::Circle(a, b) => {
+                new[a] = on_rational_sphere(&[old[a][0].clone(), old[b][0].clone()], &inputs.unit)?;
+                new[b] = new[a].split_off(1);
+            }
+            Self::Objective if value.is_positive() => scale_objective(space, &mut repaired, value),
+            Self::RaiseEll if change.is_positive() => repaired.ell = repaired.ell * value,
+            Self::LowerMu if !change.is_positive() => {
+                repaired.mu = size(std::slice::from_ref(&inputs.mu)) * change + &inputs.mu
+            }
+            Self::Objective | Self::RaiseEll | Self::LowerMu => return None,
         }
+        repaired.settle_points(&space.program);
+        space.make_stationary(&mut repaired);
+        is_valid(&repaired, &space.program).then_some(repaired)
     }
 }
 
-impl Solve for Exact {
-    const ATTEMPTS: usize = 12;
+/// Whether every number is definite, and within its range.
+pub(super) fn is_valid<R: Solve>(inputs: &Inputs<R>, program: &Program) -> bool {
+    let points_are_positive = inputs.objective.setting.geometry().needs_positive_points();
+    let is_in_range = |(values, variable): (&Vec<R>, &Variable)| match variable.sort {
+        Sort::Scalar => values[0].is_within(&variable.bounds),
+        Sort::Point => !points_are_positive || values.iter().all(R::is_positive),
+        Sort::Vector | Sort::Noise => true,
+    };
+    inputs.numbers().all(R::is_definite)
+        && inputs.probabilities.iter().flatten().chain([&inputs.ell]).all(R::is_positive)
+        && inputs.variables.iter().zip(&program.variables).all(is_in_range)
+}
 
-    fn is_met(comparison: Comparison, low: &Self, high: &Self, _size: f64) -> bool {
-        comparison.decide(low, high) == Some(true)
+fn scale_objective<R: Solve>(space: &SearchSpace, inputs: &mut Inputs<R>, factor: &R) {
+    let Inputs { objective, ell, mu, .. } = inputs;
+    scale_curvature(objective, factor);
+    let constants = [space.free.ell.then_some(ell), space.free.mu.then_some(mu)];
+    for value in objective.linear.iter_mut().chain(constants.into_iter().flatten()) {
+        *value = value.clone() * factor;
     }
+    space.fit_curvature(inputs);
+}
 
-    fn is_definite(&self) -> bool {
-        self.as_rational().is_some()
-    }
-
-    /// Interpolates by (a + bu)/(1 + cu), which lands exactly on the boundary of conditions such as
-    /// `eta*ell <= 1/2` and `1/s + 1/t == 1`. Failing that, it oversteps into an inequality.
-    fn solve(
-        start: &Gap<Self>,
-        knob: Knob,
-        _variant: usize,
-        probe: &mut dyn FnMut(&Self) -> Option<Gap<Self>>,
-    ) {
-        let step = knob.first_step() * 2_f64.powi(-20);
-        let mut room_at = |offset: f64| probe(&Self::from_f64(1.0 + offset)).map(|gap| gap.room());
-        let (r0, Some(r1), Some(r2)) = (start.room(), room_at(step), room_at(2.0 * step)) else { return };
-        let (first, second) = (r1.clone() - &r0, r2.clone() - &r0);
-        let root = r0.clone() * (r1.clone() - &r2) * (2.0 * step) / (r2 * &first * 2.0 - r1 * second);
-        if probe(&(root + 1.0)).is_some_and(|gap| gap.is_met) || start.comparison == Comparison::Equal {
-            return;
-        }
-        let slope = first.to_f64() / step;
-        probe(&(Self::from_f64((ROUNDING * start.size - 1.5 * r0.to_f64()) / slope) + 1.0));
-    }
+/// A vector near `v` whose ℓ₂ length is a simple rational: stereographic projection keeps rationals rational.
+fn on_rational_sphere<R: Solve>(v: &[R], unit: &R) -> Option<Vec<R>> {
+    let v: Vec<f64> = v.iter().map(R::to_f64).collect();
+    let length = vector::squared_length(&v).sqrt();
+    let pole = (0..v.len()).max_by(|&a, &b| v[a].abs().total_cmp(&v[b].abs()))?;
+    let simple = |value: f64| simplest(value, 1e-6).map(|value: Constant| unit.constant(&value));
+    let plane = |i: usize| simple(if i == pole { 0.0 } else { v[i] / (length + v[pole].abs()) });
+    let mut point: Vec<R> = (0..v.len()).map(plane).collect::<Option<_>>()?;
+    let square = vector::squared_length(&point);
+    point[pole] = (R::one() - &square) * (v[pole].signum() / 2.0);
+    Some(vector::scaled(&point, &(simple(length)? * 2.0 / (square + 1.0))))
 }

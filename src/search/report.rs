@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::claim::{Example, Objectives, Tally, Verdict};
-use crate::geometry::Setting;
+use super::space::SearchSpace;
+use crate::claim::{Doubtful, Example, Objectives, Tally, Verdict};
+use crate::geometry::{RidgeProfile, Setting};
 
 /// The result of a search.
 #[derive(Clone, Debug, Default)]
@@ -16,8 +17,17 @@ pub struct Report {
     pub tightest: Vec<Example>,
     /// The largest dimension of a tested case.
     pub max_dim: usize,
+    /// Without a witness: a case at which the claim had no value.
+    pub undefined: Option<Doubtful>,
+    /// If the verdict is inconclusive: a case that no precision decided.
+    pub undecided: Option<Doubtful>,
+    /// The settings in which the sides of a `<` or `>` could not be told apart at a case of moderate numbers. They
+    /// are all but certainly equal there, so the claim has not survived.
+    pub tied_in: Vec<Setting>,
+    /// If the claim has several horizons: at how many a case was tested, and how many there are.
+    pub horizons: Option<(u64, u64)>,
     /// The objectives searched, unless the claim has none or fixes its own.
-    pub family: Option<Objectives>,
+    pub family: Option<SearchedObjectives>,
     /// Whether the claim has an `==`, for which ties count.
     pub is_identity: bool,
 }
@@ -32,18 +42,43 @@ impl Report {
 
     /// What they come to.
     pub fn verdict(&self) -> Verdict {
-        self.verdict_of(&self.tally())
+        self.verdict_of(&self.tally(), !self.tied_in.is_empty())
     }
 
-    fn verdict_of(&self, tally: &Tally) -> Verdict {
-        if self.is_identity { tally.verdict_on_identity() } else { tally.verdict() }
+    fn verdict_of(&self, tally: &Tally, is_tied: bool) -> Verdict {
+        match if self.is_identity { tally.verdict_on_identity() } else { tally.verdict() } {
+            Verdict::NotRefuted if is_tied => Verdict::Inconclusive,
+            verdict => verdict,
+        }
+    }
+
+    /// Why the verdict is inconclusive, if it is.
+    pub fn why_inconclusive(&self) -> Option<&'static str> {
+        let Tally { held, tied, undecided, undefined, excluded, .. } = self.tally();
+        Some(match self.verdict() {
+            verdict if verdict != Verdict::Inconclusive => return None,
+            _ if !self.tied_in.is_empty() => {
+                "The sides of a strict comparison seem equal at a case, which would break it, but no enclosure can show that."
+            }
+            _ if undecided > held + tied => {
+                "Most cases were undecided: the enclosures of two sides overlapped, or a value had none."
+            }
+            _ if tied > 0 => {
+                "The sides were tied in every case, which is no evidence of an inequality. If they are equal, claim `==`."
+            }
+            _ if undefined > 0 => "The claim had no value at any case that the assumptions left.",
+            _ if excluded > 0 => "No case met the assumptions.",
+            _ => "The search could build no case of this claim.",
+        })
     }
 
     /// The settings whose own cases come to `verdict`.
     pub fn settings_with(&self, verdict: Verdict) -> impl Iterator<Item = &Setting> {
+        let is_tied =
+            |setting: &Setting| self.tied_in.iter().any(|own| own.to_string() == setting.to_string());
         self.settings
             .iter()
-            .filter(move |(_, tally)| self.verdict_of(tally) == verdict)
+            .filter(move |(setting, tally)| self.verdict_of(tally, is_tied(setting)) == verdict)
             .map(|(setting, _)| setting)
     }
 
@@ -90,17 +125,70 @@ impl fmt::Display for Report {
             return Ok(());
         }
         writeln!(formatter, "Cases: {}.", self.tally())?;
-        if self.verdict() == Verdict::Inconclusive {
-            return writeln!(formatter, "No case certainly met the assumptions and decided the claim.");
+        self.undefined
+            .iter()
+            .try_for_each(|case| write!(formatter, "An undefined case, which does not count:\n{case}"))?;
+        if let Some(reason) = self.why_inconclusive() {
+            writeln!(formatter, "{reason}")?;
+            return self
+                .undecided
+                .iter()
+                .try_for_each(|case| write!(formatter, "An undecided case:\n{case}"));
         }
+        let horizons =
+            self.horizons.map(|(tested, all)| format!(" and {tested} of {all} horizons")).unwrap_or_default();
         let objectives = self.family.map(|family| format!(", with {family}")).unwrap_or_default();
         writeln!(
             formatter,
-            "This is a search, not a proof. It reached dimension {}{objectives}.",
+            "This is a search, not a proof. It reached dimension {}{horizons}{objectives}.",
             self.max_dim
         )?;
         self.list(formatter, "Survived in", Verdict::NotRefuted)?;
         self.list(formatter, "Untested in", Verdict::Inconclusive)?;
         self.tightest.iter().try_for_each(|example| write!(formatter, "Tightest case:\n{example}"))
+    }
+}
+
+/// The objectives F that a search really ranged over. It displays as their formula.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SearchedObjectives {
+    asked: Objectives,
+    has_matrix: bool,
+    /// For each of [`RidgeProfile::ALL`], whether a setting had such ridges.
+    has_ridges: [bool; 3],
+}
+
+impl SearchedObjectives {
+    /// `None` if the claim has no F, or fixes it.
+    pub(super) fn of<'s, 'a: 's>(spaces: impl Iterator<Item = &'s SearchSpace<'a>> + Clone) -> Option<Self> {
+        let first = spaces.clone().next().filter(|space| space.free.objective)?;
+        Some(Self {
+            asked: first.brief.claim.spec().objective,
+            has_matrix: spaces.clone().any(SearchSpace::has_matrix),
+            has_ridges: RidgeProfile::ALL
+                .map(|own| spaces.clone().any(|space| space.ridge_profile() == Some(own))),
+        })
+    }
+}
+
+impl fmt::Display for SearchedObjectives {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.asked {
+            Objectives::Linear | Objectives::Quadratic if !self.has_matrix => {
+                Objectives::Linear.fmt(formatter)
+            }
+            _ if !self.has_matrix => formatter.write_str("F = linear + c*omega"),
+            Objectives::Any => formatter.write_str("F = quadratic + c*omega + squared hinges"),
+            asked => asked.fmt(formatter),
+        }?;
+        let profiles = RidgeProfile::ALL.into_iter().zip(self.has_ridges).filter(|(_, has)| *has);
+        let terms: Vec<String> = profiles.map(|(profile, _)| profile.written("(a'x)")).collect();
+        match terms.as_slice() {
+            [] => Ok(()),
+            [term] => write!(formatter, " + terms {term} where omega bounds them"),
+            [others @ .., last] => {
+                write!(formatter, " + terms {} or {last} where omega bounds them", others.join(", "))
+            }
+        }
     }
 }

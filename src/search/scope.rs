@@ -1,8 +1,9 @@
 //! The settings that a search covers: those that both the claim and the flags allow.
 
-use crate::claim::{Claim, Error, Sort};
+use super::space::slot_of;
+use crate::claim::{Claim, Error, Sort, fit};
 use crate::geometry::{Reading, Selection, Setting};
-use crate::language::{Op, Program};
+use crate::language::{NodeId, Op, Program};
 
 /// What a bare name stands for besides the registry's examples: other sizes, and boxes that miss the origin.
 const VARIANTS: [(&str, &[&str]); 8] = [
@@ -26,6 +27,13 @@ pub(super) fn settings(claim: &Claim, flags: &Selection) -> Result<Vec<Setting>,
     {
         select(geometry, domain, regulariser).all(Reading::Exact)?;
     }
+    let programs = [claim.first_program().clone(), claim.program(&claim.horizons().last())?];
+    if spec.domain.is_empty() && flags.domain.is_none() && draws_from_a_point(&programs[1]) {
+        let on_simplex = Selection { domain: Some("simplex".to_owned()), ..flags.clone() };
+        if let Ok(settings) = settings(claim, &on_simplex) {
+            return Ok(settings);
+        }
+    }
     let (mut settings, mut seen, mut refusal) = (Vec::new(), Vec::new(), None);
     for geometry in choices(&spec.geometry, flags.geometry.as_ref()) {
         for domain in choices(&spec.domain, flags.domain.as_ref()) {
@@ -39,8 +47,14 @@ pub(super) fn settings(claim: &Claim, flags: &Selection) -> Result<Vec<Setting>,
             }
         }
     }
+    let check =
+        |setting: &Setting| programs.iter().try_for_each(|program| fit::check_setting(program, setting));
+    if !settings.iter().any(|setting| check(setting).is_ok()) {
+        settings.first().map(check).transpose()?;
+    }
+    settings.retain(|setting| check(setting).is_ok());
     settings.retain(|setting| {
-        let key = what_matters(claim.first_program(), setting);
+        let key = programs.each_ref().map(|program| what_matters(program, setting));
         !seen.contains(&key) && {
             seen.push(key);
             true
@@ -51,6 +65,14 @@ pub(super) fn settings(claim: &Claim, flags: &Selection) -> Result<Vec<Setting>,
         Some(error) if *flags == Selection::default() => Err(error.into()),
         _ => Err(Error::NotApplicable(spec.id.clone())),
     }
+}
+
+/// Whether an index is drawn with weights that come from a point.
+fn draws_from_a_point(program: &Program) -> bool {
+    let averages = program.nodes.iter().filter(|node| matches!(node.op, Op::Average(_)));
+    let weights: Vec<NodeId> = averages.map(|node| node.operands[0]).collect();
+    let mut slots = program.schedule(&weights).into_iter().filter_map(|id| slot_of(program, id));
+    slots.any(|slot| program.variables[slot].sort == Sort::Point)
 }
 
 fn select(geometry: Option<&String>, domain: Option<&String>, regulariser: Option<&String>) -> Selection {

@@ -1,15 +1,21 @@
 //! The relative slack of an inequality, which is what a climb lowers.
 
-use super::arena::{Arena, Inequality, slowdown};
+use std::sync::Arc;
+
+use super::candidate::Candidate;
 use super::climb::Score;
-use super::draft::Draft;
-use super::knob::is_valid;
-use super::repair;
+use super::feasibility;
+use super::repair::is_valid;
+use super::space::{Inequality, Member, SearchSpace, slowdown};
+use crate::claim::Doubt;
 use crate::claim::evaluate::Evaluator;
 use crate::claim::inputs::Inputs;
 use crate::claim::scalar::Scalar;
-use crate::language::Op;
-use crate::number::{Enclosure, Exact, Interval64, MpfrInterval, Real};
+use crate::language::{NodeId, Op};
+use crate::number::{Enclosure, Exact, Interval64, MpfrInterval, Real, vector};
+
+/// The precision of the big floats that stand in where `f64` lacks the range.
+const WIDE_BITS: u32 = 128;
 
 /// What the slack is relative to.
 ///
@@ -25,124 +31,235 @@ pub(super) enum Gauge {
     Absolute,
 }
 
+/// What a climb lowers. Its places are counted round and round, so that it means something at every horizon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Goal {
-    /// Its place in [`Arena::inequalities`].
+    /// Its place in [`SearchSpace::inequalities`].
     pub inequality: usize,
+    /// One of its members, counted from the last, or else the tightest. That one may be a tie that hides the rest.
+    pub member: Option<usize>,
     pub gauge: Gauge,
 }
 
-/// Scores drafts, and counts the work that it takes.
-pub(super) struct Meter<'a> {
-    arena: &'a Arena<'a>,
-    plain: Evaluator<'a, f64>,
-    quick: Evaluator<'a, Interval64>,
-    precise: Evaluator<'a, Exact>,
+impl Goal {
+    pub(super) fn sides(inequality: usize) -> Self {
+        Self { inequality, member: None, gauge: Gauge::Sides }
+    }
+}
+
+/// The lower and the upper end of an enclosure.
+type Ends = (f64, f64);
+
+/// Scores candidates, and counts the work that it takes.
+pub(super) struct Scorer<'a> {
+    pub space: Arc<SearchSpace<'a>>,
+    plain: Evaluator<'static, f64>,
+    quick: Evaluator<'static, Interval64>,
+    precise: Evaluator<'static, Exact>,
     /// In `f64` the prox point costs as much as its enclosure.
     screens: bool,
     pub work: u64,
+    /// The part of the work spent where a value left the range of `f64`, and the limit to which that may grow.
+    pub wide_work: u64,
+    pub wide_limit: u64,
 }
 
-impl<'a> Meter<'a> {
-    pub(super) fn new(arena: &'a Arena<'a>) -> Self {
-        let program = &arena.program;
+impl<'a> Scorer<'a> {
+    pub(super) fn new(space: Arc<SearchSpace<'a>>) -> Self {
+        let program = &space.trusting;
         Self {
-            arena,
             plain: Evaluator::new(program, None),
             quick: Evaluator::new(program, None),
             precise: Evaluator::new(program, None),
             screens: !program.uses(|op| op == Op::Proximal),
             work: 0,
+            wide_work: 0,
+            wide_limit: u64::MAX,
+            space,
         }
     }
 
-    /// The draft's case, brought to meet the assumptions, and by how much it still misses them.
-    pub(super) fn inputs(&mut self, draft: &Draft) -> (Inputs<f64>, f64) {
-        let arena = self.arena;
-        let mut inputs = draft.decode(arena);
-        self.work += 3 * arena.overhead(&inputs);
-        let bounds = u64::from(arena.has_free_ell()) + u64::from(arena.has_free_mu());
-        let entries = if inputs.objective.hinge.is_some() {
-            8 + 3 * inputs.dim.pow(2)
-        } else {
-            inputs.objective.matrix.len()
-        };
-        self.work += bounds * (200 + 40 * entries as u64);
+    /// Goes on counting in another space.
+    pub(super) fn move_to(&mut self, space: Arc<SearchSpace<'a>>) {
+        if !Arc::ptr_eq(&self.space, &space) {
+            let Self { work, wide_work, wide_limit, .. } = *self;
+            *self = Self {
+                work: work + 30 * space.program.nodes.len() as u64,
+                wide_work,
+                wide_limit,
+                ..Self::new(space)
+            };
+        }
+    }
+
+    /// Whether the work has reached `deadline`, or the search is cancelled.
+    pub(super) fn is_past(&self, deadline: u64) -> bool {
+        self.work >= deadline || self.space.brief.search.is_cancelled()
+    }
+
+    /// The candidate's case, brought to meet the assumptions, and by how much it still misses them.
+    pub(super) fn inputs(&mut self, candidate: &Candidate) -> (Inputs<f64>, f64) {
+        let space = &*self.space;
+        let mut inputs = candidate.decode(space);
+        self.work += 3 * space.overhead(&inputs) + space.curvature_work(&inputs);
         self.plain.reset();
-        if !is_valid(&inputs, &arena.program) {
+        if !is_valid(&inputs, &space.program) {
             return (inputs, f64::INFINITY);
         }
-        let violation = repair::meet(arena, &mut self.plain, &mut inputs, draft.variant, &mut self.work);
+        let mut violation =
+            feasibility::meet(space, &mut self.plain, &mut inputs, candidate.choices, &mut self.work);
+        if violation == f64::INFINITY && self.wide_work < self.wide_limit {
+            let mut work = space.overhead(&inputs);
+            self.precise.reset();
+            violation = feasibility::violation(space, &mut self.precise, &big(&inputs, WIDE_BITS), &mut work);
+            self.work += work * slowdown(WIDE_BITS);
+            self.wide_work += work * slowdown(WIDE_BITS);
+        }
         (inputs, violation)
     }
 
-    /// The draft's score, from the upper end of the slack's enclosure at `bits` (0 for `f64` intervals), so
-    /// that rounding error never looks like progress. Plain `f64` first screens out what is above `bound`.
-    pub(super) fn score(&mut self, draft: &Draft, goal: Goal, bits: u32, bound: Score) -> Score {
-        let (inputs, violation) = self.inputs(draft);
-        if violation > 0.0 {
+    /// The candidate's score, from the upper end of the slack's enclosure at `bits` (0 for `f64` intervals), so
+    /// that rounding error never looks like progress. Plain `f64` first screens out what is above `bound`, and big
+    /// floats take over where an intermediate value overflows or underflows.
+    pub(super) fn score(&mut self, candidate: &Candidate, goal: Goal, bits: u32, bound: Score) -> Score {
+        let (inputs, violation) = self.inputs(candidate);
+        let space = self.space.clone();
+        let Some(inequality) = space.inequality(goal).filter(|_| violation == 0.0) else {
             return Score { violation, value: f64::INFINITY };
-        }
-        let inequality = &self.arena.inequalities[goal.inequality];
+        };
+        let may_widen = bits == 0 && self.wide_work < self.wide_limit;
+        let is_lost = |ends: Result<Ends, Doubt>| !ends.is_ok_and(|(_, upper)| upper < f64::MAX);
         if bits == 0 && self.screens && bound.value.is_finite() {
-            self.work += self.arena.work(&inequality.schedule, &inputs);
-            let value = slack(&mut self.plain, &inputs, inequality, goal.gauge, |&gap| (gap, gap));
-            if value.is_none_or(|(_, value)| value > bound.value) {
+            self.work += space.work(&inequality.schedule, &inputs);
+            let ends = slack(&mut self.plain, &inputs, inequality, goal);
+            if !(ends.is_ok_and(|(_, value)| value <= bound.value) || (may_widen && is_lost(ends))) {
                 return Score::WORST;
             }
         }
-        self.enclosed(&inputs, goal, bits).map_or(Score::WORST, |(_, value)| Score { violation, value })
+        let (before, mut ends) = (self.work, self.enclosed(&inputs, goal, bits));
+        if may_widen && is_lost(ends) {
+            if ends == Err(Doubt::Undecided) || self.has_underflowed(&inequality.schedule) {
+                ends = self.enclosed(&inputs, goal, WIDE_BITS);
+            }
+            self.wide_work += self.work - before;
+        }
+        ends.map_or(Score::WORST, |(_, value)| Score { violation, value })
     }
 
-    /// The lower and upper end of the relative slack, if it is defined.
-    pub(super) fn enclosed(&mut self, inputs: &Inputs<f64>, goal: Goal, bits: u32) -> Option<(f64, f64)> {
-        fn on<R: Scalar + Enclosure>(
-            evaluator: &mut Evaluator<R>,
-            inputs: Inputs<R>,
-            arena: &Arena,
-            goal: Goal,
-        ) -> Option<(f64, f64)> {
-            evaluator.reset();
-            let inputs = inputs.settled(&arena.program);
-            slack(evaluator, &inputs, &arena.inequalities[goal.inequality], goal.gauge, R::bounds)
-        }
-        let arena = self.arena;
-        let once =
-            arena.work(&arena.inequalities[goal.inequality].schedule, inputs) + arena.overhead(inputs) / 2;
-        self.work += slowdown(bits) * once;
+    fn has_underflowed(&self, nodes: &[NodeId]) -> bool {
+        let mut values = nodes.iter().flat_map(|&id| self.quick.values(id));
+        values.any(|value| !value.is_zero() && value.abs().bounds().1 < f64::MIN_POSITIVE)
+    }
+
+    /// The ends of the relative slack.
+    pub(super) fn enclosed(&mut self, inputs: &Inputs<f64>, goal: Goal, bits: u32) -> Result<Ends, Doubt> {
+        let space = &*self.space;
+        let inequality = space.inequality(goal).ok_or(Doubt::Undefined)?;
+        self.work += slowdown(bits) * (space.work(&inequality.schedule, inputs) + space.overhead(inputs) / 2);
         if bits == 0 {
-            return on(&mut self.quick, inputs.map(|&value| Interval64::from_f64(value)), arena, goal);
+            self.quick.reset();
+            let inputs = inputs.map(|&value| Interval64::from_f64(value)).settled(&space.program);
+            return slack(&mut self.quick, &inputs, inequality, goal);
         }
-        let lift = |&value: &f64| Exact::from(MpfrInterval::from_f64(value).with_precision(bits));
-        on(&mut self.precise, inputs.map(lift), arena, goal)
+        self.precise.reset();
+        slack(&mut self.precise, &big(inputs, bits).settled(&space.program), inequality, goal)
     }
 }
 
-/// The ends of the least of (high − low)/gauge over the components and the outcomes.
-fn slack<R: Scalar>(
+impl SearchSpace<'_> {
+    /// `None` at a horizon at which the claim says nothing.
+    fn inequality(&self, goal: Goal) -> Option<&Inequality> {
+        self.inequalities.get(goal.inequality.checked_rem(self.inequalities.len())?)
+    }
+}
+
+fn big(inputs: &Inputs<f64>, bits: u32) -> Inputs<Exact> {
+    inputs.map(|&value| Exact::from(MpfrInterval::from_f64(value).with_precision(bits)))
+}
+
+/// A number type in which slack can be measured.
+trait Gauged: Scalar {
+    /// A type with the range for its magnitudes.
+    type Size: Real;
+
+    fn size(&self) -> Self::Size;
+
+    /// The ends of `self` over `scale`, or of `self` alone as an error if `scale` is of no use.
+    fn over(&self, scale: &Self::Size) -> Result<Ends, Ends>;
+}
+
+fn over_float((lower, upper): Ends, scale: f64) -> Result<Ends, Ends> {
+    if scale.is_normal() { Ok((lower / scale, upper / scale)) } else { Err((lower, upper)) }
+}
+
+impl Gauged for f64 {
+    type Size = f64;
+
+    fn size(&self) -> f64 {
+        f64::abs(*self)
+    }
+
+    fn over(&self, scale: &f64) -> Result<Ends, Ends> {
+        over_float((*self, *self), *scale)
+    }
+}
+
+impl Gauged for Interval64 {
+    type Size = f64;
+
+    fn size(&self) -> f64 {
+        self.to_f64().abs()
+    }
+
+    fn over(&self, scale: &f64) -> Result<Ends, Ends> {
+        over_float(self.bounds(), *scale)
+    }
+}
+
+impl Gauged for Exact {
+    type Size = Self;
+
+    fn size(&self) -> Self {
+        self.midpoint().abs()
+    }
+
+    fn over(&self, scale: &Self) -> Result<Ends, Ends> {
+        // A failure too small for a float is a failure all the same.
+        let cap = if (-self.clone()).is_positive() { -f64::MIN_POSITIVE } else { f64::INFINITY };
+        let ends = |value: Self| (value.bounds().0.min(cap), value.bounds().1.min(cap));
+        if scale.is_positive() { Ok(ends(self.clone() / scale)) } else { Err(ends(self.clone())) }
+    }
+}
+
+/// The ends of the least of (high − low)/gauge over the members, the components and the outcomes.
+fn slack<R: Gauged>(
     evaluator: &mut Evaluator<R>,
     inputs: &Inputs<R>,
-    inequality: &Inequality,
-    gauge: Gauge,
-    ends: impl Fn(&R) -> (f64, f64),
-) -> Option<(f64, f64)> {
-    evaluator.run(&inequality.schedule, inputs).ok()?;
-    let relative = evaluator.pairs(inequality.low, inequality.high).map(|(place, low, high)| {
-        let sizes = inequality.terms.iter().map(|term| evaluator.size(term, place));
-        let scale = match gauge {
-            Gauge::Sides if inequality.has_zero_side => sizes.sum(),
-            Gauge::Sides => low.to_f64().abs() + high.to_f64().abs(),
-            Gauge::LeastTerm => sizes.filter(|&size| size > 0.0).fold(f64::MAX, f64::min),
-            Gauge::Term(index) => evaluator.size(&inequality.terms[index], place),
-            Gauge::Absolute => 1.0,
+    Inequality { members, schedule, .. }: &Inequality,
+    goal: Goal,
+) -> Result<Ends, Doubt> {
+    evaluator.run(schedule, inputs)?;
+    let evaluator = &*evaluator;
+    let chosen = goal.member.map(|member| members.len() - 1 - member % members.len());
+    let members = chosen.map_or(&members[..], |member| &members[member..=member]);
+    let pairs =
+        members.iter().flat_map(|own| evaluator.pairs(own.low, own.high).map(move |pair| (own, pair)));
+    let relative = pairs.map(|(Member { terms, has_zero_side, .. }, (place, low, high))| {
+        let size = |term| evaluator.size(term, place, R::size);
+        let scale = match goal.gauge {
+            Gauge::Sides if *has_zero_side => vector::sum(terms.iter().map(size)),
+            Gauge::Sides => low.size() + high.size(),
+            Gauge::LeastTerm => vector::min(terms.iter().map(size).filter(Real::is_positive)),
+            Gauge::Term(index) => size(&terms[index % terms.len()]),
+            Gauge::Absolute => Real::one(),
         };
-        let relative = |gap: f64| match gap {
-            _ if scale.is_normal() && scale < f64::MAX => (gap / scale).clamp(f64::MIN, f64::MAX),
-            ..0.0 => -1.0,
-            _ => f64::MAX,
-        };
-        let (lower, upper) = ends(&(high.clone() - low));
-        (relative(lower), relative(upper))
+        let (within_range, by_sign) =
+            (|end: f64| end.clamp(f64::MIN, f64::MAX), |end| if end < 0.0 { -1.0 } else { f64::MAX });
+        match (high.clone() - low).over(&scale) {
+            Ok((lower, upper)) => (within_range(lower), within_range(upper)),
+            Err((lower, upper)) => (by_sign(lower), by_sign(upper)),
+        }
     });
-    relative.reduce(|a, b| (a.0.min(b.0), a.1.min(b.1))).filter(|(_, upper)| !upper.is_nan())
+    let least = relative.reduce(|a, b| (a.0.min(b.0), a.1.min(b.1)));
+    least.filter(|(_, upper)| !upper.is_nan()).ok_or(Doubt::Undecided)
 }

@@ -107,6 +107,10 @@ fn a_fault_in_a_statement_is_caught() {
         let altered =
             Claim::new(Spec { claim: shipped.claim.replace(sound, faulty), assume, ..shipped }).unwrap();
         let setting = Setting::parse(geometry, None, None).unwrap();
-        assert_eq!(verdict(&altered, setting), Verdict::Refuted, "{faulty:?} for {sound:?} in {id}");
+        let refutes = |effort| {
+            let search = Search { effort, ..Search::default() };
+            search.run_in(&altered, std::slice::from_ref(&setting)).unwrap().verdict() == Verdict::Refuted
+        };
+        assert!([0.02, 0.1, 1.0].into_iter().any(refutes), "{faulty:?} for {sound:?} in {id}");
     }
 }

@@ -117,7 +117,7 @@ fn an_open_parameter_is_varied_and_weak_convexity_must_be_asked_for() {
 fn the_result_does_not_depend_on_the_number_of_threads() {
     for text in ["1.9*bfbe(x,rho/2) >= bgm(x,rho)", "2*bfbe(x,rho/2) >= bgm(x,rho)"] {
         let selection = Selection { geometry: Some("entropy".to_owned()), ..Selection::default() };
-        let search = Search { selection, seed: 7, effort: 0.03, dim: None };
+        let search = Search { selection, seed: 7, effort: 0.03, ..Search::default() };
         let on = |threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| search.run(&Claim::parse(text).unwrap()).unwrap().to_string())

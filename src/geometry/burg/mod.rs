@@ -6,7 +6,7 @@ mod orthant;
 mod simplex;
 
 use super::registry::Family;
-use super::{Definition, Domain, Geometry, Setting, Space};
+use super::{Definition, Domain, Geometry, RidgeProfile, Setting, Space};
 use crate::number::{Elementary, vector};
 
 pub(super) const FAMILY: Family = Family {
@@ -29,6 +29,10 @@ impl Geometry for Burg {
 
     fn space(&self) -> &Space {
         &self.space
+    }
+
+    fn ridge_profile(&self) -> Option<RidgeProfile> {
+        Some(RidgeProfile::NegativeLog)
     }
 
     /// The Hessian is diag(1/xᵢ²), which is at least the identity only while every xᵢ ≤ 1.

@@ -5,7 +5,7 @@ mod measures;
 mod step;
 
 use super::registry::Family;
-use super::{Definition, Domain, Geometry, Norm, Setting, Space};
+use super::{Definition, Domain, Geometry, Norm, RidgeProfile, Setting, Space};
 use crate::number::{Elementary, vector};
 
 pub(super) const FAMILY: Family = Family {
@@ -28,6 +28,10 @@ impl Geometry for Entropy {
 
     fn space(&self) -> &Space {
         &self.space
+    }
+
+    fn ridge_profile(&self) -> Option<RidgeProfile> {
+        Some(RidgeProfile::Entropy)
     }
 
     fn norm(&self) -> Norm {

@@ -6,7 +6,7 @@ mod radial;
 
 use super::norm::parameter;
 use super::registry::Family;
-use super::{Definition, Error, Geometry, Setting, Space};
+use super::{Definition, Error, Geometry, RidgeProfile, Setting, Space};
 use crate::number::{Constant, Elementary, vector};
 
 pub(super) const FAMILY: Family = Family {
@@ -36,6 +36,10 @@ impl Geometry for Polynomial {
 
     fn space(&self) -> &Space {
         &self.space
+    }
+
+    fn ridge_profile(&self) -> Option<RidgeProfile> {
+        (self.q == 2.into()).then_some(RidgeProfile::Quartic)
     }
 }
 

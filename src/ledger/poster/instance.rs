@@ -176,7 +176,9 @@ impl Spec {
             matrix: vector::from_f64(matrix),
             linear: vector::from_f64(linear),
             omega_weight: R::from_f64(omega_weight),
+            centre: None,
             hinge: None,
+            ridges: Vec::new(),
         }
     }
 }
