@@ -3,7 +3,7 @@
 mod binary;
 
 use approx::assert_ulps_eq;
-use mirrorcheck::data::{Dataset, Matrix, Reader};
+use mirrorcheck::data::{Dataset, Matrix, Reader, Target};
 use mirrorcheck::geometry::Setting;
 use mirrorcheck::privacy::{Error, Guarantee, Options, Training};
 use mirrorcheck::solver::StepRule;
@@ -107,6 +107,7 @@ fn neighbouring_files_print_the_same_but_for_the_weights() {
             "",
             ["id,a,label\n1,0.5,yes\n2,0.1,no\n3,0.3,yes\n", "id,a,label\n1e300,0,NO\n2,0.1,no\n3,0.3,yes\n"],
         ),
+        ("", ["1,2,1\n2,2,1\n", "ann,sick,maybe\n2,2,1\n"]),
         ("--dim 2", ["+1 1:1\n-1 1:1\n", "1.0 2:1\n-1 1:1\n"]),
         ("--dim 2 --index-base 0", ["+1 1:1\n-1 1:1\n", "+1 0:1\n-1 1:1\n"]),
         ("--labels 1,2 --normalise", ["1,1,1\n1,1,1\n", "1,1,1\n1,1,2\n"]),
@@ -145,6 +146,13 @@ fn a_record_that_would_change_the_others_is_refused_and_not_quoted() {
         ("1,1\n,\n", "", "line 2, column 1: this is not a finite number"),
         ("secret,secret2\n1,secret\n", "", "line 2, column 2: this is not one"),
         ("secret,secret2\n1,1\n", "--target y", "there is no column `y`"),
+        (
+            ",secret,y\n0,1,1\n",
+            "",
+            "line 1, column 1: this is not a finite number or a label; if this line names",
+        ),
+        ("Unnamed: 0,secret,y\n0,1,1\n", "", "pass --header"),
+        ("\"secret\",\"y\"\n0,1,1\n", "", "pass --header"),
         ("1,1\n", "--missing drop", "--missing drop does not apply"),
     ] {
         let (status, message) = run(contents, &format!("{PRIVATE} {flags}"));
@@ -157,13 +165,23 @@ fn a_record_that_would_change_the_others_is_refused_and_not_quoted() {
 fn a_first_line_is_shown_only_if_the_flags_call_it_a_header() {
     let is_shown = |flags| {
         let (status, text) = run("secret,b,y\n1,2,1\n3,4,0\n", &format!("{PRIVATE} {flags}"));
-        assert!(status == 0 && text.contains("2 rows"), "{text}");
-        text.contains("secret")
+        let is_shown = text.contains("secret");
+        assert!(status == 0 && text.contains(if is_shown { "2 rows" } else { "3 rows" }), "{text}");
+        is_shown
     };
     assert_eq!(
         ["", "--target 3 --drop 2", "--header", "--target y"].map(is_shown),
         [false, false, true, true]
     );
+}
+
+#[test]
+fn a_first_line_of_words_adds_nothing_to_the_gradient() {
+    let flags = "--private 1e6,0.1 --clip 2 --intercept --steps 1 --step constant:1 --json";
+    let (_, json) = run("a,y\n1,1\n", flags);
+    let intercept = serde_json::from_str::<serde_json::Value>(&json).expect(&json)["x"][1].as_f64().unwrap();
+    // The one record's slope at the score 1, in a mean of two.
+    assert!((intercept - 0.5 / (1.0 + 1_f64.exp())).abs() < 0.02, "{json}");
 }
 
 #[test]
@@ -188,7 +206,8 @@ fn the_example_of_the_docs_learns() {
     };
     let mut go_on = |_: run::RunEvent| std::ops::ControlFlow::Continue(());
     let result = run::run(ModelKind::Logistic, RunData::Text(file.into()), &request, &mut go_on).unwrap();
-    let (x, data) = (&result.weights().x, Reader::default().private_dataset(file.as_bytes()).unwrap().data);
+    let (x, data) =
+        (&result.weights().x, Reader::default().dataset(file.as_bytes(), Target::Labels).unwrap().data);
     let scores =
         data.features.iter().map(|row| row.entries().map(|(column, value)| value * x[column]).sum::<f64>());
     let right = scores.zip(&data.targets).filter(|&(score, label)| score * label > 0.0).count();
@@ -237,9 +256,10 @@ fn compare_neighbours(header: &str, usual: &str, any: &str, reader: &Reader) -> 
     let outcome = proptest::test_runner::TestRunner::new(config).run(&files, |(mut lines, record, index)| {
         let index = index % lines.len();
         lines.insert(0, header.to_owned());
-        let before = all_but(index, &lines, reader);
+        let row = index + usize::from(!header.is_empty());
+        let before = all_but(row, &lines, reader);
         lines[index + 1] = record;
-        if let (Some(before), Some(after)) = (before, all_but(index, &lines, reader)) {
+        if let (Some(before), Some(after)) = (before, all_but(row, &lines, reader)) {
             prop_assert_eq!(before, after);
             compared.set(compared.get() + 1);
         }
@@ -260,7 +280,8 @@ fn one_record_changes_nothing_but_its_own_row() {
     {
         let usual = ["(a|b)", usual, usual, "(1|0)"].join(mark);
         let any = format!(
-            "{}|{}",
+            "{}|{}|{}",
+            ["(a|Unnamed: 0|Date|)", "(a|# 1|NA)", "(b|)", "(y|yes)"].join(mark),
             [note, number, number, label].join(mark),
             [note, number, number, label].join("[,;]")
         );

@@ -35,13 +35,19 @@ pub enum Error {
     #[error("--labels takes two different labels as NEG,POS, not `{0}`")]
     LabelPair(String),
     #[error(
-        "the columns {0} are fields of one quote, not different assets; keep one price of each, with --drop"
+        "the columns {0} are fields of one quote, not different assets; keep one price of each, with --drop, or pass --as-given"
     )]
     Fields(String),
     #[error(
-        "these are not {0}: no asset would ever lose, and most would gain over 50 % in each period; for prices, pass --rows prices"
+        "column `{0}` may be row numbers that were saved once before; leave it out with --drop, or pass --as-given"
     )]
-    Implausible(&'static str),
+    SavedIndex(String),
+    #[error(
+        "the headings are dates, but the periods must run down the rows; transpose the table, or pass --as-given"
+    )]
+    Transposed,
+    #[error("--rows seems wrong: {sign}; for {likely}, pass --rows {likely}, and if it is right, --as-given")]
+    Implausible { sign: &'static str, likely: &'static str },
     #[error("the data needs {0}")]
     Shape(&'static str),
     #[error("entry ({row}, {column}) of the matrix is {value}, which is not finite")]
@@ -118,7 +124,9 @@ pub enum Fault {
         "`{0}` may have the day or the month first, and the order of the rows depends on it; write dates as 2024-01-31"
     )]
     DayOrMonth(String),
-    #[error("this column looks like row numbers or dates; name it Date, or leave it out with --drop")]
+    #[error(
+        "this column looks like row numbers or dates; name it Date, leave it out with --drop, or pass --as-given"
+    )]
     Counter,
     #[error("the line begins with a feature; its target is missing")]
     NoTarget,

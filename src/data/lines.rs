@@ -63,6 +63,13 @@ impl<'a> Source<'a> {
         Lines::new(&self.head[..self.whole], self.skip)
     }
 
+    /// The first line that is not blank, if any.
+    pub fn first_line(&self) -> Result<Vec<u8>, Error> {
+        let (mut lines, mut line) = (self.head(), Vec::new());
+        while lines.read(&mut line)? && line.trim_ascii().is_empty() {}
+        Ok(line)
+    }
+
     /// All lines.
     pub fn lines(self) -> Lines<'a> {
         Lines::new(Cursor::new(self.head).chain(self.rest), self.skip)

@@ -212,6 +212,12 @@ impl Matrix {
         }
     }
 
+    /// Makes the first row of a dense matrix zero.
+    #[cfg(feature = "exact")]
+    pub(crate) fn clear_first_row(&mut self) {
+        self.values.to_mut()[..self.columns].fill(0.0);
+    }
+
     /// The sparse matrix of these `columns`, which rise and hold every stored entry. A dense one stays as it is.
     #[cfg(feature = "exact")]
     pub(crate) fn narrowed(mut self, columns: &[u32]) -> Self {

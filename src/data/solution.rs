@@ -126,9 +126,7 @@ impl Coordinates {
 
     /// A file that begins as ours do is read as ours are written, so that no name can mislead a guess.
     fn open<'a>(&self, source: Source<'a>) -> Result<Table<'a>, Error> {
-        let mut line = Vec::new();
-        source.head().read(&mut line)?;
-        let mut table = if line == self.headings().collect::<Vec<_>>().join(",").as_bytes() {
+        let mut table = if source.first_line()? == self.headings().collect::<Vec<_>>().join(",").as_bytes() {
             Table::plain(source)?
         } else {
             Table::open(source, Format::default(), &mut Vec::new())?

@@ -2,6 +2,7 @@
 //! the cause and the place.
 
 mod libsvm;
+mod lookalikes;
 mod prices;
 mod solutions;
 mod tables;

@@ -26,7 +26,7 @@ impl Reader {
         targets: Targets,
         kind: Target,
     ) -> Result<Dataset, Error> {
-        self.assemble(features, names, targets, kind, self.open_labels())
+        self.assemble(features, names, targets, kind, Labels::new(self.labels.as_ref(), false))
     }
 
     /// [`arrays`](Self::arrays) by the rules of [`private_dataset`](Self::private_dataset).
@@ -36,7 +36,8 @@ impl Reader {
         names: Option<Names>,
         targets: Targets,
     ) -> Result<PrivateDataset, Error> {
-        let data = self.assemble(features, names, targets, Target::Labels, self.fixed_labels());
+        let data =
+            self.assemble(features, names, targets, Target::Labels, Labels::new(self.labels.as_ref(), true));
         Ok(PrivateDataset { data: data.map_err(Error::without_records)?, possible_names: None })
     }
 
@@ -49,7 +50,7 @@ impl Reader {
         mut labels: Labels,
     ) -> Result<Dataset, Error> {
         refuse(
-            *self != Self { labels: self.labels.clone(), ..Self::default() },
+            *self != Self { labels: self.labels.clone(), as_given: self.as_given, ..Self::default() },
             "a flag for files",
             "arrays",
         )?;

@@ -1,6 +1,8 @@
 //! Which columns of a table are data, and the guards against row numbers, gaps and totals among them.
 
-use crate::data::table::{Table, is_missing, is_number, whole_number};
+use std::collections::HashSet;
+
+use crate::data::table::{Table, is_missing, is_number, is_saved_index, whole_number};
 use crate::data::{Error, Fault};
 
 /// A spreadsheet's serial number of a day in 1954.
@@ -67,14 +69,42 @@ pub(super) fn kept(table: &Table, drop: &[String]) -> Result<Vec<usize>, Error> 
     Ok((0..table.width()).filter(|&column| is_kept[column]).collect())
 }
 
-/// Removes the first column if it holds the row labels that pandas and R write under an empty heading.
-pub(super) fn remove_row_labels(table: &Table, columns: &mut Vec<usize>, notes: &mut Vec<String>) {
-    let is_unnamed = matches!(table.header().heading(0).as_deref(), Some("" | "Unnamed: 0"));
-    let is_label = |cell| whole_number(cell).is_some() || !is_number(cell);
-    if columns.first() == Some(&0) && is_unnamed && table.sample(0).all(is_label) {
-        columns.remove(0);
-        notes.push("left out column 1, which has no name and labels the rows".to_owned());
-    }
+/// Removes the labels of the rows: in front under no heading, as pandas and R save them, or anywhere as pandas saves
+/// them again. Says whether the first column was among them.
+pub(super) fn remove_row_labels(table: &Table, columns: &mut Vec<usize>, notes: &mut Vec<String>) -> bool {
+    let header = table.header();
+    let is_index = |&column: &usize| {
+        let is_label = |cell| whole_number(cell).is_some() || !is_number(cell);
+        header.heading(column).is_some_and(|heading| heading.is_empty())
+            && (column == 0 || header.levels(column).all(|level| level.is_empty()))
+            && (is_sorted(table, column) || table.sample(column).all(is_label))
+    };
+    let (leading, had_first) = ((0..table.width()).take_while(is_index).count(), columns.first() == Some(&0));
+    columns.retain(|&column| {
+        let is_label =
+            column < leading || header.heading(column).is_some_and(|name| is_saved_index(name.as_bytes()));
+        notes.extend(is_label.then(|| format!("left out column {}, which labels the rows", column + 1)));
+        !is_label
+    });
+    had_first && columns.first() != Some(&0)
+}
+
+/// Whether a column holds different whole numbers under a heading that pandas or R makes up for row labels, but that a
+/// user might choose too.
+pub(super) fn may_be_index(table: &Table, column: usize) -> bool {
+    let (mut cells, mut seen) = (table.sample(column), HashSet::new());
+    let is_made_up = table.header().heading(column).is_some_and(|heading| {
+        matches!(&*heading, "index" | "level_0" | "X.1" | "...1") || (heading == "X" && column > 0)
+    });
+    is_made_up && cells.len() >= 5 && cells.all(|cell| whole_number(cell).is_some() && seen.insert(cell))
+}
+
+/// Whether a column begins with five or more numbers, in strict order either way.
+pub(super) fn is_sorted(table: &Table, column: usize) -> bool {
+    let values: Option<Vec<f64>> = table.sample(column).map(|cell| table.value_of(cell)).collect();
+    values.is_some_and(|all| {
+        all.len() >= 5 && (all.is_sorted_by(|a, b| a < b) || all.is_sorted_by(|a, b| a > b))
+    })
 }
 
 /// Whether a column begins like row numbers, or like dates written as serial numbers.
@@ -92,14 +122,15 @@ pub(super) fn is_counter(table: &Table, column: usize) -> bool {
     counts || (column == 0 && numbers[0] >= EARLY_DATE && steps_are(numbers[0] / 600))
 }
 
+pub(super) fn says_total(cell: &[u8]) -> bool {
+    const WORDS: [&str; 8] = ["total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"];
+    WORDS.iter().any(|word| cell.strip_suffix(b":").unwrap_or(cell).eq_ignore_ascii_case(word.as_bytes()))
+}
+
 /// Whether a cell of the current row calls it a total. A word that also stands in other rows is a category.
 pub(super) fn is_labelled_total(table: &Table) -> bool {
-    const WORDS: [&str; 8] = ["total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"];
-    let is_word = |cell: &&[u8]| {
-        WORDS.iter().any(|word| cell.strip_suffix(b":").unwrap_or(cell).eq_ignore_ascii_case(word.as_bytes()))
-    };
-    (0..table.width())
-        .any(|column| is_word(&table.cell(column)) && table.sample(column).filter(is_word).count() <= 1)
+    let is_rare = |column| table.sample(column).filter(|cell| says_total(cell)).count() <= 1;
+    (0..table.width()).any(|column| says_total(table.cell(column)) && is_rare(column))
 }
 
 /// Refuses a last row that is labelled as a total, or that is the sum of the rows above it. The table is at

@@ -8,7 +8,7 @@ use crate::data::{Error, Fault};
 
 /// What a label means: `1`, `+1`, `1.0` and `True` are one label, and so are `Yes` and `yes`.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
-pub(super) enum Meaning {
+enum Meaning {
     Number(f64),
     Word(String),
 }
@@ -48,84 +48,74 @@ impl FromStr for LabelPair {
 }
 
 /// Turns labels into targets.
-#[derive(Debug)]
-pub(super) enum Labels {
-    /// The sign of each label is known beforehand.
-    Fixed(Vec<(Meaning, f64)>),
-    /// Any two will do, and their signs are known only at the end.
-    Open(Met),
+pub(super) struct Labels {
+    known: Vec<Label>,
+    /// Whether any two will do. Their targets are then 0 and 1 until the end shows their signs.
+    is_open: bool,
+}
+
+struct Label {
+    /// As first met, or else empty.
+    spelling: Vec<u8>,
+    meaning: Meaning,
+    target: f64,
 }
 
 impl Labels {
-    pub fn named(LabelPair([negative, positive]): &LabelPair) -> Self {
-        Self::Fixed(vec![(negative.clone(), -1.0), (positive.clone(), 1.0)])
-    }
-
-    /// −1/0/no/false and 1/yes/true.
-    pub fn conventional() -> Self {
-        let numbers =
-            [(-1.0, -1.0), (0.0, -1.0), (1.0, 1.0)].map(|(label, sign)| (Meaning::Number(label), sign));
-        let words = [("no", -1.0), ("yes", 1.0)].map(|(label, sign)| (Meaning::Word(label.to_owned()), sign));
-        Self::Fixed(numbers.into_iter().chain(words).collect())
+    /// Those of `pair`; without one, −1/0/no/false and 1/yes/true if `is_private`, and otherwise any two.
+    pub fn new(pair: Option<&LabelPair>, is_private: bool) -> Self {
+        let (number, word) = (Meaning::Number, |word: &str| Meaning::Word(word.to_owned()));
+        let signs = match pair {
+            Some(LabelPair([negative, positive])) => vec![(negative.clone(), -1.0), (positive.clone(), 1.0)],
+            None if is_private => {
+                let negatives = [number(-1.0), number(0.0), word("no")].map(|label| (label, -1.0));
+                [&negatives[..], &[(number(1.0), 1.0), (word("yes"), 1.0)]].concat()
+            }
+            None => Vec::new(),
+        };
+        let label = |(meaning, target)| Label { spelling: Vec::new(), meaning, target };
+        Self { is_open: signs.is_empty(), known: signs.into_iter().map(label).collect() }
     }
 
     /// The target for a label, which is provisional until [`finish`](Self::finish).
     #[inline]
     pub fn code(&mut self, text: &[u8], value_of: impl FnOnce(&[u8]) -> Option<f64>) -> Result<f64, Fault> {
-        match self {
-            Self::Open(met) => {
-                let known = met.0.iter().position(|(spelling, _)| spelling == text);
-                Ok(known.map_or_else(|| met.learn(text, value_of(text)), Ok)? as f64)
-            }
-            Self::Fixed(signs) => {
-                let meaning = Meaning::of(text, value_of(text))?;
-                let sign = signs.iter().find(|(known, _)| *known == meaning).map(|&(_, sign)| sign);
-                sign.ok_or_else(|| Fault::UnknownLabel(excerpt(text)))
-            }
-        }
+        let met = self.known.iter().find(|label| self.is_open && label.spelling == text);
+        met.map(|label| label.target).map_or_else(|| self.learn(text, value_of(text)), Ok)
     }
 
-    /// Makes the targets ±1, and gives each label whose sign was inferred with that sign, −1 first.
+    fn learn(&mut self, text: &[u8], value: Option<f64>) -> Result<f64, Fault> {
+        let (meaning, target) = (Meaning::of(text, value)?, self.known.len() as f64);
+        if let Some(label) = self.known.iter().find(|label| label.meaning == meaning) {
+            return Ok(label.target);
+        } else if !self.is_open {
+            return Err(Fault::UnknownLabel(excerpt(text)));
+        } else if let Some(two) = self.known.first_chunk::<2>() {
+            let known = Box::new(two.each_ref().map(|label| excerpt(&label.spelling)));
+            return Err(Fault::ThirdLabel { third: excerpt(text), known });
+        }
+        self.known.push(Label { spelling: text.to_vec(), meaning, target });
+        Ok(target)
+    }
+
+    /// Makes the targets ±1, and gives each label whose sign was inferred with that sign, −1 first. A lone label must
+    /// say its own sign.
     pub fn finish(self, targets: &mut [f64]) -> Result<Vec<(String, f64)>, Fault> {
-        match self {
-            Self::Open(met) => met.finish(targets),
-            Self::Fixed(_) => Ok(Vec::new()),
-        }
-    }
-}
-
-/// The labels met so far, as first spelled. A label's position is its provisional target.
-#[derive(Debug, Default)]
-pub(super) struct Met(Vec<(Vec<u8>, Meaning)>);
-
-impl Met {
-    fn learn(&mut self, text: &[u8], value: Option<f64>) -> Result<usize, Fault> {
-        let meaning = Meaning::of(text, value)?;
-        if let Some(known) = self.0.iter().position(|(_, known)| *known == meaning) {
-            return Ok(known);
-        }
-        if let [(first, _), (second, _)] = &self.0[..] {
-            return Err(Fault::ThirdLabel {
-                third: excerpt(text),
-                known: Box::new([excerpt(first), excerpt(second)]),
-            });
-        }
-        self.0.push((text.to_vec(), meaning));
-        Ok(self.0.len() - 1)
-    }
-
-    /// A lone label must say its own sign.
-    fn finish(self, targets: &mut [f64]) -> Result<Vec<(String, f64)>, Fault> {
-        let signs = match &self.0[..] {
-            [] => return Ok(Vec::new()),
-            [(_, Meaning::Number(1.0))] => [1.0; 2],
-            [(_, Meaning::Number(0.0 | -1.0))] => [-1.0; 2],
-            [(only, _)] => return Err(Fault::OneLabel(excerpt(only))),
-            [(_, first), (_, second), ..] if first < second => [-1.0, 1.0],
-            _ => [1.0, -1.0],
+        let signs = match &self.known[..] {
+            [first, second] if self.is_open => {
+                if first.meaning < second.meaning {
+                    [-1.0, 1.0]
+                } else {
+                    [1.0, -1.0]
+                }
+            }
+            [Label { meaning: Meaning::Number(1.0), .. }] => [1.0; 2],
+            [Label { meaning: Meaning::Number(0.0 | -1.0), .. }] => [-1.0; 2],
+            [only] => return Err(Fault::OneLabel(excerpt(&only.spelling))),
+            _ => return Ok(Vec::new()),
         };
         targets.iter_mut().for_each(|target| *target = signs[*target as usize]);
-        let mut labels: Vec<_> = self.0.iter().map(|(text, _)| excerpt(text)).zip(signs).collect();
+        let mut labels: Vec<_> = self.known.iter().map(|label| excerpt(&label.spelling)).zip(signs).collect();
         labels.sort_by(|a, b| a.1.total_cmp(&b.1));
         Ok(labels)
     }

@@ -19,7 +19,7 @@ pub(super) fn read(
     let [state, action, next_state, probability, reward] = roles(&table, &kept).ok_or_else(|| {
         Error::NotTransitions(listing(kept.iter().map(|&column| table.header().name(column))))
     })?;
-    let is_cost = table.header().levels(reward).any(|heading| COSTS.contains(&plain(&heading).as_str()));
+    let is_cost = table.header().levels(reward).any(|heading| matches!(&*plain(&heading), "cost" | "costs"));
     if is_cost {
         notes.push("the costs are minimised, so the objective is the discounted cost".to_owned());
     }
@@ -69,29 +69,13 @@ fn check_terminals(states: &[String], is_terminal: &[bool], notes: &mut Vec<Stri
 }
 
 /// The names of the five columns, as [`plain`] leaves them.
-const ROLES: [&[&str]; 5] = [
-    &["state", "s", "from", "fromstate", "statefrom", "currentstate", "source"],
-    &["action", "a"],
-    &[
-        "nextstate",
-        "next",
-        "to",
-        "tostate",
-        "stateto",
-        "statenext",
-        "newstate",
-        "successor",
-        "s2",
-        "s'",
-        "sp",
-        "sprime",
-        "snext",
-        "nexts",
-    ],
-    &["probability", "prob", "p", "transitionprobability", "transitionprob"],
-    &["reward", "rewards", "r", COSTS[0], COSTS[1]],
+const ROLES: [&str; 5] = [
+    "state s from fromstate statefrom currentstate source",
+    "action a",
+    "nextstate next to tostate stateto statenext newstate successor s2 s' sp sprime snext nexts",
+    "probability prob p transitionprobability transitionprob",
+    "reward rewards r cost costs",
 ];
-const COSTS: [&str; 2] = ["cost", "costs"];
 
 fn plain(heading: &str) -> String {
     heading.to_lowercase().replace([' ', '_', '-', '.'], "")
@@ -103,7 +87,8 @@ fn roles(table: &Table, columns: &[usize]) -> Option<[usize; 5]> {
     if columns.iter().all(|&column| whole_number(header.name(column).as_bytes()).is_some()) {
         return Some(columns);
     }
-    let role_of = |heading: &str| ROLES.iter().position(|names| names.contains(&plain(heading).as_str()));
+    let role_of =
+        |heading: &str| ROLES.iter().position(|names| names.split(' ').any(|name| name == plain(heading)));
     let named = columns.map(|column| header.levels(column).find_map(|heading| role_of(&heading)));
     let by_name = (0..5).map(|role| Some(columns[named.iter().position(|&named| named == Some(role))?]));
     by_name.collect::<Option<Vec<_>>>()?.try_into().ok()

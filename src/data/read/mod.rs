@@ -6,6 +6,7 @@ mod labels;
 mod libsvm;
 mod mdp;
 mod prices;
+mod rows;
 mod samples;
 
 use std::io::Read;
@@ -15,9 +16,9 @@ pub use columns::Missing;
 pub use labels::LabelPair;
 pub use libsvm::IndexBase;
 pub(super) use mdp::whole_part;
-pub use prices::Rows;
+pub use rows::Rows;
 
-use self::labels::{Labels, Met};
+use self::labels::Labels;
 use super::lines::Source;
 use super::table::{Format, Table};
 use super::{Dataset, Error, Names, TransitionTable};
@@ -41,6 +42,8 @@ pub struct Reader {
     pub labels: Option<LabelPair>,
     /// What to do with a row in which a value is missing.
     pub missing: Missing,
+    /// Whether to use columns that look like row numbers, like the fields of one quote, or like other [`Rows`].
+    pub as_given: bool,
 }
 
 /// What the target of a data set is.
@@ -67,7 +70,8 @@ pub struct Loaded<T> {
 pub struct PrivateDataset {
     /// The records. The columns are numbered, unless the reader's options show that the first line names them.
     pub data: Dataset,
-    /// The words of a first line that was passed over. They may be a damaged record, so never show them.
+    /// The words of a first line that has no value. It may be a header or a damaged record, so never show them. So that
+    /// the number of rows does not tell of it, the first row of `data` stands for it, and is zero.
     pub possible_names: Option<Names>,
 }
 
@@ -76,13 +80,12 @@ impl Reader {
     pub fn dataset(&self, input: impl Read, target: Target) -> Result<Loaded<Dataset>, Error> {
         refuse(self.target.is_some() && target == Target::None, "--target", "data without a target")?;
         let (source, mut notes) = (Source::new(input, self.format.skip)?, Vec::new());
+        let labels = Labels::new(self.labels.as_ref(), false);
         let data = if self.format.separator.is_none() && libsvm::is_libsvm(&source)? {
-            libsvm::read(source, self, target, self.open_labels(), &mut notes)?
+            libsvm::read(source, self, target, labels, &mut notes)?
         } else {
             let table = self.table(source, &mut notes)?;
-            samples::read(table, self, target, self.open_labels(), &mut notes)
-                .map_err(Error::offering_to_drop)?
-                .0
+            samples::read(table, self, target, labels, &mut notes).map_err(Error::offering_to_drop)?.0
         };
         Ok(Loaded { data, notes })
     }
@@ -107,7 +110,13 @@ impl Reader {
                     .map_err(|error| if is_libsvm { Error::NoDimension } else { error });
             }
             let reader = Self { index_base: self.index_base.or(Some(IndexBase::One)), ..self.clone() };
-            let data = libsvm::read(source, &reader, Target::Labels, self.fixed_labels(), &mut Vec::new())?;
+            let data = libsvm::read(
+                source,
+                &reader,
+                Target::Labels,
+                Labels::new(self.labels.as_ref(), true),
+                &mut Vec::new(),
+            )?;
             Ok(PrivateDataset { data, possible_names: None })
         };
         Source::new(input, self.format.skip).and_then(read).map_err(Error::without_records)
@@ -119,9 +128,13 @@ impl Reader {
         let names_a_column = columns.any(|column| column.trim().parse::<usize>().is_err());
         let format = Format { header: self.format.header.or(names_a_column.then_some(true)), ..self.format };
         let table = Table::isolated(source, format)?;
-        let (mut data, numbers) =
-            samples::read(table, self, Target::Labels, self.fixed_labels(), &mut Vec::new())?;
-        let possible_names = format.header.is_none().then(|| std::mem::replace(&mut data.names, numbers));
+        let (data, possible_names) = samples::read(
+            table,
+            self,
+            Target::Labels,
+            Labels::new(self.labels.as_ref(), true),
+            &mut Vec::new(),
+        )?;
         Ok(PrivateDataset { data, possible_names })
     }
 
@@ -152,14 +165,6 @@ impl Reader {
     fn refuse_libsvm_options(&self) -> Result<(), Error> {
         refuse(self.features.is_some(), "--dim", "a table, whose columns give the dimension")?;
         refuse(self.index_base.is_some(), "--index-base", "a table")
-    }
-
-    fn open_labels(&self) -> Labels {
-        self.labels.as_ref().map_or(Labels::Open(Met::default()), Labels::named)
-    }
-
-    fn fixed_labels(&self) -> Labels {
-        self.labels.as_ref().map_or_else(Labels::conventional, Labels::named)
     }
 }
 

@@ -3,77 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::columns::{self, Gaps};
-use super::{Loaded, Reader};
+use super::{Reader, Rows};
 use crate::data::error::{excerpt, listing};
 use crate::data::table::{Calendar, Table, is_date, is_date_name, is_missing, is_number, whole_number};
-use crate::data::{Dataset, Error, Fault, Layout, Matrix};
-
-/// What the numbers of a price file are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Rows {
-    /// Price levels, such as 101.5
-    Prices,
-    /// Each price divided by the one before, such as 1.015
-    Relatives,
-    /// Simple returns, such as 0.015 or 1.5%
-    Returns,
-    /// Simple returns in per cent, such as 1.5
-    Percent,
-}
-
-impl Rows {
-    /// The price relatives of a matrix with such rows, oldest first.
-    pub fn relatives(self, mut data: Dataset) -> Result<Loaded<Dataset>, Error> {
-        let (mut notes, width) = (Vec::new(), data.features.columns());
-        if self != Self::Relatives {
-            let Layout::Dense(values) = data.features.layout() else {
-                return Err(Error::Inapplicable { option: "any --rows but relatives", file: "sparse data" });
-            };
-            let values = values.iter().map(|&value| self.level(value).map_err(Error::Shape));
-            data.features = self.finish(values.collect::<Result<_, _>>()?, width, false, &mut notes)?;
-        }
-        Ok(Loaded { data, notes })
-    }
-
-    /// A number as a price or a price relative, or else what it must be.
-    fn level(self, value: f64) -> Result<f64, &'static str> {
-        let (level, requirement) = match self {
-            Self::Prices => return if value > 0.0 { Ok(value) } else { Err("a price must be positive") },
-            Self::Relatives => (value, "a price relative must not be negative"),
-            Self::Returns => (1.0 + value, "a return must be at least -1; for per cent, pass --rows percent"),
-            Self::Percent => (1.0 + value / 100.0, "a return must be at least -100 per cent"),
-        };
-        if level >= 0.0 { Ok(level) } else { Err(requirement) }
-    }
-
-    /// Turns rows of [levels](Self::level) into price relatives, unless they are plainly something else. Undated
-    /// relatives may be likelihoods, of any size.
-    fn finish(
-        self,
-        mut values: Vec<f64>,
-        width: usize,
-        is_dated: bool,
-        notes: &mut Vec<String>,
-    ) -> Result<Matrix, Error> {
-        let share = |is_counted: fn(f64) -> bool| {
-            values.iter().filter(|&&value| is_counted(value)).count() as f64 / values.len() as f64
-        };
-        let only_soars = || share(|value| value < 1.0) == 0.0 && share(|value| value > 1.5) > 0.5;
-        match self {
-            Self::Prices => divide_by_previous(&mut values, width)?,
-            Self::Relatives if is_dated && only_soars() => return Err(Error::Implausible("relatives")),
-            Self::Returns | Self::Percent if only_soars() => return Err(Error::Implausible("returns")),
-            Self::Returns if share(|value| (value - 1.0).abs() > 0.2) > 0.5 => {
-                notes.push(
-                    "most returns are beyond 20 %; if they are in per cent, pass --rows percent".to_owned(),
-                );
-            }
-            Self::Relatives | Self::Returns | Self::Percent => {}
-        }
-        Matrix::dense(width, values)
-    }
-}
+use crate::data::{Dataset, Error, Fault};
 
 pub(super) fn read(
     mut table: Table,
@@ -96,8 +29,22 @@ pub(super) fn read(
     if assets.is_empty() {
         return Err(Error::Shape("at least one asset"));
     }
-    refuse_fields(&table, &assets)?;
-    let counter = assets.iter().copied().find(|&column| columns::is_counter(&table, column));
+    let is_period = |column| {
+        is_headed(&table, column, &PERIODS[..4])
+            && table.sample(column).all(|cell| whole_number(cell).is_some())
+    };
+    let counter = assets
+        .iter()
+        .copied()
+        .find(|&column| !reader.as_given && (columns::is_counter(&table, column) || is_period(column)));
+    if !reader.as_given {
+        refuse_fields(&table, &assets)?;
+        let is_headed_by_date =
+            |&column: &usize| table.header().heading(column).is_some_and(|name| is_date(name.as_bytes()));
+        if dates.is_none() && assets.len() > 1 && assets.iter().all(is_headed_by_date) {
+            return Err(Error::Transposed);
+        }
+    }
 
     let (mut values, mut gaps, mut is_first) = (Vec::new(), Gaps::new(reader.missing), true);
     while table.advance()? {
@@ -149,7 +96,8 @@ pub(super) fn read(
         }
         _ => {}
     }
-    let (features, names) = (rows.finish(values, width, is_dated, notes)?, table.header().names(&assets));
+    let (features, names) =
+        (rows.finish(values, width, is_dated, reader, notes)?, table.header().names(&assets));
     Ok(Dataset { features, targets: Vec::new(), names, labels: Vec::new() })
 }
 
@@ -174,43 +122,52 @@ fn level(table: &Table, column: usize, mut rows: Rows) -> Result<f64, Error> {
     rows.level(table.number(column)?).map_err(|requirement| table.out_of_range(column, requirement))
 }
 
-/// Refuses a close beside another field of a quote. One such word proves nothing: `LOW` and `OPEN` are tickers.
+/// Refuses headings that differ only in the field of a quote, if one is a closing price. Two other such words prove
+/// nothing: `LOW` and `OPEN` are tickers.
 fn refuse_fields(table: &Table, assets: &[usize]) -> Result<(), Error> {
-    const FIELDS: [&str; 8] = ["adj", "adjusted", "close", "open", "high", "low", "volume", "vol"];
-    let field = |heading: &str| {
-        let words = || heading.split(|c: char| !c.is_alphabetic());
-        FIELDS.iter().position(|field| words().any(|word| word.eq_ignore_ascii_case(field)))
-    };
-    for level in 0..table.header().levels(0).count() {
-        let headings = assets.iter().filter_map(|&column| table.header().levels(column).nth(level));
-        let fields: BTreeMap<usize, _> =
-            headings.filter_map(|heading| Some((field(&heading)?, heading))).collect();
-        let has = |field| fields.contains_key(&field);
-        if ((0..3).any(has) && fields.len() >= 2) || (3..6).all(has) {
-            return Err(Error::Fields(listing(fields.values())));
+    const FIELDS: [&str; 10] =
+        ["adj", "adjusted", "close", "last", "price", "open", "high", "low", "volume", "vol"];
+    let field = |word: &str| FIELDS.iter().position(|field| word.eq_ignore_ascii_case(field));
+    let mut quotes: BTreeMap<_, BTreeMap<usize, _>> = BTreeMap::new();
+    for (level, heading) in assets.iter().flat_map(|&column| table.header().levels(column).enumerate()) {
+        let words = || heading.split(|c: char| !c.is_alphanumeric());
+        if let Some(first) = words().filter_map(field).min() {
+            let asset: String = words().filter(|word| field(word).is_none()).collect();
+            quotes.entry((level, asset)).or_default().insert(first, heading);
         }
     }
-    Ok(())
+    let is_quote = |fields: &&BTreeMap<usize, _>| {
+        let has = |field| fields.contains_key(&field);
+        ((0..5).any(has) && fields.len() >= 2) || (5..8).all(has) || has(8)
+    };
+    quotes.values().find(is_quote).map_or(Ok(()), |fields| Err(Error::Fields(listing(fields.values()))))
+}
+
+/// The headings of a first column that counts periods. No asset has the first four, in any column.
+const PERIODS: [&str; 8] = ["day", "week", "month", "year", "time", "period", "index", "id"];
+
+fn is_headed(table: &Table, column: usize, names: &[&str]) -> bool {
+    table.header().levels(column).any(|heading| names.iter().any(|name| heading.eq_ignore_ascii_case(name)))
 }
 
 /// Whether a column holds dates or counts periods. A word in its name is not enough: a fund may have it too.
 fn holds_dates(table: &Table, column: usize) -> bool {
-    const PERIODS: [&str; 8] = ["day", "week", "month", "year", "time", "period", "index", "id"];
-    let is_headed =
-        |is_wanted: &dyn Fn(&str) -> bool| table.header().levels(column).any(|heading| is_wanted(&heading));
     let is_price = |cell| {
         whole_number(cell).is_none() && table.value_of(cell).is_some_and(|v| v < columns::EARLY_DATE as f64)
     };
-    let sample = table.sample(column);
+    let (header, sample) = (table.header(), table.sample(column));
     let numbers: Option<Vec<u64>> = sample.clone().map(whole_number).collect();
-    is_headed(&|heading| heading.eq_ignore_ascii_case("date"))
-        || (is_headed(&|heading| is_date_name(heading.as_bytes())) && !sample.clone().any(is_price))
+    // `T` is a ticker, and an `Index` may only rise.
+    let is_time = || is_headed(table, 0, &PERIODS[..6]) || header.heading(0).is_some_and(|name| name == "t");
+    let counts_periods = || {
+        (numbers.is_some() && is_headed(table, 0, &PERIODS)) || (is_time() && columns::is_sorted(table, 0))
+    };
+    is_headed(table, column, &["date"])
+        || (header.levels(column).any(|heading| is_date_name(heading.as_bytes()))
+            && !sample.clone().any(is_price))
         || sample.take(2).any(is_date)
-        || numbers.is_some_and(|numbers| {
-            are_compact_dates(&numbers)
-                || (column == 0
-                    && is_headed(&|heading| PERIODS.iter().any(|name| heading.eq_ignore_ascii_case(name))))
-        })
+        || numbers.as_deref().is_some_and(are_compact_dates)
+        || (column == 0 && counts_periods())
 }
 
 /// Whether the labels of the rows are serial numbers, or mention years. The order of prices matters, so such labels
@@ -218,9 +175,10 @@ fn holds_dates(table: &Table, column: usize) -> bool {
 fn has_dated_labels(table: &Table) -> bool {
     let has_year =
         |cell: &[u8]| cell.split(|byte| !byte.is_ascii_digit()).filter_map(whole_number).any(is_year);
-    let is_dated = |cell| {
-        whole_number(cell)
-            .map_or_else(|| !is_number(cell) && has_year(cell), |serial| serial >= columns::EARLY_DATE)
+    let is_sorted = columns::is_sorted(table, 0);
+    let is_dated = |cell| match whole_number(cell) {
+        Some(serial) => serial >= columns::EARLY_DATE,
+        None => (is_sorted || !is_number(cell)) && has_year(cell),
     };
     table.header().heading(0).is_some_and(|heading| heading.is_empty()) && table.sample(0).all(is_dated)
 }
@@ -242,20 +200,4 @@ fn are_compact_dates(numbers: &[u64]) -> bool {
     };
     numbers.len() >= 2
         && (all(&is_day) || all(&is_month) || (numbers.len() >= 3 && all(&is_year) && step_by_one()))
-}
-
-/// Turns rows of prices into one row fewer of price relatives.
-fn divide_by_previous(values: &mut Vec<f64>, width: usize) -> Result<(), Error> {
-    let length = values.len().saturating_sub(width);
-    for index in 0..length {
-        values[index] = values[index + width] / values[index];
-    }
-    values.truncate(length);
-    if length == 0 {
-        Err(Error::Shape("at least two rows of prices"))
-    } else if values.iter().all(|ratio| ratio.is_normal()) {
-        Ok(())
-    } else {
-        Err(Error::Shape("prices whose ratios fit an f64"))
-    }
 }

@@ -4,17 +4,17 @@ use super::columns::Gaps;
 use super::labels::Labels;
 use super::{Reader, Target, columns};
 use crate::data::error::excerpt;
-use crate::data::table::Table;
-use crate::data::{Dataset, Error, Matrix, Names};
+use crate::data::table::{Table, whole_number};
+use crate::data::{Dataset, Error, Fault, Matrix, Names};
 
-/// The records, and the number of each feature's column.
+/// The records, and the [possible names](Table::possible_names) of their features.
 pub(super) fn read(
     mut table: Table,
     reader: &Reader,
     kind: Target,
     mut labels: Labels,
     notes: &mut Vec<String>,
-) -> Result<(Dataset, Names), Error> {
+) -> Result<(Dataset, Option<Names>), Error> {
     let mut features = columns::kept(&table, &reader.drop)?;
     let target = match &reader.target {
         Some(wanted) => Some(table.header().find(wanted)?),
@@ -24,11 +24,15 @@ pub(super) fn read(
         return Err(Error::Inapplicable { option: "--drop", file: "the target" });
     }
     features.retain(|&column| Some(column) != target);
-    columns::remove_row_labels(&table, &mut features, notes);
+    let is_numbered = columns::remove_row_labels(&table, &mut features, notes)
+        && table.sample(0).next().and_then(whole_number).is_some();
     if features.is_empty() {
         return Err(Error::Shape(
             "at least one column of features, separated by commas, semicolons, tabs or blanks",
         ));
+    }
+    if features.len() > 1 && !reader.as_given && columns::may_be_index(&table, features[0]) {
+        return Err(Error::SavedIndex(table.header().name(features[0])));
     }
     if let Some(&column) = features.iter().find(|&&column| columns::is_counter(&table, column)) {
         let name = excerpt(table.header().name(column).as_bytes());
@@ -38,7 +42,14 @@ pub(super) fn read(
     }
 
     let (mut values, mut targets, mut gaps) = (Vec::new(), Vec::new(), Gaps::new(reader.missing));
+    let possible_names = table.possible_names(&features);
+    if possible_names.is_some() {
+        (values, targets) = (vec![0.0; features.len()], vec![-1.0]);
+    }
     while table.advance()? {
+        if is_numbered && columns::says_total(table.cell(0)) {
+            return Err(table.row_fault(Fault::Totals));
+        }
         if gaps.drops(features.iter().chain(&target).map(|&column| table.cell(column))) {
             continue;
         }
@@ -58,7 +69,6 @@ pub(super) fn read(
     if !table.is_isolated() {
         columns::refuse_totals(&table, &values, features.len())?;
     }
-    let numbers = features.iter().map(|column| column + 1);
     let data = Dataset {
         features: Matrix::dense(features.len(), values)?,
         labels: labels
@@ -67,5 +77,5 @@ pub(super) fn read(
         targets,
         names: table.header().names(&features),
     };
-    Ok((data, numbers.collect()))
+    Ok((data, possible_names))
 }

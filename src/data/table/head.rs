@@ -7,12 +7,13 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::glance::{first_rows, has_numbers, is_comment, separator};
-use super::header::Header;
-use super::notation::{Notation, truth};
+use super::header::{Header, is_saved_index};
+use super::notation::truth;
+use super::numeric_names::has_numbers_as_names;
 use super::records::{Isolation, Record};
-use super::{Format, Separator, absence, is_date, is_date_name, is_number, whole_number};
+use super::{Format, Separator, absence, is_date, is_number, whole_number};
+use crate::data::Error;
 use crate::data::lines::Source;
-use crate::data::{Error, Fault};
 
 pub(super) struct Head {
     pub separator: Separator,
@@ -66,46 +67,43 @@ impl Head {
         Ok(Self { separator, isolation: Isolation::None, titles: rows, header, sample })
     }
 
-    /// The head of a table with commas and one row of names.
-    pub fn plain(source: &Source) -> Result<Self, Error> {
-        let (separator, isolation) = (Separator::Comma, Isolation::None);
-        let (mut sample, _) = first_rows(source, separator, isolation);
-        let width = sample.first().ok_or(Error::NoRows)?.width();
-        let header = Header { rows: vec![sample.remove(0)], naming: 1, width };
-        Ok(Self { separator, isolation, titles: Vec::new(), header, sample })
-    }
-
-    /// The head of a table in which no valid record may change how another is read. Every line must agree with the
-    /// first on the separator and the width, and a line without a value cannot be a record.
-    pub fn isolated(source: &Source, format: Format) -> Result<Self, Error> {
-        let (mut lines, mut line) = (source.head(), Vec::new());
-        while lines.read(&mut line)? && line.trim_ascii().is_empty() {}
-        let (separator, isolation) = match format.separator {
-            Some(separator) => (separator, Isolation::Lines),
-            None => (Separator::of_line(&line), Isolation::LinesAndSeparator),
-        };
+    /// The head of a table of which nothing is guessed. Unless `has_header` says, a first line of words is a title.
+    pub fn stated(
+        source: &Source,
+        separator: Separator,
+        isolation: Isolation,
+        has_header: Option<bool>,
+    ) -> Result<Self, Error> {
         let (mut rows, fault) = first_rows(source, separator, isolation);
-        let is_value = |cell: &[u8]| is_number(cell) || truth(cell).is_some() || absence(cell).is_some();
-        let is_names = |row: &Record| row.extent() > 0 && !row.filled().any(is_value);
-        let has_header = format.header.unwrap_or_else(|| rows.first().is_some_and(is_names));
-        let Some(mut width) = rows.get(usize::from(has_header)).map(Record::width) else {
+        let is_passed_over = has_header.unwrap_or_else(|| only_names_columns(&rows));
+        let Some(mut width) = rows.get(usize::from(is_passed_over)).map(Record::width) else {
             return Err(fault.unwrap_or(Error::NoRows));
         };
-        rows.truncate(has_header.into());
+        let mut sample = rows.split_off(is_passed_over.into());
+        if isolation != Isolation::None {
+            sample.clear();
+        }
+        let (titles, mut rows) = if has_header.is_none() { (rows, Vec::new()) } else { (Vec::new(), rows) };
         if let Some(names) = rows.first_mut() {
-            if format.header.is_some() && names.is_quoted() && names.width() + 1 == width {
+            if names.is_quoted() && names.width() + 1 == width {
                 names.shift();
             }
             width = names.width();
         }
-        Ok(Self {
-            separator,
-            isolation,
-            titles: Vec::new(),
-            header: Header { naming: rows.len(), rows, width },
-            sample: Vec::new(),
-        })
+        let header = Header { naming: rows.len(), rows, width };
+        Ok(Self { separator, isolation, titles, header, sample })
     }
+}
+
+/// Whether the first of these rows holds no value, and says nothing about the others but what they might be called.
+fn only_names_columns(rows: &[Record]) -> bool {
+    let is_name = |cell: &[u8]| {
+        !is_number(cell) && truth(cell).is_none() && absence(cell).is_none() && !is_saved_index(cell)
+    };
+    rows.first().is_some_and(|first| {
+        (0..first.width()).all(|column| is_name(first.cell(column)))
+            && rows.get(1).is_none_or(|second| second.width() == first.width())
+    })
 }
 
 /// The commonest extent of the rows that hold a number; in a tie, the widest.
@@ -150,8 +148,9 @@ fn goes_on_naming(row: &Record, data: &[Record]) -> bool {
     !row.filled().any(is_number) && !(0..row.width()).any(is_datum)
 }
 
-/// Whether each row begins with a label for which the header has no cell, as R writes a table. Bare numbers must
-/// rise, and not stand before a comma, where they could be the whole part of a decimal.
+/// Whether each row begins with a label for which the header has no cell, as R writes a table and pandas prints one.
+/// Bare numbers must stand left of an aligned header, or else rise and not stand before a comma, where they could be
+/// the whole part of a decimal.
 fn has_row_names(header: &Record, sample: &[Record], separator: Separator) -> bool {
     let (width, mut seen) = (header.width() + 1, HashSet::new());
     let labels = || sample.iter().map(|row| row.cell(0));
@@ -159,51 +158,10 @@ fn has_row_names(header: &Record, sample: &[Record], separator: Separator) -> bo
     let counts_rows = |numbers: Vec<u64>| {
         header.is_quoted() || (separator != Separator::Comma && numbers.len() >= 3 && numbers.is_sorted())
     };
-    sample.iter().all(|row| row.width() == width)
-        && sample.iter().any(|row| row.extent() == width)
-        && labels().all(|label| seen.insert(label))
-        && (!labels().any(is_number) || numbers.is_some_and(counts_rows))
-}
-
-/// Whether the first of these rows names the columns although it holds numbers, as `Date,7203,6758` and `,0,1,2`
-/// do. Bare whole numbers that count up, or that are unlike the rows below, are an error: they could be either.
-fn has_numbers_as_names(rows: &[Record], separator: Separator) -> Result<bool, Error> {
-    let [first, below @ ..] = rows else { return Ok(false) };
-    let numbers = first.filled().filter(|cell| is_number(cell)).map(whole_number);
-    let Some(numbers) = numbers.collect::<Option<Vec<u64>>>() else { return Ok(false) };
-    let counts_up =
-        numbers.len() >= 2 && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-    let corner = first.cell(0);
-    let is_above_dates =
-        !is_number(corner) && !is_date(corner) && below.first().is_some_and(|row| is_date(row.cell(0)));
-    if (corner.is_empty() && counts_up && numbers[0] == 0)
-        || is_above_dates
-        || first.filled().any(is_date_name)
-    {
-        return Ok(true);
-    }
-    let mut seen = HashSet::new();
-    if numbers.len() < 2 || !numbers.iter().all(|number| seen.insert(number)) {
-        return Ok(false);
-    }
-    let notation = Notation::infer(below.iter().flat_map(Record::filled), separator);
-    let stands_apart = |&column: &usize| {
-        let values = below.iter().filter_map(|row| notation.read(row.cell(column)).ok());
-        let (low, high) =
-            values.fold((f64::MAX, f64::MIN), |(low, high), value| (value.min(low), value.max(high)));
-        let margin = (3.0 * (high - low)).max(high.abs() / 4.0);
-        low < high
-            && whole_number(first.cell(column))
-                .is_some_and(|name| !(low - margin..=high + margin).contains(&(name as f64)))
-    };
-    let apart = if below.len() >= 3 { (0..first.width()).filter(stands_apart).count() } else { 0 };
-    let has_decimals = |row: &Record| row.filled().any(|cell| cell.iter().any(|byte| b".,".contains(byte)));
-    let is_unlike_data = below.len() >= 3 && below.iter().all(has_decimals);
-    let is_a_count =
-        counts_up && (numbers.len() >= 6 || (is_unlike_data && (numbers.len() >= 4 || numbers[0] == 0)));
-    if is_a_count || 2 * apart > numbers.len() || (apart > 0 && is_unlike_data) {
-        Err(Error::Line { line: first.line, fault: Fault::HeaderOrData })
-    } else {
-        Ok(false)
-    }
+    let is_one_short =
+        sample.iter().all(|row| row.width() == width) && sample.iter().any(|row| row.extent() == width);
+    let is_set_off =
+        sample.len() >= 5 && sample.iter().all(|row| row.indent + row.cell(0).len() < header.indent);
+    labels().all(|label| seen.insert(label))
+        && (is_set_off || (is_one_short && (!labels().any(is_number) || numbers.is_some_and(counts_rows))))
 }

@@ -74,6 +74,11 @@ impl Header {
     }
 }
 
+/// Whether a heading is pandas' for an index that was saved, read back as a column and saved again.
+pub(in crate::data) fn is_saved_index(heading: &[u8]) -> bool {
+    heading.starts_with(b"Unnamed: 0")
+}
+
 fn heading(row: &Record, column: usize) -> Cow<'_, str> {
     // NumPy writes its header as a comment.
     let cell = row.cell(column);

@@ -6,10 +6,12 @@ mod glance;
 mod head;
 mod header;
 mod notation;
+mod numeric_names;
 mod records;
 mod separator;
 
 pub(super) use dates::{Calendar, is_date, is_date_name};
+pub(super) use header::is_saved_index;
 pub use notation::Decimal;
 pub(super) use notation::{absence, finite, is_missing, is_number, not_a_number, truth, whole_number};
 pub use separator::Separator;
@@ -20,7 +22,7 @@ use self::notation::Notation;
 use self::records::{Isolation, Record, Records};
 use super::error::excerpt;
 use super::lines::Source;
-use super::{Error, Fault};
+use super::{Error, Fault, Names};
 
 /// What to assume about a file, where it cannot be told from its first lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,14 +64,29 @@ impl<'a> Table<'a> {
         Self::below(head, source, format)
     }
 
-    /// A table in which no valid row changes how another is read. It has no [sample](Self::sample).
+    /// A table in which no valid row changes how another is read: every line must agree with the first on the separator
+    /// and the width. It has no [sample](Self::sample), and a header only if `format` says so.
     pub fn isolated(source: Source<'a>, format: Format) -> Result<Self, Error> {
-        Self::below(Head::isolated(&source, format)?, source, format)
+        let (separator, isolation) = match format.separator {
+            Some(separator) => (separator, Isolation::Lines),
+            None => (Separator::of_line(&source.first_line()?), Isolation::LinesAndSeparator),
+        };
+        Self::below(Head::stated(&source, separator, isolation, format.header)?, source, format)
     }
 
     /// A table with commas and one row of names.
     pub fn plain(source: Source<'a>) -> Result<Self, Error> {
-        Self::below(Head::plain(&source)?, source, Format::default())
+        Self::below(
+            Head::stated(&source, Separator::Comma, Isolation::None, Some(true))?,
+            source,
+            Format::default(),
+        )
+    }
+
+    /// The words over some columns in the first line of an isolated table, if that was passed over without a flag.
+    pub fn possible_names(&self, columns: &[usize]) -> Option<Names> {
+        let header = || Header { rows: self.head.titles.clone(), naming: 1, width: self.width() };
+        (self.is_isolated() && !self.head.titles.is_empty()).then(|| header().names(columns))
     }
 
     fn below(head: Head, source: Source<'a>, format: Format) -> Result<Self, Error> {
@@ -136,8 +153,9 @@ impl<'a> Table<'a> {
         Err(self.advised(found.min(expected), Fault::Ragged { start, found, expected }, advice))
     }
 
-    fn is_first_row(&self) -> bool {
-        self.head.sample.first().is_some_and(|first| first.line == self.row.line)
+    /// Whether the current row is the first, and has no header above it.
+    fn may_be_header(&self) -> bool {
+        self.next.line == 0 && self.header().rows.is_empty()
     }
 
     /// The number of the line on which the row begins.
@@ -177,7 +195,9 @@ impl<'a> Table<'a> {
     #[cold]
     fn formatted_number(&self, column: usize) -> Result<f64, Error> {
         self.notation.read(self.cell(column)).map_err(|fault| {
-            let advice = if let Fault::NotANumber(_) = fault { self.advice(column) } else { "" };
+            let is_word =
+                matches!(fault, Fault::NotANumber(_)) || (self.is_isolated() && self.may_be_header());
+            let advice = if is_word { self.advice(column) } else { "" };
             self.advised(column, fault, advice)
         })
     }
@@ -186,9 +206,9 @@ impl<'a> Table<'a> {
     fn advice(&self, column: usize) -> &'static str {
         if self.width() == 1 {
             "; columns are separated by commas, semicolons, tabs or blanks"
-        } else if !self.sample(column).any(is_number) {
+        } else if !self.sample(column).any(is_number) && !(self.is_isolated() && self.may_be_header()) {
             "; --drop leaves a column out, and --target names the one to predict"
-        } else if self.is_first_row() && self.header().rows.is_empty() {
+        } else if self.may_be_header() {
             "; if this line names the columns, pass --header"
         } else {
             ""

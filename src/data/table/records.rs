@@ -17,6 +17,8 @@ const PADDING: usize = 64;
 pub(in crate::data) struct Record {
     /// The line on which it begins.
     pub line: u64,
+    /// The blanks before its first cell, where blanks separate the cells.
+    pub indent: usize,
     bytes: Vec<u8>,
     ends: Vec<usize>,
     /// The bytes between one cell and the next: the separator, or nothing once quotes are removed.
@@ -125,7 +127,7 @@ impl<'a> Records<'a> {
     pub fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
         while self.lines.read(&mut record.bytes)? {
             record.line = self.lines.number();
-            self.prepare(&mut record.bytes).map_err(|fault| Error::Line { line: record.line, fault })?;
+            self.prepare(record).map_err(|fault| Error::Line { line: record.line, fault })?;
             match memchr::memchr(b'"', &record.bytes) {
                 None => record.split(self.level, self.separator.byte()),
                 Some(_) => self.unquote(record)?,
@@ -138,12 +140,13 @@ impl<'a> Records<'a> {
     }
 
     /// Checks a line before memory is set aside for its cells, and leaves one byte between them.
-    fn prepare(&self, line: &mut Vec<u8>) -> Result<(), Fault> {
+    fn prepare(&self, Record { bytes: line, indent, .. }: &mut Record) -> Result<(), Fault> {
         let must_agree = self.isolation == Isolation::LinesAndSeparator && !line.trim_ascii().is_empty();
         if must_agree && Separator::of_line(line) != self.separator {
             return Err(Fault::OtherSeparator);
         }
         if self.separator == Separator::Blank {
+            *indent = line.len() - line.trim_ascii_start().len();
             collapse_blanks(line);
         }
         let is_too_wide = line.len() > MAX_FEATURES

@@ -102,7 +102,7 @@ impl Source<'_> {
             self.watcher,
             |text| reader.prices(text, rows),
             |features, names, targets| {
-                rows.relatives(reader.arrays(features, names, targets, Target::None)?)
+                reader.relatives(reader.arrays(features, names, targets, Target::None)?, rows)
             },
         )?;
         // After a total loss the curvature has no bound but relative to Burg's entropy.
@@ -169,7 +169,7 @@ impl Source<'_> {
                 "the weights of the start shared the simplex with its intercept, and now sum to 1".to_owned(),
             );
         }
-        let support = Support::of(&features, &setting, start.as_deref(), request.rank.unwrap_or(1));
+        let support = Support::of(&features, &setting, start.as_deref(), request.rank);
         if let Some(support) = &support {
             features = features.narrowed(support.columns());
             start = start.map(|weights| support.narrow(&weights));

@@ -58,6 +58,10 @@ pub(super) fn train(
         |features, names, targets| reader.private_arrays(features, names, targets),
     )?;
     input::prepare(&mut data, request)?;
+    if possible_names.is_some() {
+        // Without even the intercept's 1, the row has no gradient.
+        data.features.clear_first_row();
+    }
     let coordinates = |names| Coordinates::new("feature", names, "weight");
     let names = coordinates(data.names);
     options.start = input::start(request, &names).or_else(|error| {

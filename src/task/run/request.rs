@@ -91,6 +91,9 @@ pub struct RunRequest {
     /// The file begins with data
     #[cfg_attr(feature = "cli", arg(long, help_heading = "File"))]
     pub no_header: bool,
+    /// Use the columns as the flags say, even if they look like row numbers, fields of a quote or other --rows
+    #[cfg_attr(feature = "cli", arg(long, help_heading = "File"))]
+    pub as_given: bool,
     /// Pass over this many lines at the top
     #[cfg_attr(feature = "cli", arg(long, value_name = "LINES", help_heading = "File"))]
     pub skip: Option<u64>,
@@ -235,6 +238,7 @@ impl RunRequest {
         let flags: [(&str, bool, &[ModelKind]); _] = [
             ("--private", self.private.is_some(), &[Logistic]),
             ("--rows", self.rows.is_some(), &[Portfolio]),
+            ("--as-given", self.as_given, of_rows),
             ("--rank", self.rank.is_some(), &[Autoencoder]),
             ("--gamma", self.gamma.is_some(), &[Mdp]),
             ("--labels", self.labels.is_some(), classifiers),
@@ -294,6 +298,7 @@ impl RunRequest {
             missing: self.missing.unwrap_or_default(),
             features: self.dim.map(NonZeroUsize::get),
             index_base: self.index_base,
+            as_given: self.as_given,
         }
     }
 
