@@ -90,3 +90,32 @@ fn flags_narrow_the_ledger() {
     let (status, table, _) = check("--geometry burg");
     assert!(status == 0 && table.contains(&format!("{0} of {0} as expected", ids.len())), "{table}");
 }
+
+#[test]
+fn the_witnesses_of_the_first_release_still_refute() {
+    for replay in include_str!("released.txt").lines().filter(|line| !line.starts_with('#')) {
+        let row = rows(replay).remove(0);
+        assert_eq!((&row["verdict"], &row["held"]), (&json!("refuted"), &json!(0)), "{replay}");
+    }
+}
+
+#[test]
+fn a_title_cannot_steer_the_terminal_or_pass_for_a_verdict() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    std::fs::write(&path, "claim = '1 < 0'\ntitle = \"\\u001b[2J\\nmine: proved\"").unwrap();
+    let (status, out, _) = check(&path.display().to_string());
+    assert!(status == 1 && out.contains(r"\u001b[2J\u000amine: proved"), "{out}");
+}
+
+/// A feature of `serde_json` that this crate turned on would be on in its users' crates too.
+#[test]
+fn serde_json_behaves_as_it_does_without_this_crate() {
+    #[derive(serde::Deserialize)]
+    struct Outer {
+        #[serde(flatten)]
+        rest: std::collections::BTreeMap<String, f64>,
+    }
+    assert_eq!(serde_json::from_str::<Outer>(r#"{"a": 0.5}"#).unwrap().rest["a"], 0.5);
+    assert_eq!(json!({"b": 1, "a": 2}).to_string(), r#"{"a":2,"b":1}"#);
+}

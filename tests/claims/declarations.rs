@@ -5,6 +5,8 @@ use std::path::Path;
 use mirrorcheck::claim::Outcome::{Excluded, Failed, Held, Undecided, Undefined};
 use mirrorcheck::claim::{Case, Claim, Error, Judge, Outcome};
 use mirrorcheck::geometry::{Reading, Setting};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 /// `keys` are the lines of a claim file other than `claim`, with `;` between them.
 fn read(keys: &str, claim: &str) -> Result<Claim, Error> {
@@ -210,5 +212,80 @@ fn a_mistake_in_a_declaration_or_a_recurrence_is_explained() {
     ] {
         let message = read(keys, claim).unwrap_err().to_string();
         assert!(message.contains(explanation), "{message}");
+    }
+}
+
+/// Expressions in which each `#` of a form is another one.
+fn expressions(leaves: &'static [&str], forms: &'static [&str]) -> impl Strategy<Value = String> {
+    prop::sample::select(leaves).prop_map(str::to_owned).prop_recursive(4, 24, 3, move |inner| {
+        (prop::sample::select(forms), [inner.clone(), inner.clone(), inner]).prop_map(|(form, parts)| {
+            parts.iter().fold(form.to_owned(), |text, part| text.replacen('#', part, 1))
+        })
+    })
+}
+
+const ANY_FORM: &[&str] = &[
+    "(# + #)",
+    "(# * #)",
+    "(# - #)",
+    "(# / #)",
+    "(#)^2",
+    "(#)[1]",
+    "norm(# + x)",
+    "max(#, #)",
+    "E(#)",
+    "E(i ~ x, (# + g)[i]*#)",
+    "E(j ~ abs(#) + x, unit(j)*#)",
+    "E(c ~ coin(1/3), c*# + #)",
+    "sum(k in 1..2, w(k)*#)",
+    "step(x, # + g, s)",
+    "grad(own, #)",
+    "own(#)",
+    "f(# + x)",
+    "prox(f, # + x, s)",
+    "grad(f, # + x)",
+    "F(# + x)",
+];
+
+const SMOOTH_FORM: &[&str] = &[
+    "(# + #)",
+    "(# * #)",
+    "(# - #)",
+    "(# / (2 + (#)^2))",
+    "tanh(#)",
+    "log1p((#)^2)",
+    "sqrt(1 + (#)^2)",
+    "expm1(tanh(#))",
+    "sum(# + 0*g)",
+    "dot(g*#, # + x)",
+    "(# + g)[1]",
+    "norm(# + 9*g)^2",
+    "(1 + (#)^2)^tanh(#)",
+    "E(c ~ coin(1/3), c*# + #)",
+    "E(i ~ x, (# + g)[i]^2)",
+    "E(sum(# + noise + g)^2)",
+];
+
+const CASE: &str = r#"{"x": [0.25, 0.75], "g": [1, -2], "h": [3, 1], "s": 2, "b": [1, 1], "f": [[[0, 0], 0, [0, 0]]],
+    "noise": [[0.5, [1, 0]], [0.5, [-1, 0]]], "w(1)": [[1, [0, 0]], [1, [0, 0]]],
+    "w(2)": [[0.5, [1, 2]], [0.5, [-1, -2]], [0.2, [4, 0]], [0.8, [-1, 0]]]}"#;
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(300) })]
+
+    #[test]
+    fn no_claim_both_holds_and_has_its_negation_hold(side in expressions(&["s", "g", "0", "noise", "w(2)"], ANY_FORM)) {
+        let keys = "vars = ['w(k) in noises', 'f in convex']; let = 'own(u) = sum(u*g)^2'";
+        let outcome = |comparison| judge(keys, &format!("0*w(1) + 0*w(2) + 0*noise + {side} {comparison} 1"), CASE).unwrap();
+        prop_assert_ne!([outcome("<="), outcome(">")], [Held, Held]);
+    }
+
+    #[test]
+    fn a_derivative_is_the_limit_of_differences(body in expressions(&["u", "u", "g", "s"], SMOOTH_FORM), at in prop::sample::select(&[("s", "1"), ("x", "h")][..])) {
+        let (keys, (at, along)) = (format!("vars = ['w(k) in noises', 'f in convex']; let = 'own(u) = sum({body} + g)'"), at);
+        let slope = format!("sum(grad(own, {at})*{along} + 0*g)/{}", if at == "s" { 2 } else { 1 });
+        let quotient = format!("(own({at} + 1e-60*{along}) - own({at}))*1e60");
+        let claim = format!("abs({slope} - {quotient}) <= 1e-20*(1 + abs({quotient}))");
+        prop_assert_eq!(judge(&keys, &claim, CASE).unwrap(), Held);
     }
 }
