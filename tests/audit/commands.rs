@@ -22,8 +22,7 @@ fn audit(arguments: &str, script: &str) -> Run {
 fn sent(arguments: &str) -> Vec<Json> {
     let log = file_with("");
     audit(arguments, &format!("tee -a {} | sed 's/.*/null/'", log.display())).json(3);
-    let cases: Vec<Json> =
-        fs::read_to_string(log).unwrap().lines().map(|line| line.parse().unwrap()).collect();
+    let cases: Vec<Json> = fs::read_to_string(log).unwrap().lines().map(crate::json::parse).collect();
     assert!(!cases.is_empty());
     cases
 }

@@ -6,6 +6,8 @@ mod closures;
 mod commands;
 mod eval;
 mod grades;
+#[path = "../binary/json.rs"]
+mod json;
 mod strategies;
 mod task;
 
@@ -36,7 +38,7 @@ impl Run {
     #[track_caller]
     fn json(&self, status: i32) -> Json {
         assert_eq!(self.status, status, "{self:?}");
-        serde_json::from_str(&self.stdout).unwrap()
+        json::parse(&self.stdout)
     }
 
     #[track_caller]

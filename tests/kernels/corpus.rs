@@ -15,7 +15,7 @@ use crate::accuracy::audited;
 
 pub fn trials() -> Vec<Trial> {
     let trial = |(line, number): (&str, usize)| {
-        let entry: Json = serde_json::from_str(line).unwrap();
+        let entry = crate::json::parse(line);
         Trial::test(format!("hard_inputs::{number}::{}", entry["kind"].as_str().unwrap()), move || {
             meets_the_contract(&entry);
             Ok(())

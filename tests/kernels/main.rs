@@ -7,6 +7,8 @@
 mod accuracy;
 mod corpus;
 mod interface;
+#[path = "../binary/json.rs"]
+mod json;
 mod operands;
 mod optimality;
 
