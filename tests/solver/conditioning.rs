@@ -209,3 +209,13 @@ fn the_lasso_on_wide_data_meets_its_optimality_conditions() {
     assert!(solution.stop == Stop::Converged && solution.steps < 30);
     assert!(vector::max(solution.x.iter().zip(&slopes).map(miss)).positive_part() < 1e-10);
 }
+
+#[test]
+fn a_ball_around_many_exact_fits_takes_few_steps() {
+    let features = matrix(3, 60, |column, u| u * 10_f64.powi(column as i32 % 4));
+    let squares = Linear::least_squares(features.clone(), vec![1.0, -2.0, 3.0]).unwrap();
+    for model in [squares, Linear::logistic(features, vec![1.0, -1.0, 1.0]).unwrap()] {
+        let solution = run(&model, "euclidean ball:0.02");
+        assert!(solution.stop == Stop::Converged && solution.steps < 30, "{solution:?}");
+    }
+}

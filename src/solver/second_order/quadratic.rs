@@ -14,7 +14,7 @@ use crate::solver::point::Point;
 const RIDGE: f64 = 1e-11;
 
 /// The most multipliers tried for a ball.
-const MULTIPLIERS: usize = 60;
+const MULTIPLIERS: usize = 40;
 
 /// A positive weight this small counts as on its floor.
 pub(super) const SPECK: f64 = 1e-100;
@@ -44,22 +44,35 @@ impl Subproblem<'_> {
     pub fn solve(&self) -> Option<Minimum> {
         let Constraints { domain, covered, .. } = self.constraints;
         let Domain::Ball(radius) = domain else { return Some(self.with_multiplier(0.0)?.0) };
-        // Newton's method on 1/‖x‖ − 1/R as a function of the multiplier (Moré and Sorensen 1983).
+        // Newton's method on 1/‖x‖ − 1/R as a function of the multiplier (Moré and Sorensen 1983), within a bracket.
         let (radius, mut multiplier) = (radius.nearest(), 0.0);
-        let room = radius * radius - vector::squared_length(&self.here.x[..covered]);
+        let room = (radius * radius - vector::squared_length(&self.here.x[..covered])).max(0.0);
+        let (mut low, mut high, mut inside) = (0.0, f64::INFINITY, None);
         for _ in 0..MULTIPLIERS {
             let (mut minimum, set) = self.with_multiplier(multiplier)?;
+            // For any multiplier this bounds the gain within the ball.
+            minimum.gain += multiplier * room / 2.0;
             let length = vector::squared_length(&minimum.x[..covered]).sqrt();
-            let form =
-                set.inverse_form(|variable| if variable.index < covered { variable.value } else { 0.0 });
-            let next = (multiplier + (length / radius - 1.0) * (length * length / form)).max(0.0);
-            if (next - multiplier).abs() <= 1e-12 * multiplier || (length / radius - 1.0).abs() <= 1e-13 {
-                minimum.gain += multiplier * room.max(0.0) / 2.0;
+            let unused = multiplier * (radius - length) * radius;
+            if (length / radius - 1.0).abs() <= 1e-13 || (length < radius && unused <= 1e-3 * minimum.gain) {
                 return Some(minimum);
             }
-            multiplier = next;
+            if length < radius {
+                (high, inside) = (multiplier, Some(minimum));
+            } else {
+                low = multiplier;
+            }
+            let form =
+                set.inverse_form(|variable| if variable.index < covered { variable.value } else { 0.0 });
+            let next = multiplier + (length / radius - 1.0) * (length * length / form);
+            multiplier = match (low < next && next < high, high.is_finite()) {
+                (true, _) => next,
+                (false, true) if high > low * (1.0 + 1e-9) => (low * high).sqrt().max(1e-4 * high),
+                (false, true) => break,
+                (false, false) => low * (1.0 + 1e-9),
+            };
         }
-        None
+        inside
     }
 
     /// The minimum with `multiplier`·‖x‖²/2 added in place of a ball.
