@@ -5,14 +5,14 @@ APT_INSTALL := $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninte
 
 VENV := target/venv
 
-.PHONY: check test test-rust test-docs test-coq lint bench build-tools coq-tools
+.PHONY: check test test-rust test-docs test-python test-install test-coq lint bench python-tools build-tools coq-tools
 
 ## Build, then print the ledger.
 check: build-tools
 	cargo run --release --quiet -- check
 
-## The Rust tests, the examples, the commands in the docs, and the Coq proofs.
-test: test-rust test-docs test-coq
+## The Rust tests, the examples, the commands in the docs, the Python package, and the Coq proofs.
+test: test-rust test-docs test-python test-coq
 
 test-rust: build-tools
 	cargo test
@@ -20,25 +20,38 @@ test-rust: build-tools
 test-docs: build-tools
 	cargo test --test docs -- --include-ignored
 
+# With `--examples`, the dependencies have the features that the Rust tests built them with.
+test-python: build-tools python-tools
+	PYO3_BUILD_EXTENSION_MODULE=1 cargo build --package mirrorcheck --package mirrorcheck-python --lib --examples
+	rm -rf target/python && mkdir target/python && cp -R python/mirrorcheck target/python
+	cp $(or $(CARGO_TARGET_DIR),target)/debug/lib_native.so target/python/mirrorcheck/_native.abi3.so
+	PYTHONPATH=$(CURDIR)/target/python $(VENV)/bin/pytest --quiet -p no:cacheprovider
+
+## Install the Python package in each way, into clean environments.
+test-install: build-tools $(VENV)
+	python/tests/install.sh
+
 test-coq: coq-tools build-tools
 	$(MAKE) -C verify/coq
 
-lint: build-tools $(VENV)
+lint: build-tools python-tools
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --no-deps --lib
 	@# The solver alone must build with no C compiler.
 	CC=false CXX=false cargo clippy --no-default-features -- -D warnings
-	$(VENV)/bin/pip install --quiet mypy==2.5.0 numpy==2.4.6 ruff==0.17.8
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/mypy
 
 ## Time the kernels, runs and readers beside their peers.
 bench: build-tools $(VENV)
-	cargo build --release --workspace
-	$(VENV)/bin/pip install --quiet --requirement benches/peers/requirements.txt
+	cargo build --release --workspace --exclude mirrorcheck-python
+	$(VENV)/bin/pip install --quiet --requirement benches/peers/requirements.txt .
 	$(VENV)/bin/python benches/peers/compare.py $(ARGS)
+
+python-tools: $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement python/requirements.txt
 
 $(VENV):
 	python3 -c 'import ensurepip' 2>/dev/null || { $(APT_INSTALL) python3-venv; }

@@ -20,6 +20,7 @@ os.environ["JAX_ENABLE_X64"] = "1"
 import numpy as np
 
 import kernels
+import package
 import tasks
 from timing import command, duration, timed
 
@@ -60,6 +61,7 @@ def thread_rows(rng: np.random.Generator, file: Path) -> Iterator[str]:
 PARTS: dict[str, Callable[[np.random.Generator, Path], Iterator[str]]] = {
     "kernels": kernels.rows,
     "projection": kernels.projection_rows,
+    "package": package.rows,
     "runs": run_rows,
     "certified": tasks.certified_rows,
     "csv": tasks.csv_rows,
