@@ -11,6 +11,7 @@ fn each_one_point_erratum_fails_at_its_witness() {
         ("erratum-lemma-1b", ["euclidean", "free", "l1:1"], json!({ "x": [0.5], "rho": 2 })),
         ("erratum-remark", ["euclidean", "box:0:1", "none"], json!({ "x": [0.5], "rho": 1, "b": [1] })),
         ("erratum-entropy-divergence", ["entropy", "orthant", "none"], json!({ "x": [1], "y": [2] })),
+        ("erratum-theorem-3", ["euclidean", "free", "none"], json!({ "x": [1], "c": "1/1048576", "N": 2 })),
         (
             "erratum-smpg-update",
             ["entropy", "simplex", "none"],
@@ -26,8 +27,7 @@ fn each_one_point_erratum_fails_at_its_witness() {
 
 #[test]
 fn the_other_errata_show_the_figures_of_the_docs() {
-    let figures: [(&str, &[&str]); 3] = [
-        ("erratum-theorem-3", &["c = 1/1: needs 3 steps", "c = 1/1048576: needs 3 steps"]),
+    let figures: [(&str, &[&str]); 2] = [
         ("erratum-fact-1", &["36 > 16"]),
         ("erratum-corollary-2", &["t = 635,", "t = 69805,", "t = 7043938,"]),
     ];

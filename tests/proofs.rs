@@ -47,10 +47,15 @@ fn the_coq_statements_are_those_of_the_claim_files() {
 #[test]
 fn brackets_vectors_and_noise_keep_their_meaning() {
     for (text, expected) in [
-        ("s - (t - 1) > -s^2/(t*0.1)", "- (s ^ 2) / (t * (1/10)) < s - (t - 1)."),
-        ("max(g, 0) >= s*h[1]", "(forall i, (i < dim)%nat -> s * h 1%nat <= (fun i => Rmax (g i) 0) i)."),
-        ("E(norm(noise)) <= norm(noise)", "E space (fun w => norm (noise w)) <= norm (noise w))."),
-        ("twice(y) == d", "D y y + D y y = INR dim."),
+        ("s - (t - 1) > -s^2/(t*0.1)", "- (s0 ^ 2) / (s1 * (1/10)) < s0 - (s1 - 1)."),
+        ("max(g, 0) >= s*h[1]", "(forall i, (i < dim)%nat -> s1 * g2 1%nat <= Rmax (g0 i) 0)."),
+        (
+            "E(norm(noise)) <= norm(noise)",
+            "forall w : nat,\n  E space (fun w => norm (w0 w)) <= norm (w0 w).",
+        ),
+        ("twice(y) == d", "D x0 x0 + D x0 x0 = INR dim."),
+        ("s^(t - 1) > log(1 - s)", "0 < 1 - s0 ->\n  ln (1 - s0) < power s0 (s1 - 1)."),
+        ("E(i ~ x, g[i]) <= mu", "average dim x0 (fun j0 => dot dim g1 (basis (INR j0))) <= mu."),
     ] {
         let theorem = edited("three-point", |spec| {
             spec.bindings = vec!["twice(x) = D(x, y) + D(x, x)".to_owned()];
@@ -63,9 +68,8 @@ fn brackets_vectors_and_noise_keep_their_meaning() {
 #[test]
 fn what_has_no_translation_is_refused_by_name() {
     let refusal = |edit: fn(&mut Spec)| edited("lemma-1a", edit).unwrap_err().to_string();
-    assert!(refusal(|spec| spec.claim = "s^t >= 0".into()).contains("exponent"));
-    assert!(refusal(|spec| spec.claim = "mu <= ell".into()).contains("`mu`"));
-    assert!(refusal(|spec| spec.set.set_scalar("rho", 2).unwrap()).contains("`rho`"));
+    assert!(refusal(|spec| spec.vars.push("N in 1..2".into())).contains("horizons"));
+    assert!(refusal(|spec| spec.set.set_f64s("centre", &[1.0]).unwrap()).contains("`centre`"));
     assert!(refusal(|spec| spec.proof = Some("I. Admitted".into())).contains("`I. Admitted`"));
     assert!(refusal(|spec| spec.expect = Expectation::Refuted).contains("more than one setting"));
     let on_the_orthant =

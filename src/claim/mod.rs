@@ -13,7 +13,7 @@ pub(crate) mod inputs;
 pub(crate) mod judge;
 mod oracle;
 mod part;
-mod readable;
+pub(crate) mod readable;
 pub(crate) mod scalar;
 mod semantics;
 mod spec;

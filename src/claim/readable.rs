@@ -124,7 +124,7 @@ fn table(name: &str, rows: &Datum) -> Vec<String> {
 }
 
 /// F in the language of claims, if the case gives a formula; then the coefficients that are too many for it.
-pub(super) fn formula(program: &Program, setting: &Setting, case: &Case) -> Option<Vec<String>> {
+pub(crate) fn formula(program: &Program, setting: &Setting, case: &Case) -> Option<Vec<String>> {
     Part::FORMULA.iter().find(|part| part.is_in(program, case))?;
     let numbers =
         |part: Part| part.of(program, case).map(|datum| datum.flatten(&Constant::clone)).unwrap_or_default();

@@ -20,9 +20,12 @@
 //! ```
 
 mod algebra;
+mod arguments;
 mod certificate;
 mod check;
+pub mod coq;
 mod fact;
+pub mod latex;
 mod model;
 mod obstacle;
 mod proof;

@@ -217,23 +217,8 @@ impl<'a> Spelling<'a> {
         }))
     }
 
-    /// In factors, each of which has the sign that saves a minus in front.
     pub(super) fn ratio(&self, value: &Ratio) -> String {
-        let ((mut content, mut above), (_, mut below)) =
-            (value.numerator().factors(), value.denominator().factors());
-        let is_mixed = |factor: &&mut Polynomial| factor.terms().any(|(_, value)| value.is_negative());
-        for factor in above.iter_mut().chain(&mut below).filter(is_mixed) {
-            // ℓ and μ come first among the symbols, and last in 1 − ηℓ and ρ − ℓ.
-            (*factor, content) = (-&*factor, -content);
-        }
-        if content.is_negative()
-            && let Some(factor) = above
-                .iter_mut()
-                .chain(&mut below)
-                .find(|factor| factor.terms().any(|(_, value)| value.is_negative()))
-        {
-            (*factor, content) = (-&*factor, -content);
-        }
+        let (content, [above, below]) = factored(value);
         if let ([alone], true) = (&above[..], below.is_empty() && content == 1) {
             return self.polynomial(alone);
         }
@@ -250,6 +235,26 @@ impl<'a> Spelling<'a> {
             (above, below) => format!("{above}/{below}"),
         }
     }
+}
+
+/// A number and the factors above and below it, each of which has the sign that saves a minus in front.
+pub(super) fn factored(value: &Ratio) -> (Rational, [Vec<Polynomial>; 2]) {
+    let ((mut content, mut above), (_, mut below)) =
+        (value.numerator().factors(), value.denominator().factors());
+    let is_mixed = |factor: &&mut Polynomial| factor.terms().any(|(_, value)| value.is_negative());
+    for factor in above.iter_mut().chain(&mut below).filter(is_mixed) {
+        // ℓ and μ come first among the symbols, and last in 1 − ηℓ and ρ − ℓ.
+        (*factor, content) = (-&*factor, -content);
+    }
+    if content.is_negative()
+        && let Some(factor) = above
+            .iter_mut()
+            .chain(&mut below)
+            .find(|factor| factor.terms().any(|(_, value)| value.is_negative()))
+    {
+        (*factor, content) = (-&*factor, -content);
+    }
+    (content, [above, below])
 }
 
 /// Equal factors follow each other.

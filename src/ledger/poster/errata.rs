@@ -6,43 +6,14 @@ use serde_json::json;
 
 use super::ExperimentError;
 use super::evidence::Evidence;
-use super::instance::Spec;
 use super::policy::{Pair, discount, setting_of};
-use super::tree::Level;
+use super::theorems::{FACT_1, corollary_2};
 use crate::ledger::Options;
-use crate::number::{Elementary, Enclosure, Exact, Interval64, Real};
+use crate::number::{Enclosure, Exact, Real};
 use crate::problem::{Mdp, Objective};
 
 /// The constant that is granted to an O(·).
 const CONSTANT: f64 = 100.0;
-
-/// F = cx²/2 from x₀ = 1 with σ = 0, α = 2, ℓ = μ = c and ε = c/100. The steps that it needs do not depend on c,
-/// but the printed T = (ℓλ₀/μ)·ln(ℓλ₀/(με)) vanishes with it. No step up to 1/(2ℓ) is faster than that one.
-pub(super) fn theorem_3(_: Options) -> Result<Evidence, ExperimentError> {
-    parabolas(|lambda0| lambda0)
-}
-
-/// Whether 100·`factor`(λ₀)·ln(λ₀/ε) steps are enough.
-fn parabolas(factor: fn(Interval64) -> Interval64) -> Result<Evidence, ExperimentError> {
-    let mut evidence = Evidence::default();
-    for halvings in [0, 10, 20] {
-        let instance = Spec::parabola(0.5_f64.powi(halvings)).with_noise(0.0)?;
-        let (epsilon, lambda0) = (instance.ell() / 100.0, instance.lambda0());
-        let printed = factor(lambda0) * (lambda0 / epsilon).ln();
-        let (mut level, mut needed) = (Level::root(&instance), 0);
-        while (level.expect(|x| instance.gap_after_step(x)) - epsilon).is_positive() {
-            level.descend((instance.ell() * 2.0).recip());
-            needed += 1;
-        }
-        let allowed = Interval64::from_f64((printed * CONSTANT).bounds().1.ceil());
-        let c = 1 << halvings;
-        let case = || json!({ "c": format!("1/{c}"), "x": ["1"], "epsilon": format!("1/{}", 100 * c) });
-        evidence.at_most(&Real::from_f64(needed.into()), &allowed, case);
-        evidence
-            .note(format!("c = 1/{c}: needs {needed} steps; the printed order is {:.1e}", printed.to_f64()));
-    }
-    Ok(evidence)
-}
 
 /// In the first state `actions`/2 actions stay and pay `reward`, and the others end the episode. The policies
 /// are uniform on either half, and γ = ½.
@@ -59,7 +30,7 @@ pub(super) fn fact_1(_: Options) -> Result<Evidence, ExperimentError> {
 
 fn fact_1_with(reward: f64) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
-    let (change, bound) = stay_or_leave(2, reward)?.sides_of_fact_1();
+    let (change, bound) = stay_or_leave(2, reward)?.sides_of_fact_1(FACT_1[0].1);
     let case =
         || json!({ "gamma": "1/2", "reward": [reward.to_string(), "0"], "x": ["1", "0"], "y": ["0", "1"] });
     evidence.at_most(&change, &bound, case);
@@ -96,7 +67,7 @@ pub(super) fn corollary_2(_: Options) -> Result<Evidence, ExperimentError> {
 
 /// Corollary 2 with T = 48γH⁴/ε², on the same runs.
 pub(super) fn corollary_2_repaired(_: Options) -> Result<Evidence, ExperimentError> {
-    bandits(|horizon| (horizon.clone() - 1.0) * horizon.powi(3) * 48.0)
+    bandits(|horizon| (horizon.clone() - 1.0) * horizon.powi(3) * corollary_2::GAP)
 }
 
 /// One state with the rewards (1, 0), exact gradients, η = 1/(2ℓ) and ε² = H²/8: is bfbe(π_t, 3ℓ) ≤ ε² for some
@@ -139,11 +110,12 @@ fn bandits(order: impl Fn(&Exact) -> Exact) -> Result<Evidence, ExperimentError>
 mod tests {
     use super::*;
     use crate::claim::Verdict;
+    use crate::number::Elementary;
 
     #[test]
     fn no_witness_refutes_the_repaired_statement() {
-        let repaired = [parabolas(|_| Interval64::one()), fact_1_with(1.0), many_actions(|actions| actions)];
-        assert_eq!(repaired.map(|evidence| evidence.unwrap().verdict()), [Verdict::NotRefuted; 3]);
+        let repaired = [fact_1_with(1.0), many_actions(|actions| actions)];
+        assert_eq!(repaired.map(|evidence| evidence.unwrap().verdict()), [Verdict::NotRefuted; 2]);
     }
 
     #[test]

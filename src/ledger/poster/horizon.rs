@@ -9,6 +9,7 @@ use super::ExperimentError;
 use super::ensemble::{Arrival, Ensemble, Tools, fitted_exponent};
 use super::evidence::Evidence;
 use super::policy::{discount, setting_of};
+use super::theorems::corollary_2;
 use crate::ledger::Options;
 use crate::problem::{Mdp, Model, Objective, Random};
 use crate::solver::Theorem1;
@@ -46,8 +47,9 @@ impl<'a> Experiment<'a> {
         let (ell, horizon) = (mdp.lipschitz_constant(&0.0), mdp.horizon(&0.0));
         let target = share * setting.envelope(&start, &mdp.gradient_at(&start), &(3.0 * ell));
         let sigma2 = 3.0 * horizon.powi(4);
-        let steps =
-            (order(horizon) * f64::max(48.0 / target, 1296.0 * sigma2 / target.powi(2))).ceil() as u64;
+        let steps = (order(horizon)
+            * f64::max(corollary_2::GAP / target, corollary_2::NOISE * sigma2 / target.powi(2)))
+        .ceil() as u64;
         let probe = move |x: &[f64], gradient: &mut [f64], tools: &mut Tools| {
             mdp.gradient(x, gradient);
             let envelope = tools.envelope(x, gradient, 3.0 * ell);

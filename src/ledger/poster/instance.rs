@@ -2,6 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
+use super::theorems::{theorem_1, theorem_3};
 use crate::geometry::{self, Number, Setting};
 use crate::measure::Composite;
 use crate::number::{Elementary, Interval64, Real, vector};
@@ -39,8 +40,8 @@ impl Growth {
     pub fn step_and_rate(&self, instance: &Instance, epsilon: f64) -> (Interval64, Interval64) {
         let kappa = instance.ell() * 2.0;
         let level = Interval64::from_f64(epsilon).pow(&Real::from_f64(self.power)) * self.mu;
-        let eta = kappa.recip().min(&(level / (kappa * instance.variance() * 3.0)));
-        (eta, eta * level / epsilon / 6.0)
+        let eta = kappa.recip().min(&(level / (kappa * instance.variance() * theorem_3::NOISE)));
+        (eta, eta * level / epsilon / theorem_3::STEPS)
     }
 
     /// Theorem 3's T = 6·ln(2δ₀/(ηκε))/(ημε^((2 − α)/α)).
@@ -142,20 +143,6 @@ pub(super) struct Instance {
 }
 
 impl Spec {
-    /// F = cx²/2 on the line, from x₀ = 1, with ℓ = c.
-    pub const fn parabola(c: f64) -> Self {
-        let flags = ["euclidean", "free", "none"];
-        Self {
-            name: "parabola",
-            flags,
-            terms: (&[], &[0.0], c),
-            ell: c,
-            start: &[1.0],
-            minimiser: &[0.0],
-            growth: None,
-        }
-    }
-
     /// The instance whose noise has about this `size`.
     pub fn with_noise(self, size: f64) -> Result<Instance, geometry::Error> {
         let [geometry, domain, regulariser] = self.flags;
@@ -235,7 +222,7 @@ impl Instance {
     /// Theorem 1's bound 6ℓλ₀/T + 9√(σ²ℓλ₀/T) on the mean of E bfbe(x_t, 3ℓ), for its own step.
     pub fn mean_envelope_bound(&self, steps: u64) -> Interval64 {
         let ratio = self.ell() * self.lambda0() / steps as f64;
-        ratio * 6.0 + (ratio * self.variance()).sqrt() * 9.0
+        ratio * theorem_1::GAP + (ratio * self.variance()).sqrt() * theorem_1::NOISE
     }
 
     /// `details` with the instance's name and noise, which together pin a case down.

@@ -8,6 +8,7 @@ mod instance;
 mod policy;
 mod privacy;
 mod runs;
+pub(super) mod theorems;
 mod tree;
 
 pub use privacy::PrivateRate;
@@ -65,8 +66,6 @@ macro_rules! checks {
 checks! {
     ASSUMPTION_2 = tree::assumption_2, NotRefuted, "bounded-variance", "A.2",
         "The theorems' instances are smooth, with centred sub-Gaussian noise";
-    THEOREM_1 = tree::theorem_1, NotRefuted, "theorem-1", "Theorem 1",
-        "Convergence in expectation, on whole trees of trajectories";
     THEOREM_1_RUNS = runs::theorem_1, NotRefuted, "theorem-1-runs", "Theorem 1",
         "Convergence in expectation, on long runs";
     THEOREM_2_RUNS = runs::theorem_2, NotRefuted, "theorem-2-runs", "Theorem 2",
@@ -77,8 +76,6 @@ checks! {
         "Global convergence, on whole trees of trajectories";
     THEOREM_3_RUNS = runs::theorem_3, NotRefuted, "theorem-3-runs", "Theorem 3, repaired",
         "Global convergence, on long runs";
-    ERRATUM_THEOREM_3 = errata::theorem_3, Refuted, "erratum-theorem-3", "Theorem 3, as printed on the poster",
-        "100 times the printed number of steps, with its factor lambda_0, is enough";
     COROLLARY_1 = privacy::corollary_1, NotRefuted, "corollary-1", "Corollary 1, repaired",
         "DP-MD is private with the stated noise";
     COROLLARY_1_RUNS = privacy::corollary_1_runs, NotRefuted, "corollary-1-runs", "Corollary 1, repaired",

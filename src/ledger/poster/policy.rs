@@ -5,6 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::ExperimentError;
 use super::evidence::Evidence;
+use super::theorems::FACT_1;
 use crate::geometry::{Norm, Setting};
 use crate::ledger::Options;
 use crate::number::{Constant, Exact, Real, vector};
@@ -49,11 +50,12 @@ impl Pair {
         Ok(Self::new(mdp, [first, second]))
     }
 
-    /// ‖∇V(π) − ∇V(π′)‖₂,∞ and 2γH³·‖π − π′‖₂,₁.
-    pub fn sides_of_fact_1(&self) -> (Exact, Exact) {
+    /// ‖∇V(π) − ∇V(π′)‖₂,∞ and `factor`·γH³·‖π − π′‖₂,₁.
+    pub fn sides_of_fact_1(&self, factor: f64) -> (Exact, Exact) {
         let (Self { mdp, policies: [x, y] }, norm) = (self, Norm::RowSums(self.mdp.domain().rows()));
         let change = norm.dual_of(&vector::difference(&mdp.gradient_at(x), &mdp.gradient_at(y)));
-        (change, mdp.lipschitz_constant(&x[0]) * norm.of(&vector::difference(x, y)))
+        let horizon = mdp.horizon(&x[0]);
+        (change, (horizon.clone() - 1.0) * horizon.square() * factor * norm.of(&vector::difference(x, y)))
     }
 
     /// |V(π) − V(π′) − ⟨∇V(π′), π − π′⟩|.
@@ -77,14 +79,14 @@ pub(super) fn fact_1(options: Options) -> Result<Evidence, ExperimentError> {
     check_fact_1(options, 1.0)
 }
 
-/// With this `share` of 2γH³ for |R| ≤ 1, and three quarters of that for R in [0, 1].
+/// With this `share` of its constants.
 fn check_fact_1(options: Options, share: f64) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
-    for (least, share) in [(-1.0, share), (0.0, 0.75 * share)] {
+    for (least, factor) in FACT_1 {
         for pair in random_pairs(options, least) {
             let (pair, case) = pair?;
-            let (change, bound) = pair.sides_of_fact_1();
-            evidence.at_most(&change, &(bound * share), || case);
+            let (change, bound) = pair.sides_of_fact_1(factor * share);
+            evidence.at_most(&change, &bound, || case);
         }
         evidence.note_tightest(&format!("rewards in [{least}, 1]"));
     }

@@ -7,6 +7,7 @@ use super::ExperimentError;
 use super::ensemble::{Arrival, Ensemble, Tools, exceeds, fitted_exponent};
 use super::evidence::Evidence;
 use super::instance::{Growth, Instance, SPECS, mean};
+use super::theorems::{theorem_1, theorem_2};
 use super::tree::growing_instances;
 use crate::ledger::Options;
 use crate::number::{Enclosure, Real};
@@ -112,7 +113,7 @@ fn check_theorem_1(
 ) -> Result<Rate, ExperimentError> {
     let mut points = Vec::new();
     for steps in lengths(options) {
-        let (_, means) = instance.mean_envelopes(3.0, steps, options)?;
+        let (_, means) = instance.mean_envelopes(theorem_1::RHO, steps, options)?;
         let bound = instance.mean_envelope_bound(steps).bounds().1;
         evidence.test(bound, exceeds(&means, bound), || instance.case(json!({ "T": steps })));
         points.push((steps as f64, mean(means), bound));
@@ -130,9 +131,9 @@ fn check_theorem_2(
     let (delta0, sigma2) = (instance.gap(&instance.start()), instance.noise_bound());
     let mut points = Vec::new();
     for steps in lengths(options) {
-        let (eta, mut means) = instance.mean_envelopes(5.0, steps, options)?;
-        let noise = sigma2 * 10.0 * (instance.ell() * eta + -BETA.ln() / steps as f64);
-        let bound = (delta0 * 7.5 / eta / steps as f64 + noise).bounds().1;
+        let (eta, mut means) = instance.mean_envelopes(theorem_2::RHO, steps, options)?;
+        let noise = sigma2 * theorem_2::NOISE * (instance.ell() * eta + -BETA.ln() / steps as f64);
+        let bound = (delta0 * theorem_2::GAP / eta / steps as f64 + noise).bounds().1;
         evidence.test_tail(&means, bound, BETA, || instance.case(json!({ "T": steps, "beta": BETA })));
         f64::sort(&mut means);
         points.push((steps as f64, means[((1.0 - BETA) * means.len() as f64) as usize], bound));

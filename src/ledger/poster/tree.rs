@@ -1,4 +1,4 @@
-//! Theorems 1 and 3 and their assumptions on the whole tree of trajectories, in intervals and with no sampling.
+//! Theorem 3 and the theorems' assumptions on the whole tree of trajectories, in intervals and with no sampling.
 
 use rayon::prelude::*;
 use serde_json::json;
@@ -10,18 +10,18 @@ use crate::ledger::Options;
 use crate::number::{Elementary, Enclosure, Interval64, Real, vector};
 
 /// Every value that x_t can take. They are equally likely.
-pub(super) struct Level<'a> {
+struct Level<'a> {
     instance: &'a Instance,
     points: Vec<Vec<Interval64>>,
 }
 
 impl<'a> Level<'a> {
-    pub fn root(instance: &'a Instance) -> Self {
+    fn root(instance: &'a Instance) -> Self {
         Self { instance, points: vec![instance.start()] }
     }
 
     /// Moves on to x_{t+1}.
-    pub fn descend(&mut self, eta: Interval64) {
+    fn descend(&mut self, eta: Interval64) {
         let Instance { setting, noise, .. } = self.instance;
         let objective = self.instance.composite().objective;
         let children = self.points.par_iter().flat_map_iter(|x| {
@@ -33,7 +33,7 @@ impl<'a> Level<'a> {
     }
 
     /// E f(x_t).
-    pub fn expect(&self, f: impl Fn(&[Interval64]) -> Interval64 + Sync) -> Interval64 {
+    fn expect(&self, f: impl Fn(&[Interval64]) -> Interval64 + Sync) -> Interval64 {
         mean(self.points.par_iter().map(|x| f(x)).collect())
     }
 }
@@ -48,44 +48,6 @@ pub(super) fn growing_instances() -> Result<Vec<(Instance, Growth)>, ExperimentE
         .iter()
         .filter_map(|spec| spec.growth.map(|growth| Ok((spec.with_noise(Growth::NOISE)?, growth))))
         .collect()
-}
-
-pub(super) fn theorem_1(options: Options) -> Result<Evidence, ExperimentError> {
-    let mut evidence = Evidence::default();
-    for spec in SPECS {
-        for size in [0.0, 1.0, 4.0] {
-            check_theorem_1(&spec.with_noise(size)?, depth(options), &mut evidence);
-        }
-        evidence.note_tightest(spec.name);
-    }
-    Ok(evidence)
-}
-
-/// Σ η_t·E bfbe(x_t, 3ℓ) ≤ 3λ₀ + 6ℓσ²·Σ η_t² at every depth, for constant and for falling steps; and the bound
-/// on the mean, for the theorem's own step.
-fn check_theorem_1(instance: &Instance, steps: u64, evidence: &mut Evidence) {
-    let (ell, sigma2, lambda0) = (instance.ell(), instance.variance(), instance.lambda0());
-    let longest = (ell * 2.0).recip();
-    let own = longest.square().recip().max(&(sigma2 * ell * steps as f64 / lambda0)).sqrt().recip();
-    for (first, falls) in [(own, false), (longest, true)] {
-        let case =
-            |t: u64| instance.case(json!({ "T": t, "first_step": first.to_f64(), "steps_fall": falls }));
-        let mut level = Level::root(instance);
-        let (mut total, mut bound) = (Interval64::zero(), lambda0 * 3.0);
-        for t in 1..=steps {
-            let eta = if falls { first / Interval64::from_f64(t as f64).sqrt() } else { first };
-            total = total + eta * level.expect(|x| instance.composite().envelope(x, &(ell * 3.0)));
-            bound = bound + ell * sigma2 * eta.square() * 6.0;
-            evidence.at_most(&total, &bound, || case(t));
-            if t < steps {
-                level.descend(eta);
-            }
-        }
-        if !falls {
-            let mean = total / own / steps as f64;
-            evidence.at_most(&mean, &instance.mean_envelope_bound(steps), || case(steps));
-        }
-    }
 }
 
 pub(super) fn theorem_3(options: Options) -> Result<Evidence, ExperimentError> {
@@ -181,14 +143,12 @@ mod tests {
     }
 
     #[test]
-    fn a_biased_gradient_breaks_the_assumption_and_the_theorems() {
+    fn a_biased_gradient_breaks_the_assumption_and_the_theorem() {
         for (instance, growth) in growing_instances().unwrap() {
             let biased = instance.biased(16.0);
             assert_eq!(verdict(|evidence| check_assumption_2(&biased, evidence)), Verdict::Refuted);
             assert_eq!(verdict(|evidence| check_theorem_3(&biased, growth, 4, evidence)), Verdict::Refuted);
         }
-        let biased = SPECS[0].with_noise(0.0).unwrap().biased(16.0);
-        assert_eq!(verdict(|evidence| check_theorem_1(&biased, 7, evidence)), Verdict::Refuted);
     }
 
     #[test]
@@ -200,12 +160,5 @@ mod tests {
                 Verdict::Refuted
             );
         }
-    }
-
-    #[test]
-    fn theorem_1_is_sharp() {
-        let mut evidence = Evidence::default();
-        check_theorem_1(&SPECS[2].with_noise(0.0).unwrap(), 1, &mut evidence);
-        assert!((0.99..1.0).contains(&evidence.tightest));
     }
 }

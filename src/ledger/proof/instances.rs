@@ -2,10 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use super::Untranslatable;
-use super::term::number;
 use crate::claim::{Claim, Expectation, Search};
 use crate::geometry::Setting;
+use crate::prove::coq::{Untranslatable, number};
 
 /// A geometry on a kind of domain, for all values of their parameters and in every dimension.
 pub(super) struct Instance {

@@ -1,20 +1,17 @@
 //! From a claim to the Coq theorem that says the same: its settings, objectives, variables and assumptions.
 
-use super::Untranslatable;
 use super::instances::Reach;
-use super::term::{link, number};
-use crate::claim::{Claim, Expectation, Objectives, Sort, Spec, Variable};
-use crate::language::Op;
+use crate::claim::{Claim, Expectation, Objectives, Part, Spec};
+use crate::language::{Op, Program, Sort};
 use crate::number::Constant;
-
-const OBJECTIVE_NAMES: [&str; 4] = ["A", "b", "c", "hinge"];
+use crate::prove::coq::{self, Untranslatable, number};
 
 /// The Coq text that states `claim`, or its negation if the claim is expected to be refuted, and closes it by
 /// the theorem that its `proof` key names. A claim for particular settings gives one theorem for each.
 pub fn theorem(claim: &Claim) -> Result<String, Untranslatable> {
     let spec = claim.spec();
-    if !spec.vars.is_empty() {
-        return Err(Untranslatable("declarations".to_owned()));
+    if claim.horizons().count() > 1 {
+        return Err(Untranslatable("a range of horizons, by one named theorem".to_owned()));
     }
     let name = identifier(&spec.id.replace('-', "_"))?;
     let proof = identifier(spec.proof.as_deref().unwrap_or_default())?;
@@ -22,12 +19,12 @@ pub fn theorem(claim: &Claim) -> Result<String, Untranslatable> {
         Expectation::Proved | Expectation::NotRefuted => ("", "proved_by"),
         Expectation::Refuted => (" ~", "refuted_by"),
     };
-    let body = [objective(claim)?, variables(claim), comparisons(claim)?].concat();
-    let mut theorems = Vec::new();
+    let (program, mut theorems) = (claim.first_program(), Vec::new());
     for (index, reach) in Reach::all(claim)?.iter().enumerate() {
-        let lines = [reach.binders(spec.dim)?.as_slice(), &body].concat().join("\n  ");
+        let binders = [reach.binders(spec.dim)?, objective(spec, program)?].concat();
+        let statement = coq::statement(program, &spec.set, &binders);
         theorems.push(format!(
-            "Theorem claim_{name}_{index} :{negation}\n  {lines}.\nProof. {tactic} @{proof}. Qed.\n"
+            "Theorem claim_{name}_{index} :{negation}{statement}.\nProof. {tactic} @{proof}. Qed.\n"
         ));
     }
     Ok(theorems.join("\n"))
@@ -40,11 +37,12 @@ fn identifier(text: &str) -> Result<String, Untranslatable> {
     is_plain.then(|| text.to_owned()).ok_or_else(|| Untranslatable(format!("the name `{text}`")))
 }
 
-/// Binds `P` to the objective that `set` gives, or to any of the claim's family, with any certified ℓ.
-fn objective(claim: &Claim) -> Result<Vec<String>, Untranslatable> {
-    let (spec, mut lines) = (claim.spec(), Vec::new());
-    let member = match fixed_objective(spec)? {
-        _ if !claim.first_program().uses(Op::uses_objective) => return Ok(lines),
+/// Binds `P` to the objective that `set` gives, or to any of the claim's class.
+fn objective(spec: &Spec, program: &Program) -> Result<Vec<String>, Untranslatable> {
+    let mut lines = Vec::new();
+    let member = match fixed_objective(spec, program)? {
+        _ if !program.uses(Op::uses_objective) => return Ok(lines),
+        None if spec.objective == Objectives::Any => return Ok(vec!["forall P : Objective,".to_owned()]),
         Some(record) => format!("({record})"),
         None => {
             let absent = [
@@ -64,24 +62,27 @@ fn objective(claim: &Claim) -> Result<Vec<String>, Untranslatable> {
 }
 
 /// The Coq record of the objective that `set` gives, whose absent parts are zero.
-fn fixed_objective(spec: &Spec) -> Result<Option<String>, Untranslatable> {
-    let set = spec.set.to_json();
-    if let Some(name) = set
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(name, _)| name)
-        .find(|name| !OBJECTIVE_NAMES.contains(&name.as_str()))
-    {
+fn fixed_objective(spec: &Spec, program: &Program) -> Result<Option<String>, Untranslatable> {
+    let noise =
+        program.variables.iter().filter(|variable| variable.sort == Sort::Noise).map(|noise| &*noise.name);
+    let tables = program.functions.iter().map(|function| &*function.name);
+    let mut others = noise
+        .chain(tables)
+        .chain([Part::Table, Part::Centre, Part::Ridges, Part::Dimension].map(|part| part.key(program)));
+    if let Some(name) = others.find(|name| spec.set.binds(name)) {
         return Err(Untranslatable(format!("a fixed value of `{name}`")));
     }
-    if !OBJECTIVE_NAMES.iter().any(|part| spec.set.binds(part)) {
+    if !spec.set.binds_objective(program) {
         return Ok(None);
     }
     if spec.dim.is_none() {
         return Err(Untranslatable("a fixed objective without `dim`".to_owned()));
     }
-    let [a, b, c, hinge] = OBJECTIVE_NAMES.map(|part| spec.set.numbers(part).unwrap_or_default());
+    let [a, b, c, hinge] = [Part::Matrix, Part::Linear, Part::OmegaWeight, Part::Hinge]
+        .map(|part| spec.set.numbers(part.key(program)).unwrap_or_default());
+    if spec.dim.is_some_and(|dim| hinge.len() > dim.get() + 2) {
+        return Err(Untranslatable("a hinge with several kinks".to_owned()));
+    }
     let scalar = |value: Option<&&Constant>| value.map_or("0".to_owned(), |value| number(value));
     let vector = |values: &[&Constant]| {
         format!("(entries [{}])", values.iter().map(|value| number(value)).collect::<Vec<_>>().join("; "))
@@ -96,39 +97,4 @@ fn fixed_objective(spec: &Spec) -> Result<Option<String>, Untranslatable> {
         scalar(hinge.last()),
     ];
     Ok(Some(format!("Build_Quadratic {}", fields.join(" "))))
-}
-
-/// Binds each variable to what its name ranges over.
-fn variables(claim: &Claim) -> Vec<String> {
-    let mut lines = vec![format!("({} <= dim)%nat ->", claim.first_program().least_dim())];
-    if has_noise(claim) {
-        lines.push("forall space : Sample,".to_owned());
-    }
-    lines.extend(claim.variables().iter().map(|Variable { name, sort, .. }| match sort {
-        Sort::Point => format!("forall {name} : vec, point {name} ->"),
-        Sort::Vector => format!("forall {name} : vec,"),
-        Sort::Scalar => format!("forall {name} : R, 0 < {name} ->"),
-        Sort::Noise => format!("forall {name} : nat -> vec, centred dim space {name} ->"),
-    }));
-    lines
-}
-
-fn has_noise(claim: &Claim) -> bool {
-    claim.variables().iter().any(|variable| variable.sort == Sort::Noise)
-}
-
-/// The assumptions, then the claim. With noise, each of their links is about every outcome.
-fn comparisons(claim: &Claim) -> Result<Vec<String>, Untranslatable> {
-    let program = claim.first_program();
-    let quantified = |link: String| {
-        if has_noise(claim) { format!("(forall w, (w < outcomes space)%nat -> {link})") } else { link }
-    };
-    let mut lines = Vec::new();
-    for assumption in &program.assumptions {
-        lines.push(quantified(link(program, assumption)?) + " ->");
-    }
-    let links = program.conclusions.iter().map(|relation| link(program, relation).map(quantified));
-    let links: Vec<String> = links.collect::<Result<_, _>>()?;
-    lines.push(links.join(" /\\\n  "));
-    Ok(lines)
 }

@@ -60,7 +60,7 @@ impl Serialize for CheckResult {
             undecided: tally.undecided,
             undefined: tally.undefined,
             excluded: tally.excluded,
-            proof: self.theorem.as_ref().map(|theorem| theorem.theorem.as_str()),
+            proof: self.theorem.as_ref().map(|theorem| theorem.name.as_str()),
             proved_in: flags(self.theorem.iter().flat_map(|theorem| &theorem.covered)),
             witness: failure
                 .map(|failure| Witness::Case(&failure.case))

@@ -1,7 +1,7 @@
 //! The verdict on one statement, from all the evidence there is.
 
 use crate::claim::{self, Claim, Expectation, Spec, Verdict};
-use crate::ledger::proof::Proof;
+use crate::ledger::proof::CoqTheorem;
 use crate::ledger::{Check, Finding, Options};
 use crate::search::{Report, Search};
 
@@ -25,7 +25,7 @@ pub struct CheckResult {
     /// The search, unless Rust code checked the statement.
     pub report: Option<Report>,
     /// The Coq theorem, which only a statement of the ledger can have.
-    pub theorem: Option<Proof>,
+    pub theorem: Option<CoqTheorem>,
 }
 
 /// How a verdict differs from the expected one, the milder way first.
@@ -61,7 +61,10 @@ impl CheckResult {
     pub fn of_shipped(claim: &Claim, search: &Search) -> Result<Self, claim::Error> {
         let result =
             Self::of_claim(claim, &Search { effort: search.effort * SHIPPED_EFFORT, ..search.clone() })?;
-        Ok(Self { theorem: result.report.as_ref().and_then(|report| Proof::of(claim, report)), ..result })
+        Ok(Self {
+            theorem: result.report.as_ref().and_then(|report| CoqTheorem::of(claim, report)),
+            ..result
+        })
     }
 
     /// `None` if the verdict is the expected one.

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{CheckResult, CheckResults};
 use crate::claim::Expectation;
 use crate::ledger::Finding;
-use crate::ledger::proof::Proof;
+use crate::ledger::proof::CoqTheorem;
 use crate::task::terminal::printable;
 
 impl CheckResult {
@@ -55,7 +55,7 @@ impl fmt::Display for CheckResults {
         }
         let cells = |result: &CheckResult| {
             let (id, title, tally) = (result.id.clone(), result.title.clone(), result.finding.tally);
-            let proof = result.theorem.as_ref().map_or("-".to_owned(), Proof::share);
+            let proof = result.theorem.as_ref().map_or("-".to_owned(), CoqTheorem::share);
             [id, result.headline(), tally.held.to_string(), tally.tied.to_string(), proof, title]
         };
         let header = ["id", "verdict", "held", "tied", "proof", "statement"].map(str::to_owned);

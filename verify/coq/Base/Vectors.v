@@ -34,6 +34,18 @@ Definition dot (d : nat) (u v : vec) : R := sum d (fun i => u i * v i).
 Definition norm1 (d : nat) (v : vec) : R := sum d (fun i => Rabs (v i)).
 Definition norm2 (d : nat) (v : vec) : R := sqrt (dot d v v).
 
+(** The laws of a norm, but for definiteness. *)
+Record is_seminorm (size : vec -> R) : Prop := {
+  homogeneous : forall c v, size (c * v)%V = Rabs c * size v;
+  subadditive : forall u v, size (u + v)%V <= size u + size v;
+}.
+
+Lemma seminorm_nonneg size v : is_seminorm size -> 0 <= size v.
+Proof.
+  intros [Scale Add]. generalize (Add v (-1 * v)%V).
+  replace (v + -1 * v)%V with (0 * v)%V by (extensionality i; entrywise; ring). rewrite !Scale. by_cases; lra.
+Qed.
+
 Section Laws.
   Variable d : nat.
   Implicit Types u v w x y : vec.
@@ -72,9 +84,6 @@ Section Laws.
     now rewrite sqrt_square.
   Qed.
 
-  Lemma norm2_sym x y : norm2 d (x - y) = norm2 d (y - x).
-  Proof. unfold norm2. f_equal. linear. Qed.
-
   (** Cauchy-Schwarz: expand the square of [|v| u - |u| v]. *)
   Lemma cauchy_schwarz u v : dot d u v <= norm2 d u * norm2 d v.
   Proof.
@@ -100,14 +109,30 @@ Section Laws.
     rewrite norm2_sq, dot_add_l, !dot_add_r, <- !norm2_sq, (dot_comm v u). lra.
   Qed.
 
+  Lemma norm2_seminorm : is_seminorm (norm2 d).
+  Proof.
+    split; [intros c v|apply norm2_triangle]. unfold norm2.
+    rewrite dot_scale_l, dot_scale_r, <- Rmult_assoc, sqrt_mult_alt, <- sqrt_Rsqr_abs by nra. easy.
+  Qed.
+
+  Lemma norm1_seminorm : is_seminorm (norm1 d).
+  Proof.
+    split; intros; unfold norm1; gather; [apply sum_ext|apply sum_le]; intros; [apply Rabs_mult|apply Rabs_triang].
+  Qed.
+
+  Lemma max_abs_seminorm : is_seminorm (max_abs d).
+  Proof.
+    split; intros; induction d as [|n IH]; simpl; try lra; entrywise.
+    - rewrite IH, Rabs_mult. apply RmaxRmult, Rabs_pos.
+    - generalize (Rabs_triang (u n) (v n)). generalize (Rabs (u n + v n)), (Rabs (u n)), (Rabs (v n)). intros.
+      by_cases; lra.
+  Qed.
+
   Lemma norm1_nonneg v : 0 <= norm1 d v.
   Proof. apply sum_nonneg. intros. apply Rabs_pos. Qed.
 
   Lemma entry_le_norm1 v i : (i < d)%nat -> Rabs (v i) <= norm1 d v.
   Proof. apply (term_le_sum d (fun i => Rabs (v i))). intros. apply Rabs_pos. Qed.
-
-  Lemma norm1_sym x y : norm1 d (x - y) = norm1 d (y - x).
-  Proof. apply sum_ext. intros. apply Rabs_minus_sym. Qed.
 
   Lemma norm1_convex x y t : 0 <= t <= 1 ->
     norm1 d (towards x y t) <= (1 - t) * norm1 d x + t * norm1 d y.

@@ -29,17 +29,16 @@ Section Burg.
   Program Definition burg_geometry : Geometry := {|
     potential := {| dim := d; point := inside_simplices 1 k; omega := barrier; grad_omega := gradient |};
     feasible := inside_simplices 1 k;
+    feasible_convex := inside_simplices_convex 1 k;
+    point_convex := inside_simplices_convex 1 k;
     norm := norm2 d;
     dual_norm := norm2 d;
-    norm_sym := norm2_sym d;
+    norm_laws := norm2_seminorm d;
+    dual_norm_laws := norm2_seminorm d;
     entry_le_norm := entry_le_norm2 d;
     holder := cauchy_schwarz d;
   |}.
   Next Obligation. easy. Qed.
-  Next Obligation.
-    intros x y t [Hx Px] [Hy Py] Ht. split; [now apply simplices_convex|]. intros i Hi.
-    generalize (Px i Hi), (Py i Hi). entrywise. destruct (Rle_dec (x i) (y i)); nra.
-  Qed.
   (* A term of the divergence is at least half the ratio of its entries, less one. *)
   Next Obligation.
     intros u l c Hu C Hc. split; [apply (simplices_closed 1 k u); [apply Hu|easy]|]. intros i Hi.

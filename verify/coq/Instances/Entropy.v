@@ -70,7 +70,9 @@ Section Entropy.
     norm := norm21 m k;
     dual_norm := norm2inf m k;
     feasible_convex := simplices_convex m k;
-    norm_sym := norm21_sym m k;
+    point_convex := inside_simplices_convex m k;
+    norm_laws := rows_seminorm m k _ (norm1_seminorm k);
+    dual_norm_laws := rows_seminorm m k _ (max_abs_seminorm k);
     entry_le_norm := entry_le_norm21 m k;
     holder := holder21 m k;
   |}.

@@ -17,7 +17,9 @@ Section Euclidean.
     norm := norm2 d;
     dual_norm := norm2 d;
     feasible_convex := inside_convex d domain;
-    norm_sym := norm2_sym d;
+    point_convex := inside_convex d domain;
+    norm_laws := norm2_seminorm d;
+    dual_norm_laws := norm2_seminorm d;
     entry_le_norm := entry_le_norm2 d;
     holder := cauchy_schwarz d;
   |}.

@@ -60,6 +60,22 @@ Section PNorm.
     - apply sum_ext. intros. rewrite signed_power_abs, rpow_rpow by (apply Rabs_pos || lra). f_equal. lra.
   Qed.
 
+  (** Minkowski's inequality: pair the sum with its own signed powers. *)
+  Local Lemma power_norm_seminorm a b : 1 < a -> b * (a - 1) = a -> is_seminorm (power_norm d a).
+  Proof.
+    intros Ha Hb. split; intros.
+    - rewrite <- power_norm_scale by (apply Rabs_pos || lra). unfold power_norm. f_equal. apply sum_ext. intros.
+      entrywise. now rewrite !Rabs_mult, Rabs_Rabsolu.
+    - pose (g i := 1 * signed_power (a - 1) ((u + v)%V i)).
+      destruct (power_norm_nonneg d a (u + v)) as [Pos|<-]; [|apply Rplus_le_le_0_compat; apply power_norm_nonneg].
+      apply Rmult_le_reg_l with (rpow (power_norm d a (u + v)) (a - 1)); [now apply rpow_positive|].
+      rewrite <- rpow_succ by lra. replace (a - 1 + 1) with a by ring. rewrite power_norm_power by lra.
+      replace (power_sum d a (u + v)) with (dot d g (u + v)).
+      + generalize (holder_power d a b g u Ha Hb), (holder_power d a b g v Ha Hb). rewrite dot_add_r.
+        unfold g at 2 4. rewrite signed_powers_norm by lra. lra.
+      + apply sum_ext. intros. unfold g. rewrite Rmult_1_l, signed_power_times by lra. f_equal. ring.
+  Qed.
+
   (** The square lies above its tangents, by Hoelder's inequality. *)
   Local Lemma tangent x y : 0 <= bregman d square gradient x y.
   Proof.
@@ -122,9 +138,9 @@ Section PNorm.
   Next Obligation. easy. Qed.
   Next Obligation. easy. Qed.
   Next Obligation. easy. Qed.
-  Next Obligation.
-    intros. unfold power_norm. f_equal. apply sum_ext. intros. f_equal. apply Rabs_minus_sym.
-  Qed.
+  Next Obligation. easy. Qed.
+  Next Obligation. now apply (power_norm_seminorm p q). Qed.
+  Next Obligation. apply (power_norm_seminorm q p); nra. Qed.
   Next Obligation. intros. apply entry_le_power_norm; [lra|easy]. Qed.
   Next Obligation. intros. now apply holder_power. Qed.
   Next Obligation. intros. apply pnorm_strongly_convex. Qed.

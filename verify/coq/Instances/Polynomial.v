@@ -40,10 +40,12 @@ Section Polynomial.
     feasible _ := True;
     norm := norm2 d;
     dual_norm := norm2 d;
-    norm_sym := norm2_sym d;
+    norm_laws := norm2_seminorm d;
+    dual_norm_laws := norm2_seminorm d;
     entry_le_norm := entry_le_norm2 d;
     holder := cauchy_schwarz d;
   |}.
+  Next Obligation. easy. Qed.
   Next Obligation. easy. Qed.
   Next Obligation. easy. Qed.
   Next Obligation. easy. Qed.

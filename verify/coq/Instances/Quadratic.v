@@ -143,11 +143,6 @@ Section Family.
     {| F := family_value; grad := family_gradient; ell := bound;
        ell_pos := proj1 H; smooth := certified_smooth bound H |}.
 
-  (** A.1 for the family, as the ledger states it. *)
-  Theorem relative_smoothness bound H (P := objective bound H) x y : feasible x -> point y ->
-    - ell * D x y <= F x - F y - <<grad y, x - y>> <= ell * D x y.
-  Proof. intros Hx Hy. generalize (smooth_upper x y Hx Hy), (smooth_lower x y Hx Hy). lra. Qed.
-
   (** No member is left out: the largest entry gives an [ell] in every geometry. *)
   Theorem certified_exists : symmetric -> exists bound, certified bound.
   Proof.

@@ -61,12 +61,25 @@ Section Simplices.
   (** The points with no zero entry. *)
   Definition inside_simplices (x : vec) : Prop := on_simplices x /\ forall i, (i < m * k)%nat -> 0 < x i.
 
+  Lemma inside_simplices_convex x y t : inside_simplices x -> inside_simplices y -> 0 <= t <= 1 ->
+    inside_simplices (towards x y t).
+  Proof.
+    intros [Hx Px] [Hy Py] Ht. split; [now apply simplices_convex|]. intros i Hi.
+    generalize (Px i Hi), (Py i Hi). entrywise. destruct (Rle_dec (x i) (y i)); nra.
+  Qed.
+
   (** The norm [|.|_{2,1}] and its dual. With one row they are l1 and l-infinity. *)
   Definition norm21 (v : vec) : R := norm2 m (fun s => norm1 k (row k s v)).
   Definition norm2inf (g : vec) : R := norm2 m (fun s => max_abs k (row k s g)).
 
-  Lemma norm21_sym x y : norm21 (x - y) = norm21 (y - x).
-  Proof. unfold norm21. f_equal. extensionality s. apply (norm1_sym k (row k s x) (row k s y)). Qed.
+  Lemma rows_seminorm size : is_seminorm size -> is_seminorm (fun v => norm2 m (fun s => size (row k s v))).
+  Proof.
+    intros Laws. split; intros.
+    - rewrite <- norm2_scale by apply Rabs_pos. f_equal. extensionality s. apply (homogeneous _ Laws c (row k s v)).
+    - eapply Rle_trans, norm2_triangle. apply sqrt_le_1_alt, sum_le. intros s _.
+      pose proof (subadditive _ Laws (row k s u) (row k s v)). pose proof (seminorm_nonneg _ (row k s (u + v)) Laws).
+      now apply Rmult_le_compat.
+  Qed.
 
   Lemma entry_le_norm21 v i : (i < m * k)%nat -> Rabs (v i) <= norm21 v.
   Proof.

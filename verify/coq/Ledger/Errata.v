@@ -141,3 +141,12 @@ Section UnboundedRewards.
     eapply Rle_trans, Rle_abs. eapply Rle_trans; [apply Rle_abs|apply (le_max_abs 2 (row 2 0 g) O); lia].
   Qed.
 End UnboundedRewards.
+
+Corollary fact_1_needs_bounded_rewards : ~ forall mdp (n := states mdp) (k := actions mdp) (gamma := discount mdp),
+  forall pi pi', on_simplices n k pi -> on_simplices n k pi' ->
+  norm2inf n k (cost_gradient mdp pi' - cost_gradient mdp pi)
+  <= 2 * gamma * (/ (1 - gamma)) ^ 3 * norm21 n k (pi' - pi).
+Proof.
+  intros Claim. destruct erratum_fact_1 as (pi & pi' & Hpi & Hpi' & Far).
+  generalize (Claim stay_or_leave pi pi' Hpi Hpi'). rewrite pow_inv. now apply Rlt_not_le.
+Qed.

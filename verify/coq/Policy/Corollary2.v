@@ -35,12 +35,13 @@ Section Corollary2.
   Qed.
 
   (** Here lambda0 is at most [2 horizon], and each term of Theorem 1's rate is at most [eps^2 / 2]. *)
-  Theorem corollary_2 (run : Run) variance eps T : bounded_variance variance -> 0 < variance -> 0 < eps ->
-    (forall t, rate t = Rmin (1 / (2 * ell)) (sqrt (2 * horizon / (variance * ell * INR T)))) ->
+  Theorem corollary_2 (run : Run) variance eps T : bounded_variance variance -> 0 < eps ->
+    variance = 0 /\ (forall t, rate t = 1 / (2 * ell))
+    \/ 0 < variance /\ (forall t, rate t = Rmin (1 / (2 * ell)) (sqrt (2 * horizon / (variance * ell * INR T)))) ->
     gamma * horizon ^ 4 * Rmax (48 / eps ^ 2) (1296 * variance / eps ^ 4) <= INR T ->
     exists t, (t < T)%nat /\ mean t (fun x => bfbe x (3 * ell)) <= eps ^ 2.
   Proof.
-    intros Hv Hv0 He Hrate HT. set (c := gamma * horizon ^ 4) in *.
+    intros Hv He Hrate HT. set (c := gamma * horizon ^ 4) in *.
     assert (Hc : 0 < c) by (apply Rmult_lt_0_compat, pow_lt; lra).
     pose proof (pow_lt eps 2 He) as He2. pose proof (pow_lt eps 4 He) as He4.
     assert (T1 : c * (48 / eps ^ 2) <= INR T) by (revert HT; by_cases; nra).
@@ -49,7 +50,12 @@ Section Corollary2.
     assert (Hlow : lower_bound (- horizon)) by (intros x Hx; now apply objective_between).
     assert (Start : lambda0 (- horizon) <= 2 * horizon).
     { generalize (lambda0_le_gap _ Hlow), (objective_between start (point_feasible _ start_point)). lra. }
-    pose proof (theorem_1_rate _ _ Hlow Hv T _ (INR_lt 0 T T0) Start ltac:(lra) Hv0 Hrate) as Rate.
+    assert (Rate : sum T (fun t => mean t (fun x => bfbe x (3 * ell))) / INR T
+      <= 6 * ell * (2 * horizon) / INR T + 9 * sqrt (variance * ell * (2 * horizon) / INR T)).
+    { destruct Hrate as [[-> Hrate]|[Hv0 Hrate]]; [|apply (theorem_1_rate _ _ Hlow Hv); auto using (INR_lt 0); lra].
+      eapply Rle_trans; [apply (theorem_1_constant _ _ Hlow Hv T _ _ (INR_lt 0 T T0) Start Hrate), Rle_refl|].
+      generalize (sqrt_pos (0 * ell * (2 * horizon) / INR T)), ell_pos. generalize ell, horizon. intros l h ? ?.
+      replace (3 * _ / _) with (6 * l * (2 * h) / INR T) by (field; lra). lra. }
     apply some_term_le; [now apply INR_lt|]. set (total := sum T _) in *.
     replace total with (INR T * (total / INR T)) by (field; lra). apply Rmult_le_compat_l; [lra|].
     assert (6 * ell * (2 * horizon) / INR T <= eps ^ 2 / 2).

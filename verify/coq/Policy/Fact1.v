@@ -213,3 +213,16 @@ Section Fact1.
     Qed.
   End TwoPolicies.
 End Fact1.
+
+(** The constant is 2 for rewards in [-1, 1], and 3/2 for rewards in [0, 1]. *)
+Corollary fact_1_for_rewards :
+  let holds least factor := forall mdp (n := states mdp) (k := actions mdp) (gamma := discount mdp),
+    (forall s a, (s < n)%nat -> (a < k)%nat -> least <= reward mdp s a <= 1) ->
+    forall pi pi', on_simplices n k pi -> on_simplices n k pi' ->
+    norm2inf n k (cost_gradient mdp pi' - cost_gradient mdp pi)
+    <= factor * gamma * (/ (1 - gamma)) ^ 3 * norm21 n k (pi' - pi) in
+  holds (-1) 2 /\ holds 0 (3 / 2).
+Proof.
+  split; intros mdp n k gamma Range pi pi' Hpi Hpi';
+    (eapply Rle_trans; [eapply (fact_1 mdp pi pi' Hpi Hpi'), Range; lra|]); fold n k gamma; lra.
+Qed.

@@ -47,11 +47,13 @@ Class Geometry := {
 
   point_feasible : forall x, point x -> feasible x;
   feasible_convex : forall x y t, feasible x -> feasible y -> 0 <= t <= 1 -> feasible (towards x y t);
+  point_convex : forall x y t, point x -> point y -> 0 <= t <= 1 -> point (towards x y t);
   (** X is closed, and a bounded divergence keeps a limit where [omega] is differentiable. *)
   points_closed : forall (u : nat -> vec) l c, (forall n, point (u n)) -> converges dim u l ->
     (forall n, D (u O) (u n) <= c) -> point l;
 
-  norm_sym : forall x y : vec, norm (x - y) = norm (y - x);
+  norm_laws : is_seminorm norm;
+  dual_norm_laws : is_seminorm dual_norm;
   entry_le_norm : forall (v : vec) i, (i < dim)%nat -> Rabs (v i) <= norm v;
   holder : forall g v, <<g, v>> <= dual_norm g * norm v;
 
@@ -61,6 +63,12 @@ Class Geometry := {
   differentiable : forall x y eps, point x -> feasible y -> 0 < eps ->
     exists t, 0 < t <= 1 /\ D (towards x y t) x <= eps * t;
 }.
+
+Lemma norm_sym {G : Geometry} (x y : vec) : norm (x - y) = norm (y - x).
+Proof.
+  replace (x - y)%V with (-1 * (y - x))%V by (extensionality i; entrywise; ring).
+  rewrite (homogeneous _ norm_laws). by_cases; lra.
+Qed.
 
 (** A convex, continuous function on vectors. *)
 Record Regulariser (d : nat) := {
