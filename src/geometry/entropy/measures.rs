@@ -86,13 +86,13 @@ pub(super) fn on_orthant(
 ) -> Option<f64> {
     dispatch!(level, simd => {
         let tile = Tile::row(simd, x.len());
-        let least = Survey::of(tile, x, g)?.least;
-        let descent = Descent::new(Lanes::splat(simd, -l1), Rate::reciprocal(rho)?);
-        match descent.at(least.min(descent.origin)).hi.lane(0) {
+        // This comes before 1/ρ, which may overflow, since big floats could not hold such an exponential either.
+        match (-l1 - Survey::of(tile, x, g)?.least.lane(0)) / rho {
             HOPELESS.. => return Some(f64::INFINITY),
             STEEPEST.. => return None,
             _ => {}
         }
+        let descent = Descent::new(Lanes::splat(simd, -l1), Rate::reciprocal(rho)?);
         for headroom in [HEADROOM, 0] {
             let sums = Sums::of(tile, descent, x, g, headroom);
             let sum = if measure == Measure::Envelope { sums.q } else { sums.r }.lane(0);
