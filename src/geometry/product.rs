@@ -100,9 +100,9 @@ impl<R: Number> Definition<R> for Product {
             .any(|holds| holds)
     }
 
-    fn divergence_from_step(&self, x: &[R], g: &[R], eta: &R, next: &[R]) -> R {
+    fn symmetric_divergence_of_step(&self, x: &[R], g: &[R], eta: &R, next: &[R]) -> R {
         vector::sum(self.each(|at, part| {
-            R::definition(part).divergence_from_step(&x[at.clone()], &g[at.clone()], eta, &next[at])
+            R::definition(part).symmetric_divergence_of_step(&x[at.clone()], &g[at.clone()], eta, &next[at])
         }))
     }
 }

@@ -141,7 +141,7 @@ impl Setting {
     pub fn gradient_mapping<R: Number>(&self, x: &[R], g: &[R], rho: &R) -> R {
         let (definition, eta) = (R::definition(self.geometry()), rho.recip());
         let next = self.step(x, g, &eta);
-        (definition.divergence(&next, x) + definition.divergence_from_step(x, g, &eta, &next)) * rho.square()
+        definition.symmetric_divergence_of_step(x, g, &eta, &next) * rho.square()
     }
 }
 

@@ -87,9 +87,9 @@ pub trait Definition<R: Elementary> {
         false
     }
 
-    /// D(x, next) for `next = step(x, g, eta)`. Override it where `next` can underflow.
-    fn divergence_from_step(&self, x: &[R], _g: &[R], _eta: &R, next: &[R]) -> R {
-        self.divergence(x, next)
+    /// D(next, x) + D(x, next) for `next = step(x, g, eta)`. Override it where `next` can underflow.
+    fn symmetric_divergence_of_step(&self, x: &[R], _g: &[R], _eta: &R, next: &[R]) -> R {
+        self.divergence(next, x) + self.divergence(x, next)
     }
 }
 

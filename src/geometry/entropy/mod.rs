@@ -109,13 +109,10 @@ impl<R: Elementary> Definition<R> for Entropy {
         next
     }
 
-    /// ln(xᵢ/nextᵢ) = ln(total) − uᵢ, which stays finite however small nextᵢ is.
-    fn divergence_from_step(&self, x: &[R], g: &[R], eta: &R, next: &[R]) -> R {
-        let row = |(x, g): (&[R], &[R])| {
-            let exponents = self.exponents(x, g, eta);
-            let log_total = self.reweighted(x, &exponents).1.ln();
-            vector::sum(x.iter().zip(exponents).map(|(x, u)| (log_total.clone() - u) * x))
-        };
-        vector::sum(self.rows(x, g).map(row)) + vector::sum(vector::difference(next, x))
+    /// It is Σ (nextᵢ − xᵢ)·ln(nextᵢ/xᵢ), and the logarithm is uᵢ − ln(total), however small nextᵢ is. The total
+    /// drops out, since on a simplex the moves of a row add up to zero.
+    fn symmetric_divergence_of_step(&self, x: &[R], g: &[R], eta: &R, next: &[R]) -> R {
+        let exponents = self.rows(x, g).flat_map(|(x, g)| self.exponents(x, g, eta));
+        vector::sum(exponents.zip(next.iter().zip(x)).map(|(u, (next, x))| (next.clone() - x) * u))
     }
 }
