@@ -29,10 +29,14 @@ def hold_jax() -> None:
 
     Turning YNNPACK off would slow JAX threefold, so this clears the later features in its record of the processor.
     """
-    mapping = next(line for line in Path("/proc/self/maps").read_text().splitlines() if "libjax_common" in line)
+    mapping = next(
+        line for line in Path("/proc/self/maps").read_text().splitlines() if "libjax_common" in line
+    )
     base, library = int(mapping.split("-")[0], 16), mapping.split()[-1]
     symbols = subprocess.check_output(["nm", library], text=True).splitlines()
-    address = {line.split()[2]: base + int(line[:16], 16) for line in symbols if "supported_arch_flags" in line}
+    address = {
+        line.split()[2]: base + int(line[:16], 16) for line in symbols if "supported_arch_flags" in line
+    }
     detect = ctypes.CFUNCTYPE(ctypes.c_uint64)(address["_ZN3ynn24get_supported_arch_flagsEv"])
     features = detect() & UP_TO_AVX2
     ctypes.c_uint64.from_address(address["_ZZN3ynn24get_supported_arch_flagsEvE5flags"]).value = features

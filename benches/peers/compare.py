@@ -5,6 +5,8 @@
 
 import argparse
 import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -19,8 +21,11 @@ os.environ["JAX_ENABLE_X64"] = "1"
 
 import numpy as np
 
+import avx2
+import certificates
 import kernels
 import package
+import solvers
 import tasks
 from timing import command, duration, timed
 
@@ -62,6 +67,8 @@ PARTS: dict[str, Callable[[np.random.Generator, Path], Iterator[str]]] = {
     "kernels": kernels.rows,
     "projection": kernels.projection_rows,
     "package": package.rows,
+    "solvers": solvers.rows,
+    "certificates": certificates.rows,
     "runs": run_rows,
     "certified": tasks.certified_rows,
     "csv": tasks.csv_rows,
@@ -76,6 +83,8 @@ def main() -> None:
         "--prices", type=Path, help="also time runs on this CSV file of prices, with a header"
     )
     arguments = parser.parse_args()
+    if avx2.IS_HELD:
+        avx2.hold_jax()
     rng = np.random.default_rng()
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "input"
@@ -83,7 +92,7 @@ def main() -> None:
         if arguments.prices:
             prices = np.loadtxt(arguments.prices, delimiter=",", skiprows=1)
             rows.append(tasks.run_rows(f"`{arguments.prices.name}`", prices[1:] / prices[:-1], 10**7, file))
-        print("| Work | Fastest peer | mirrorcheck | On AVX2 |\n|---|---|---|---|")
+        print("| Work | Fastest peer | mirrorcheck |\n|---|---|---|")
         for line in chain(*rows, [""], kernels.baselines()):
             print(line, flush=True)
         print(f"Start-up of the command: {duration(timed('', partial(command, '--version'), len).seconds)}.")
@@ -94,6 +103,12 @@ def main() -> None:
                 *thread_rows(rng, file),
                 sep="\n",
             )
+    again = [name for name in ("kernels", "projection") if name in arguments.only]
+    if again and avx2.has_avx512() and not avx2.IS_HELD:
+        print("\nWith both sides held to AVX2:\n", flush=True)
+        subprocess.run(
+            [sys.executable, __file__, "--only", *again], env=os.environ | avx2.ENVIRONMENT, check=True
+        )
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ def stochastic_rows(
             - least
         )
         peer = np.median([sgd(seed) for seed in seeds]) - least
-        yield f"| `--batch {batch}`, breast cancer: gap after 20 passes {counted} | {peer:.1e}, `SGDClassifier` | {own:.1e} | |"
+        yield f"| `--batch {batch}`, breast cancer: gap after 20 passes {counted} | {peer:.1e}, `SGDClassifier` | {own:.1e} |"
 
     def saga(tolerance: float) -> Any:
         model = linear_model.LogisticRegression(
@@ -192,7 +192,7 @@ def sampled_policy_rows(rng: np.random.Generator, file: Path) -> Iterator[str]:
     table = gymnasium_table("FrozenLake-v1", map_name="8x8")
     save_table(file, table)
     own = solved("mdp", file, gamma="0.9", batch=32, steps=5000, seed=int(rng.integers(2**31)))[0].answer
-    yield f"| `--batch 32 --steps 5000`, FrozenLake 8 × 8: Φ | {value_iteration(table, 0.9):.7f}, the optimum | {own:.7f} | |"
+    yield f"| `--batch 32 --steps 5000`, FrozenLake 8 × 8: Φ | {value_iteration(table, 0.9):.7f}, the optimum | {own:.7f} |"
 
 
 def policy_rows(rng: np.random.Generator, file: Path) -> Iterator[str]:

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+import avx2
+
 Array = NDArray[np.float64]
 
 RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target")) / "release"
@@ -81,9 +83,6 @@ def row(work: str, ours: list[Timing], peers: list[Timing], tolerance: float) ->
         if not math.isclose(timing.answer, ours[0].answer, rel_tol=tolerance):
             raise SystemExit(f"{work}: {timing} disagrees with {ours[0]}")
     fastest = min(peers, key=lambda timing: timing.seconds)
-
-    def against(timing: Timing) -> str:
-        return f"{duration(timing.seconds)}, **{fastest.seconds / timing.seconds:.1f}×**"
-
-    avx2 = "".join(against(timing) for timing in ours if timing.name == "avx2")
-    return f"| {work} | {duration(fastest.seconds)}, {fastest.name} | {against(ours[0])} | {avx2} |"
+    own = next(timing for timing in ours if timing.name == "avx2") if avx2.IS_HELD else ours[0]
+    ratio = fastest.seconds / own.seconds
+    return f"| {work} | {duration(fastest.seconds)}, {fastest.name} | {duration(own.seconds)}, **{ratio:.2f}×** |"
