@@ -216,6 +216,11 @@ pub(super) fn excerpt(bytes: &[u8]) -> String {
     shown.chain(text.chars().nth(LENGTH).map(|_| '…')).collect()
 }
 
+/// Such as `1 row` or `2 rows`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The first few of `names`, for a message.
 pub(super) fn listing<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     let mut names = names.into_iter();

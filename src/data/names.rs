@@ -15,10 +15,8 @@ pub struct Names {
 }
 
 impl Names {
-    /// The `numbers`, but for the `gaps` among them.
-    pub(crate) fn numbered(numbers: Range<usize>, mut gaps: Vec<usize>) -> Self {
-        gaps.sort_unstable();
-        gaps.dedup();
+    /// The `numbers`, but for the `gaps` among them, which rise.
+    pub(crate) fn numbered(numbers: Range<usize>, gaps: Vec<usize>) -> Self {
         Self { numbers, gaps, ..Self::default() }
     }
 

@@ -129,6 +129,15 @@ fn row_labels_are_left_out_however_often_they_were_saved() {
 }
 
 #[test]
+fn a_target_that_is_not_last_is_no_feature() {
+    let file = "Label,a,b\n1,2,3\n0,5,4\n";
+    assert_refused(samples, &[(file, "needs --target")]);
+    let reader = Reader { target: Some("b".into()), ..Reader::default() };
+    assert_eq!(reader.dataset(file.as_bytes(), Target::Numbers).unwrap().data.targets, [3.0, 4.0]);
+    assert_eq!(samples("label,a,target\n1,2,3\n").unwrap().targets, [3.0]);
+}
+
+#[test]
 fn a_first_row_that_is_the_odd_one_out_needs_a_flag() {
     let counts =
         |width| lines(|row| Vec::from_iter((0..width).map(|at| ((row + at * at) % 2).to_string())).join(","));
@@ -138,6 +147,7 @@ fn a_first_row_that_is_the_odd_one_out_needs_a_flag() {
     {
         assert_refused(samples, &[(&format!("{first}\n{below}"), "pass --header or --no-header")]);
     }
+    assert!(samples(&format!("0,1,2\n2,3,4\n{}", counts(3))).is_err());
     let levels = market(1, Some([100.0, 50.0, 20.0]), 0.0);
     let products = lines(|row| [1, 2, 3, 4].map(|factor| (factor * (row + 2)).to_string()).join(","));
     for file in [format!("100,50,20\n{levels}"), format!("1,2,3,4\n{products}")] {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::data::error::counted;
 use crate::data::table::{Table, is_missing, is_number, is_saved_index, whole_number};
 use crate::data::{Error, Fault};
 
@@ -19,36 +20,28 @@ pub enum Missing {
     Drop,
 }
 
-/// Counts the rows that are left out for a missing value.
-pub(super) struct Gaps {
-    missing: Missing,
-    rows: usize,
-}
-
-impl Gaps {
-    pub fn new(missing: Missing) -> Self {
-        Self { missing, rows: 0 }
-    }
-
+impl Missing {
     /// Whether to leave out the row with these cells.
     #[inline]
-    pub fn drops<'a>(&mut self, mut cells: impl Iterator<Item = &'a [u8]>) -> bool {
-        let drops = self.missing == Missing::Drop && cells.any(is_missing);
-        self.rows += usize::from(drops);
-        drops
+    pub(super) fn drops<'a>(self, mut cells: impl Iterator<Item = &'a [u8]>) -> bool {
+        self == Self::Drop && cells.any(is_missing)
     }
+}
 
-    /// Tells of the rows that were left out, beside those whose `values` were kept.
-    pub fn finish(self, values: &[f64], notes: &mut Vec<String>) -> Result<(), Error> {
-        if values.is_empty() {
-            return Err(Error::Shape(
-                "a row in which no value is missing; --drop leaves out an empty column",
-            ));
-        }
-        let rows = if self.rows == 1 { "row" } else { "rows" };
-        notes.extend((self.rows > 0).then(|| format!("left out {} {rows} with a missing value", self.rows)));
-        Ok(())
+/// Checks a table at its end, where `values` holds its rows of length `width`, but for those `dropped` for a gap.
+pub(super) fn finish(
+    table: &Table,
+    values: &[f64],
+    width: usize,
+    dropped: usize,
+    notes: &mut Vec<String>,
+) -> Result<(), Error> {
+    if values.is_empty() {
+        return Err(Error::Shape("a row in which no value is missing; --drop leaves out an empty column"));
     }
+    notes.extend((dropped > 0).then(|| format!("left out {} with a missing value", counted(dropped, "row"))));
+    let is_total = !table.is_isolated() && (ends_in_sums(values, width) || is_labelled_total(table));
+    if is_total { Err(table.row_fault(Fault::Totals)) } else { Ok(()) }
 }
 
 /// The columns that `drop` does not name, in order.
@@ -133,9 +126,8 @@ pub(super) fn is_labelled_total(table: &Table) -> bool {
     (0..table.width()).any(|column| says_total(table.cell(column)) && is_rare(column))
 }
 
-/// Refuses a last row that is labelled as a total, or that is the sum of the rows above it. The table is at
-/// its end, and `values` holds all its rows, of length `width`.
-pub(super) fn refuse_totals(table: &Table, values: &[f64], width: usize) -> Result<(), Error> {
+/// Whether the last row is the sum of those above it.
+fn ends_in_sums(values: &[f64], width: usize) -> bool {
     let (above, last) = values.split_at(values.len().saturating_sub(width));
     // For each column that adds up: whether that is more than a sum of zeros or of one entry.
     let sums = last.iter().enumerate().map(|(column, &total)| {
@@ -143,7 +135,5 @@ pub(super) fn refuse_totals(table: &Table, values: &[f64], width: usize) -> Resu
         let (sum, largest) = entries.fold((0.0, 0.0), |(sum, largest), v| (sum + v, v.abs().max(largest)));
         ((sum - total).abs() <= 1e-6 * total.abs().max(largest)).then_some(total.abs() > 2.0 * largest)
     });
-    let is_sum =
-        sums.collect::<Option<Vec<bool>>>().is_some_and(|sums| sums.iter().filter(|&&s| s).count() >= 2);
-    if is_sum || is_labelled_total(table) { Err(table.row_fault(Fault::Totals)) } else { Ok(()) }
+    sums.collect::<Option<Vec<bool>>>().is_some_and(|sums| sums.iter().filter(|&&s| s).count() >= 2)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::labels::Labels;
-use super::{Missing, Reader, Target, refuse};
+use super::{Loaded, Missing, Reader, Target, refuse};
 use crate::data::error::excerpt;
 use crate::data::lines::{MAX_FEATURES, Source};
 use crate::data::table::{finite, not_a_number, whole_number};
@@ -47,8 +47,7 @@ pub(super) fn read(
     reader: &Reader,
     kind: Target,
     labels: Labels,
-    notes: &mut Vec<String>,
-) -> Result<Dataset, Error> {
+) -> Result<Loaded<Dataset>, Error> {
     refuse(reader.target.is_some(), "--target", "a LIBSVM file, whose targets come first")?;
     refuse(reader.format.header.is_some(), "--header or --no-header", "a LIBSVM file")?;
     refuse(reader.format.decimal.is_some(), "--decimal", "a LIBSVM file")?;
@@ -78,10 +77,8 @@ pub(super) fn read(
             advice: "",
         })?;
     }
-    if kind == Target::None {
-        notes.push("left out the target that begins each line".to_owned());
-    }
-    rows.finish(reader)
+    let note = (kind == Target::None).then(|| "left out the target that begins each line".to_owned());
+    Ok(Loaded { data: rows.finish(reader)?, notes: Vec::from_iter(note) })
 }
 
 fn without_comment(line: &[u8]) -> &[u8] {

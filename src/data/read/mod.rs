@@ -79,15 +79,13 @@ impl Reader {
     /// Reads records from CSV or LIBSVM text, whichever `input` holds.
     pub fn dataset(&self, input: impl Read, target: Target) -> Result<Loaded<Dataset>, Error> {
         refuse(self.target.is_some() && target == Target::None, "--target", "data without a target")?;
-        let (source, mut notes) = (Source::new(input, self.format.skip)?, Vec::new());
-        let labels = Labels::new(self.labels.as_ref(), false);
-        let data = if self.format.separator.is_none() && libsvm::is_libsvm(&source)? {
-            libsvm::read(source, self, target, labels, &mut notes)?
-        } else {
-            let table = self.table(source, &mut notes)?;
-            samples::read(table, self, target, labels, &mut notes).map_err(Error::offering_to_drop)?.0
-        };
-        Ok(Loaded { data, notes })
+        let (source, labels) =
+            (Source::new(input, self.format.skip)?, Labels::new(self.labels.as_ref(), false));
+        if self.format.separator.is_none() && libsvm::is_libsvm(&source)? {
+            return libsvm::read(source, self, target, labels);
+        }
+        self.table(source, |table, notes| Ok(samples::read(table, self, target, labels, notes)?.data))
+            .map_err(Error::offering_to_drop)
     }
 
     /// Reads labelled records for a private run: replacing one valid record changes its row and nothing else, and
@@ -101,65 +99,54 @@ impl Reader {
             "--missing drop",
             "a private run, whose number of rows is public",
         )?;
+        let labels = Labels::new(self.labels.as_ref(), true);
         let read = |source| {
             if self.features.is_none() {
-                let is_libsvm = libsvm::is_libsvm(&source)?;
                 // The guess only words the error.
-                return self
-                    .private_table(source)
-                    .map_err(|error| if is_libsvm { Error::NoDimension } else { error });
+                let is_libsvm = libsvm::is_libsvm(&source)?;
+                let read = self.private_table(source, labels);
+                return read.map_err(|error| if is_libsvm { Error::NoDimension } else { error });
             }
             let reader = Self { index_base: self.index_base.or(Some(IndexBase::One)), ..self.clone() };
-            let data = libsvm::read(
-                source,
-                &reader,
-                Target::Labels,
-                Labels::new(self.labels.as_ref(), true),
-                &mut Vec::new(),
-            )?;
-            Ok(PrivateDataset { data, possible_names: None })
+            Ok(PrivateDataset {
+                data: libsvm::read(source, &reader, Target::Labels, labels)?.data,
+                possible_names: None,
+            })
         };
         Source::new(input, self.format.skip).and_then(read).map_err(Error::without_records)
     }
 
-    fn private_table(&self, source: Source) -> Result<PrivateDataset, Error> {
+    fn private_table(&self, source: Source, labels: Labels) -> Result<PrivateDataset, Error> {
         self.refuse_libsvm_options()?;
         let mut columns = self.target.iter().chain(&self.drop).flat_map(|list| list.split(','));
         let names_a_column = columns.any(|column| column.trim().parse::<usize>().is_err());
         let format = Format { header: self.format.header.or(names_a_column.then_some(true)), ..self.format };
-        let table = Table::isolated(source, format)?;
-        let (data, possible_names) = samples::read(
-            table,
-            self,
-            Target::Labels,
-            Labels::new(self.labels.as_ref(), true),
-            &mut Vec::new(),
-        )?;
-        Ok(PrivateDataset { data, possible_names })
+        samples::read(Table::isolated(source, format)?, self, Target::Labels, labels, &mut Vec::new())
     }
 
     /// Reads a table with a column for each asset, and gives its price relatives, oldest first.
     pub fn prices(&self, input: impl Read, rows: Rows) -> Result<Loaded<Dataset>, Error> {
         refuse(self.target.is_some(), "--target", "a table of prices")?;
-        let mut notes = Vec::new();
-        let table = self.table(Source::new(input, self.format.skip)?, &mut notes)?;
-        Ok(Loaded {
-            data: prices::read(table, self, rows, &mut notes).map_err(Error::offering_to_drop)?,
-            notes,
+        self.table(Source::new(input, self.format.skip)?, |table, notes| {
+            prices::read(table, self, rows, notes)
         })
+        .map_err(Error::offering_to_drop)
     }
 
     /// Reads a table with the columns `state,action,next_state,probability,reward`. A `cost` is a negative reward.
     pub fn transitions(&self, input: impl Read) -> Result<Loaded<TransitionTable>, Error> {
         refuse(self.target.is_some(), "--target", "a table of transitions")?;
-        let mut notes = Vec::new();
-        let table = self.table(Source::new(input, self.format.skip)?, &mut notes)?;
-        Ok(Loaded { data: mdp::read(table, self, &mut notes)?, notes })
+        self.table(Source::new(input, self.format.skip)?, |table, notes| mdp::read(table, self, notes))
     }
 
-    fn table<'a>(&self, source: Source<'a>, notes: &mut Vec<String>) -> Result<Table<'a>, Error> {
+    fn table<T>(
+        &self,
+        source: Source,
+        read: impl FnOnce(Table, &mut Vec<String>) -> Result<T, Error>,
+    ) -> Result<Loaded<T>, Error> {
         self.refuse_libsvm_options()?;
-        Table::open(source, self.format, notes)
+        let mut notes = Vec::new();
+        Ok(Loaded { data: read(Table::open(source, self.format, &mut notes)?, &mut notes)?, notes })
     }
 
     fn refuse_libsvm_options(&self) -> Result<(), Error> {

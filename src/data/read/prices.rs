@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::columns::{self, Gaps};
-use super::{Reader, Rows};
+use super::{Reader, Rows, columns};
 use crate::data::error::{excerpt, listing};
 use crate::data::table::{Calendar, Table, is_date, is_date_name, is_missing, is_number, whole_number};
 use crate::data::{Dataset, Error, Fault};
@@ -29,24 +28,16 @@ pub(super) fn read(
     if assets.is_empty() {
         return Err(Error::Shape("at least one asset"));
     }
-    let is_period = |column| {
-        is_headed(&table, column, &PERIODS[..4])
-            && table.sample(column).all(|cell| whole_number(cell).is_some())
-    };
-    let counter = assets
-        .iter()
-        .copied()
-        .find(|&column| !reader.as_given && (columns::is_counter(&table, column) || is_period(column)));
+    let counter = assets.iter().copied().find(|&column| !reader.as_given && counts_periods(&table, column));
     if !reader.as_given {
         refuse_fields(&table, &assets)?;
-        let is_headed_by_date =
-            |&column: &usize| table.header().heading(column).is_some_and(|name| is_date(name.as_bytes()));
+        let is_headed_by_date = |&column: &usize| is_date(table.header().name(column).as_bytes());
         if dates.is_none() && assets.len() > 1 && assets.iter().all(is_headed_by_date) {
             return Err(Error::Transposed);
         }
     }
 
-    let (mut values, mut gaps, mut is_first) = (Vec::new(), Gaps::new(reader.missing), true);
+    let (mut values, mut dropped, mut is_first) = (Vec::new(), 0, true);
     while table.advance()? {
         if let Some(column) = counter {
             return Err(table.fault(column, Fault::Counter));
@@ -55,7 +46,8 @@ pub(super) fn read(
         if std::mem::take(&mut is_first) && rows != Rows::Prices && cells.clone().all(is_missing) {
             notes.push("passed over the first period, which has no values".to_owned());
             continue;
-        } else if gaps.drops(cells.chain(in_use.map(|&column| table.cell(column)))) {
+        } else if reader.missing.drops(cells.chain(in_use.map(|&column| table.cell(column)))) {
+            dropped += 1;
             continue;
         }
         if let Some((column, calendar)) = &mut dates
@@ -75,9 +67,8 @@ pub(super) fn read(
             return Err(table.row_fault(Fault::Ruin));
         }
     }
-    gaps.finish(&values, notes)?;
     let width = assets.len();
-    columns::refuse_totals(&table, &values, width)?;
+    columns::finish(&table, &values, width, dropped, notes)?;
 
     let is_dated = dates.is_some();
     match dates.map(|(column, calendar)| (column, calendar.is_newest_first())) {
@@ -146,8 +137,10 @@ fn refuse_fields(table: &Table, assets: &[usize]) -> Result<(), Error> {
 /// The headings of a first column that counts periods. No asset has the first four, in any column.
 const PERIODS: [&str; 8] = ["day", "week", "month", "year", "time", "period", "index", "id"];
 
-fn is_headed(table: &Table, column: usize, names: &[&str]) -> bool {
-    table.header().levels(column).any(|heading| names.iter().any(|name| heading.eq_ignore_ascii_case(name)))
+/// Whether a column that is not taken for the dates is still no asset.
+fn counts_periods(table: &Table, column: usize) -> bool {
+    let is_whole = || table.sample(column).all(|cell| whole_number(cell).is_some());
+    columns::is_counter(table, column) || (table.header().is_headed(column, &PERIODS[..4]) && is_whole())
 }
 
 /// Whether a column holds dates or counts periods. A word in its name is not enough: a fund may have it too.
@@ -158,16 +151,16 @@ fn holds_dates(table: &Table, column: usize) -> bool {
     let (header, sample) = (table.header(), table.sample(column));
     let numbers: Option<Vec<u64>> = sample.clone().map(whole_number).collect();
     // `T` is a ticker, and an `Index` may only rise.
-    let is_time = || is_headed(table, 0, &PERIODS[..6]) || header.heading(0).is_some_and(|name| name == "t");
-    let counts_periods = || {
-        (numbers.is_some() && is_headed(table, 0, &PERIODS)) || (is_time() && columns::is_sorted(table, 0))
+    let is_time = || header.is_headed(0, &PERIODS[..6]) || header.heading(0).is_some_and(|name| name == "t");
+    let is_period = || {
+        (numbers.is_some() && header.is_headed(0, &PERIODS)) || (is_time() && columns::is_sorted(table, 0))
     };
-    is_headed(table, column, &["date"])
+    header.is_headed(column, &["date"])
         || (header.levels(column).any(|heading| is_date_name(heading.as_bytes()))
             && !sample.clone().any(is_price))
         || sample.take(2).any(is_date)
         || numbers.as_deref().is_some_and(are_compact_dates)
-        || (column == 0 && counts_periods())
+        || (column == 0 && is_period())
 }
 
 /// Whether the labels of the rows are serial numbers, or mention years. The order of prices matters, so such labels
@@ -192,12 +185,10 @@ fn are_compact_dates(numbers: &[u64]) -> bool {
     let is_month = |number: u64| is_year(number / 100) && (1..=12).contains(&(number % 100));
     let is_day = |number: u64| is_month(number / 100) && (1..=31).contains(&(number % 100));
     let all = |is_date: &dyn Fn(u64) -> bool| numbers.iter().all(|&number| is_date(number));
-    let step_by_one = || {
-        numbers.windows(2).all(|pair| {
-            pair[1].wrapping_sub(pair[0]) == numbers[1].wrapping_sub(numbers[0])
-                && pair[0].abs_diff(pair[1]) == 1
-        })
-    };
+    let step_by =
+        |step: i64| numbers.windows(2).all(|pair| pair[0].checked_add_signed(step) == Some(pair[1]));
     numbers.len() >= 2
-        && (all(&is_day) || all(&is_month) || (numbers.len() >= 3 && all(&is_year) && step_by_one()))
+        && (all(&is_day)
+            || all(&is_month)
+            || (numbers.len() >= 3 && all(&is_year) && (step_by(1) || step_by(-1))))
 }

@@ -1,11 +1,10 @@
 //! A table with a row for each record.
 
-use super::columns::Gaps;
 use super::labels::Labels;
-use super::{Reader, Target, columns};
+use super::{PrivateDataset, Reader, Target, columns};
 use crate::data::error::excerpt;
 use crate::data::table::{Table, whole_number};
-use crate::data::{Dataset, Error, Fault, Matrix, Names};
+use crate::data::{Dataset, Error, Fault, Matrix};
 
 /// The records, and the [possible names](Table::possible_names) of their features.
 pub(super) fn read(
@@ -14,7 +13,7 @@ pub(super) fn read(
     kind: Target,
     mut labels: Labels,
     notes: &mut Vec<String>,
-) -> Result<(Dataset, Option<Names>), Error> {
+) -> Result<PrivateDataset, Error> {
     let mut features = columns::kept(&table, &reader.drop)?;
     let target = match &reader.target {
         Some(wanted) => Some(table.header().find(wanted)?),
@@ -24,6 +23,13 @@ pub(super) fn read(
         return Err(Error::Inapplicable { option: "--drop", file: "the target" });
     }
     features.retain(|&column| Some(column) != target);
+    let is_headed_as_target = |&column: &usize| table.header().is_headed(column, &["target", "label"]);
+    if reader.target.is_none()
+        && target.is_some_and(|last| !is_headed_as_target(&last))
+        && features.iter().any(is_headed_as_target)
+    {
+        return Err(Error::Shape("--target, since the column headed `target` or `label` is not the last"));
+    }
     let is_numbered = columns::remove_row_labels(&table, &mut features, notes)
         && table.sample(0).next().and_then(whole_number).is_some();
     if features.is_empty() {
@@ -41,7 +47,7 @@ pub(super) fn read(
         ));
     }
 
-    let (mut values, mut targets, mut gaps) = (Vec::new(), Vec::new(), Gaps::new(reader.missing));
+    let (mut values, mut targets, mut dropped) = (Vec::new(), Vec::new(), 0);
     let possible_names = table.possible_names(&features);
     if possible_names.is_some() {
         (values, targets) = (vec![0.0; features.len()], vec![-1.0]);
@@ -50,7 +56,8 @@ pub(super) fn read(
         if is_numbered && columns::says_total(table.cell(0)) {
             return Err(table.row_fault(Fault::Totals));
         }
-        if gaps.drops(features.iter().chain(&target).map(|&column| table.cell(column))) {
+        if reader.missing.drops(features.iter().chain(&target).map(|&column| table.cell(column))) {
+            dropped += 1;
             continue;
         }
         for &column in &features {
@@ -65,10 +72,7 @@ pub(super) fn read(
             None => {}
         }
     }
-    gaps.finish(&values, notes)?;
-    if !table.is_isolated() {
-        columns::refuse_totals(&table, &values, features.len())?;
-    }
+    columns::finish(&table, &values, features.len(), dropped, notes)?;
     let data = Dataset {
         features: Matrix::dense(features.len(), values)?,
         labels: labels
@@ -77,5 +81,5 @@ pub(super) fn read(
         targets,
         names: table.header().names(&features),
     };
-    Ok((data, possible_names))
+    Ok(PrivateDataset { data, possible_names })
 }

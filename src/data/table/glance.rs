@@ -39,39 +39,27 @@ pub(super) fn has_numbers(row: &Record) -> bool {
 /// least twice as many rows into numbers as those before it do, and blanks not at all below a header with commas.
 pub(super) fn separator(source: &Source) -> Separator {
     use Separator::{Blank, Comma, Pipe, Semicolon, Tab};
-    let [tab, semicolon, pipe, mut blank, comma] =
-        [Tab, Semicolon, Pipe, Blank, Comma].map(|separator| Fit::of(source, separator));
-    if comma.has_header {
-        blank.rows = 0;
-    }
-    let fits = [tab, semicolon, pipe, blank, comma];
-    let best = fits.iter().map(|fit| fit.rows).max().unwrap_or(0);
-    fits.iter().find(|fit| 2 * fit.rows > best).map_or(Comma, |fit| fit.separator)
+    let commas = first_rows(source, Comma, Isolation::None);
+    let has_header = commas.0.first_chunk().is_some_and(|[names, row]| {
+        names.width() > 1 && names.width() == row.width() && has_numbers(row) && !has_numbers(names)
+    });
+    let last = (Comma, rows_split(Comma, commas));
+    let others = [Tab, Semicolon, Pipe, Blank].into_iter().filter(|&mark| !(mark == Blank && has_header));
+    let fit = |mark| (mark, rows_split(mark, first_rows(source, mark, Isolation::None)));
+    let fits: Vec<_> = others.map(fit).chain([last]).collect();
+    let best = fits.iter().map(|fit| fit.1).max().unwrap_or(0);
+    fits.iter().find(|fit| 2 * fit.1 > best).map_or(Comma, |fit| fit.0)
 }
 
-/// How well a separator fits the first lines.
-struct Fit {
-    separator: Separator,
-    /// The rows that it splits into cells with a number among them.
-    rows: usize,
-    /// Whether it splits the first line into as many words as the second into cells.
-    has_header: bool,
-}
-
-impl Fit {
-    fn of(source: &Source, separator: Separator) -> Self {
-        let (rows, fault) = first_rows(source, separator, Isolation::None);
-        let has_stray_comma = |cell: &[u8]| {
-            cell.contains(&b',') && (cell.ends_with(b",") || cell.starts_with(b",") || !is_number(cell))
-        };
-        let is_split = |row: &&Record| {
-            let is_csv = separator == Separator::Blank && row.filled().any(has_stray_comma);
-            row.filled().nth(1).is_some() && has_numbers(row) && !is_csv
-        };
-        let is_too_wide = matches!(fault, Some(Error::Line { fault: Fault::TooWide(_), .. }));
-        let has_header = rows.first_chunk().is_some_and(|[names, row]| {
-            names.width() > 1 && names.width() == row.width() && has_numbers(row) && !has_numbers(names)
-        });
-        Self { separator, rows: rows.iter().filter(is_split).count() + usize::from(is_too_wide), has_header }
-    }
+/// How many of the [`first_rows`] a separator has split into cells with a number among them.
+fn rows_split(separator: Separator, (rows, fault): (Vec<Record>, Option<Error>)) -> usize {
+    let has_stray_comma = |cell: &[u8]| {
+        cell.contains(&b',') && (cell.ends_with(b",") || cell.starts_with(b",") || !is_number(cell))
+    };
+    let is_split = |row: &&Record| {
+        let is_csv = separator == Separator::Blank && row.filled().any(has_stray_comma);
+        row.filled().nth(1).is_some() && has_numbers(row) && !is_csv
+    };
+    let is_too_wide = matches!(fault, Some(Error::Line { fault: Fault::TooWide(_), .. }));
+    rows.iter().filter(is_split).count() + usize::from(is_too_wide)
 }

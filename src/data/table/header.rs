@@ -26,6 +26,11 @@ impl Header {
         self.levels(column).next()
     }
 
+    /// Whether a column has one of these headings, in any letter case.
+    pub fn is_headed(&self, column: usize, names: &[&str]) -> bool {
+        self.levels(column).any(|heading| names.iter().any(|name| heading.eq_ignore_ascii_case(name)))
+    }
+
     /// A column's headings, or else its number.
     pub fn name(&self, column: usize) -> String {
         let levels: Vec<_> =

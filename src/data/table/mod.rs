@@ -20,7 +20,7 @@ use self::head::Head;
 use self::header::Header;
 use self::notation::Notation;
 use self::records::{Isolation, Record, Records};
-use super::error::excerpt;
+use super::error::{counted, excerpt};
 use super::lines::Source;
 use super::{Error, Fault, Names};
 
@@ -51,9 +51,9 @@ impl<'a> Table<'a> {
     pub fn open(source: Source<'a>, format: Format, notes: &mut Vec<String>) -> Result<Self, Error> {
         let head = Head::inferred(&source, format)?;
         if let Some(title) = head.titles.first() {
-            let (count, text) = (head.titles.len(), excerpt(title.filled().next().unwrap_or_default()));
-            let lines = if count == 1 { "line" } else { "lines" };
-            notes.push(format!("passed over {count} {lines} of text above the table, from `{text}`"));
+            let (lines, text) =
+                (counted(head.titles.len(), "line"), excerpt(title.filled().next().unwrap_or_default()));
+            notes.push(format!("passed over {lines} of text above the table, from `{text}`"));
         }
         if head.header.rows.len() > 1 {
             notes.push(format!("the header has {} rows", head.header.rows.len()));

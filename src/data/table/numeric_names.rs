@@ -44,7 +44,10 @@ pub(super) fn has_numbers_as_names(rows: &[Record], separator: Separator) -> Res
     let is_only_series = (names.len() >= 6
         || (is_long && (names.len() >= 4 || (names.len() == 3 && is_numbering))))
         && is_series(&names)
-        && !below.iter().any(|row| is_series(&numbers(row)));
+        && !below
+            .iter()
+            .map(numbers)
+            .any(|row| if is_numbering && is_long { row == names } else { is_series(&row) });
     let is_odd_and_whole = || {
         let column = |column| -> Vec<f64> {
             rows.iter().filter_map(|row| notation.read(row.cell(column)).ok()).collect()
