@@ -142,9 +142,13 @@ fn a_first_row_that_is_the_odd_one_out_needs_a_flag() {
     let counts =
         |width| lines(|row| Vec::from_iter((0..width).map(|at| ((row + at * at) % 2).to_string())).join(","));
     let levels = market(1, Some([101.0, 52.0, 21.0]), 0.0);
-    for (first, below) in
-        [("0,1,2", &counts(3)), ("0,1,2,3", &counts(4)), ("4.5,5,5.5,6", &counts(4)), ("101,52,21", &levels)]
-    {
+    for (first, below) in [
+        ("0,1,2", &counts(3)),
+        ("0,1,2,3", &counts(4)),
+        ("4.5,5,5.5,6", &counts(4)),
+        ("101,52,21", &levels),
+        ("\"0.25\",\"1\"", &counts(2)),
+    ] {
         assert_refused(samples, &[(&format!("{first}\n{below}"), "pass --header or --no-header")]);
     }
     assert!(samples(&format!("0,1,2\n2,3,4\n{}", counts(3))).is_err());
@@ -153,6 +157,8 @@ fn a_first_row_that_is_the_odd_one_out_needs_a_flag() {
     for file in [format!("100,50,20\n{levels}"), format!("1,2,3,4\n{products}")] {
         assert_eq!(samples(&file).expect(&file).features.rows(), 61);
     }
+    assert_eq!(samples(",1940,1945,1950\nfood,22,44,59\n").unwrap().names.get(1), "1945");
+    assert!(samples(",1,2,3\n,4,5,7\n").is_err());
     let indexed = ",0.25,0.5\n".to_owned() + &lines(|row| format!("{row},{},1", row % 3));
     assert_eq!(samples(&indexed).unwrap().names.get(0), "0.25");
 }

@@ -204,9 +204,10 @@ impl<'a> Table<'a> {
 
     /// What may help with a cell that is not a number.
     fn advice(&self, column: usize) -> &'static str {
+        let is_private_head = self.is_isolated() && self.may_be_header();
         if self.width() == 1 {
             "; columns are separated by commas, semicolons, tabs or blanks"
-        } else if !self.sample(column).any(is_number) && !(self.is_isolated() && self.may_be_header()) {
+        } else if !is_private_head && !self.sample(column).any(is_number) {
             "; --drop leaves a column out, and --target names the one to predict"
         } else if self.may_be_header() {
             "; if this line names the columns, pass --header"

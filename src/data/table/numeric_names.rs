@@ -6,9 +6,9 @@
 use std::collections::HashSet;
 
 use super::header::is_saved_index;
-use super::notation::Notation;
+use super::notation::{Notation, finite};
 use super::records::Record;
-use super::{Separator, is_date, is_date_name, is_number, whole_number};
+use super::{Separator, absence, is_date, is_date_name, is_number, whole_number};
 use crate::data::{Error, Fault};
 
 /// Among so many rows, a slight oddity counts.
@@ -26,10 +26,12 @@ pub(super) fn has_numbers_as_names(rows: &[Record], separator: Separator) -> Res
     let is_numbering = names.len() >= 2 && counts_from(0.0, &names);
 
     let labels: Vec<f64> = below.iter().map_while(|row| notation.read(row.cell(0)).ok()).collect();
-    let is_above_index = is_numbering || (labels.len() >= 3 && counts_from(0.0, &labels));
+    let is_above_index = is_numbering
+        || (labels.len() >= 3 && counts_from(0.0, &labels))
+        || (labels.is_empty() && are_whole && names.len() >= 3 && is_series(&names));
     let is_above_dates =
         !is_number(corner) && !is_date(corner) && below.first().is_some_and(|row| is_date(row.cell(0)));
-    if (corner.is_empty() && is_above_index)
+    if (corner.is_empty() && is_above_index && below.iter().all(|row| absence(row.cell(0)).is_none()))
         || is_saved_index(corner)
         || (are_whole && (is_above_dates || first.filled().any(is_date_name)))
     {
@@ -48,6 +50,11 @@ pub(super) fn has_numbers_as_names(rows: &[Record], separator: Separator) -> Res
             .iter()
             .map(numbers)
             .any(|row| if is_numbering && is_long { row == names } else { is_series(&row) });
+    // R quotes every name and no number.
+    let is_only_quoted = first.is_quoted()
+        && first.filled().all(|cell| finite(cell).is_some())
+        && below.len() >= 3
+        && !below.iter().any(Record::is_quoted);
     let is_odd_and_whole = || {
         let column = |column| -> Vec<f64> {
             rows.iter().filter_map(|row| notation.read(row.cell(column)).ok()).collect()
@@ -61,7 +68,7 @@ pub(super) fn has_numbers_as_names(rows: &[Record], separator: Separator) -> Res
             || (below.iter().all(has_decimals) && (apart > 0 || is_a_count))
             || (is_long && columns().filter(|values| begins_with_a_code(values)).count() >= 2)
     };
-    if is_only_series || (are_whole && below.len() >= 3 && is_odd_and_whole()) {
+    if is_only_series || is_only_quoted || (are_whole && below.len() >= 3 && is_odd_and_whole()) {
         Err(Error::Line { line: first.line, fault: Fault::HeaderOrData })
     } else {
         Ok(false)
