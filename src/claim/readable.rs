@@ -130,7 +130,16 @@ pub(crate) fn formula(program: &Program, setting: &Setting, case: &Case) -> Opti
         |part: Part| part.of(program, case).map(|datum| datum.flatten(&Constant::clone)).unwrap_or_default();
     let half = |value: &Constant| Constant::from(value.exact() / Constant::from(2).exact());
     let (mut terms, mut named) = (Vec::new(), Vec::new());
-    let (matrix, linear) = (numbers(Part::Matrix), numbers(Part::Linear));
+    let (mut matrix, linear, mut omega_weight) =
+        (numbers(Part::Matrix), numbers(Part::Linear), numbers(Part::OmegaWeight));
+    let is_plain = setting.geometry().is_half_squared_distance() && !Part::Centre.is_in(program, case);
+    if let Some(weight) = omega_weight.pop_if(|_| is_plain && (1..=MAX_MONOMIALS).contains(&linear.len())) {
+        matrix.resize(linear.len().pow(2), 0.into());
+        matrix
+            .iter_mut()
+            .step_by(linear.len() + 1)
+            .for_each(|entry| *entry = (entry.exact() + weight.exact()).into());
+    }
     let dim = matrix.len().isqrt();
     let square = |(i, j): (usize, usize)| match i == j {
         true => (half(&matrix[i * dim + i]), format!("{}^2", entry(i, dim))),
@@ -145,13 +154,13 @@ pub(crate) fn formula(program: &Program, setting: &Setting, case: &Case) -> Opti
         terms.push((1.into(), format!("dot({}, u^2)", exact(&Datum::List(diagonal)))));
     } else {
         terms.push((1.into(), "dot(u, A u)/2".to_owned()));
-        named.extend(Part::Matrix.of(program, case).map(|rows| format!("  with A = {}", exact(rows))));
+        named.push(format!("  with A = {}", exact(&Datum::List(matrix.chunks(dim).map(list).collect()))));
     }
     terms.extend(monomials(&linear));
     let omega = Part::Centre
         .of(program, case)
         .map_or("omega(u)".to_owned(), |centre| format!("D(u, {})", exact(centre)));
-    terms.extend(numbers(Part::OmegaWeight).pop().map(|weight| (weight, omega)));
+    terms.extend(omega_weight.pop().map(|weight| (weight, omega)));
     if let Some([Datum::Number(weight), normal, kinks @ ..]) = Part::Hinge.of(program, case).map(Datum::items)
     {
         let mut weight = half(weight);
@@ -184,10 +193,13 @@ fn entry(index: usize, dim: usize) -> String {
 fn monomials(coefficients: &[Constant]) -> Vec<Monomial> {
     let present = coefficients.iter().enumerate().filter(|(_, own)| !own.is_zero());
     if present.clone().count() > MAX_MONOMIALS {
-        let list = Datum::List(coefficients.iter().cloned().map(Datum::Number).collect());
-        return vec![(1.into(), format!("dot({}, u)", exact(&list)))];
+        return vec![(1.into(), format!("dot({}, u)", exact(&list(coefficients))))];
     }
     present.map(|(index, own)| (own.clone(), entry(index, coefficients.len()))).collect()
+}
+
+fn list(values: &[Constant]) -> Datum {
+    Datum::List(values.iter().cloned().map(Datum::Number).collect())
 }
 
 fn negated(value: &Constant) -> Constant {

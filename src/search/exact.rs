@@ -157,8 +157,12 @@ fn formula(objective: &Quadratic<Exact>) -> impl Iterator<Item = (Part, Datum)> 
     let hinge = hinge.as_ref().filter(|Hinge { weight, normal, kinks }| {
         !weight.is_zero() && (is_present(normal) || (-kinks[0].clone()).is_positive())
     });
-    let hinge = hinge.map(|Hinge { weight, normal, kinks }| {
-        Datum::List([number(weight), list(normal)].into_iter().chain(kinks.iter().map(number)).collect())
+    let hinge = hinge.and_then(|Hinge { weight, normal, kinks }| {
+        // Two equal kinks cancel.
+        let runs = kinks.chunk_by(|a, b| a.as_rational() == b.as_rational());
+        let kinks: Vec<Datum> = runs.filter(|run| run.len() % 2 == 1).map(|run| number(&run[0])).collect();
+        (!kinks.is_empty())
+            .then(|| Datum::List([number(weight), list(normal)].into_iter().chain(kinks).collect()))
     });
     let ridges: Vec<Datum> =
         (ridges.iter().filter(|ridge| !ridge.weight.is_zero() && is_present(&ridge.normal)))

@@ -82,6 +82,11 @@ impl Search {
     /// The settings that [`run`](Self::run) searches. Of several that the claim cannot tell apart, as when it
     /// does not use r, there is only the first.
     pub fn settings(&self, claim: &Claim) -> Result<Vec<Setting>, Error> {
+        scope::distinct(claim, self.all_settings(claim)?)
+    }
+
+    /// Every built-in setting that the claim and the selection allow, also those that it cannot tell apart.
+    pub fn all_settings(&self, claim: &Claim) -> Result<Vec<Setting>, Error> {
         scope::settings(claim, &self.selection)
     }
 

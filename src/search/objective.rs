@@ -5,17 +5,21 @@
 
 use super::candidate::{Candidate, Role};
 use super::feasibility::Solve;
+use super::simpler::simplest;
 use super::sorts::Dice;
 use super::space::SearchSpace;
 use crate::claim::inputs::Inputs;
 use crate::claim::{Objectives, Part, Sort};
 use crate::geometry::{Domain, RidgeProfile};
 use crate::language::Op;
-use crate::number::{Enclosure, Interval64, Real, vector};
+use crate::number::{Constant, Enclosure, Interval64, Real, vector};
 use crate::problem::{Hinge, Objective, Quadratic, Random, Ridge};
 
 /// Past this dimension a searched objective has neither a matrix nor a hinge.
 const MATRIX_DIM: usize = 64;
+
+/// The multiplications that go into finding the minimiser of a given F.
+const DESCENT_WORK: usize = 2_000_000;
 
 /// The most ridges of a searched objective.
 const RIDGES: usize = 2;
@@ -137,12 +141,23 @@ impl SearchSpace<'_> {
         }
     }
 
-    /// Chooses b so that `argmin(Phi)` is stationary, with a gradient there as near to the present one as may be.
+    /// Chooses b so that `argmin(Phi)` is stationary, with a gradient there as near to the present one as may
+    /// be. If F is given, it moves the point instead.
     pub(super) fn make_stationary<R: Solve>(
         &self,
         Inputs { objective, variables, unit, .. }: &mut Inputs<R>,
     ) {
-        let Some(slot) = self.minimiser.filter(|_| self.free.objective) else { return };
+        let Some(slot) = self.minimiser else { return };
+        if !self.free.objective {
+            if self.is_free(slot)
+                && self.widths.start() == self.widths.end()
+                && self.rounded_given.table.is_none()
+            {
+                let point = self.given_minimiser.get_or_init(|| self.descend());
+                variables[slot] = point.iter().map(|entry| unit.constant(entry)).collect();
+            }
+            return;
+        }
         let (setting, point) = (self.setting, &mut variables[slot]);
         let is_euclidean = setting.geometry().is_half_squared_distance();
         objective.centre = (!is_euclidean && !objective.omega_weight.is_zero()).then(|| point.clone());
@@ -168,6 +183,18 @@ impl SearchSpace<'_> {
         };
         let excess = vector::difference(&objective.gradient_at(point), &wanted);
         objective.linear = vector::difference(&objective.linear, &excess);
+    }
+
+    /// The simple point at which mirror descent on the given F ends. The judge sees whether it is a minimiser.
+    fn descend(&self) -> Vec<Constant> {
+        let Inputs { objective, dim, .. } = &self.rounded_given;
+        let ell = self.exact_given.objective.smoothness().to_f64();
+        let (eta, mut point) = (if ell > 0.0 { ell.recip() } else { 1.0 }, self.setting.center(*dim));
+        for _ in 0..DESCENT_WORK / (dim + objective.matrix.len() + 100) {
+            point = self.setting.step(&point, &objective.gradient_at(&point), &eta);
+        }
+        let simple = |&entry: &f64| simplest(if entry.abs() < 1e-100 { 0.0 } else { entry }, 1e-10);
+        point.iter().map(|entry| simple(entry).unwrap_or(0.into())).collect()
     }
 
     /// The work of bounding the curvature of F, as often as decoding does.
@@ -291,8 +318,8 @@ impl Candidate {
                 }
                 None => linear,
             };
-            space.make_stationary(inputs);
         }
+        space.make_stationary(inputs);
         if space.free.ell || space.free.mu {
             let objective = inputs.objective.map(|&value| Interval64::from_f64(value));
             if space.free.ell {

@@ -1,5 +1,7 @@
 //! The settings that a search covers: those that both the claim and the flags allow.
 
+use std::sync::Arc;
+
 use super::space::slot_of;
 use crate::claim::{Claim, Error, Sort, fit};
 use crate::geometry::{Reading, Selection, Setting};
@@ -17,7 +19,25 @@ const VARIANTS: [(&str, &[&str]); 8] = [
     ("elastic", &["elastic:100:0.01", "elastic:0.01:100"]),
 ];
 
-/// The settings, leaving out each that the claim cannot tell from an earlier one.
+/// The settings without each that the claim cannot tell from an earlier one.
+pub(super) fn distinct(claim: &Claim, mut settings: Vec<Setting>) -> Result<Vec<Setting>, Error> {
+    let (programs, mut seen) = (first_and_last(claim)?, Vec::new());
+    settings.retain(|setting| {
+        let key = programs.each_ref().map(|program| what_matters(program, setting));
+        !seen.contains(&key) && {
+            seen.push(key);
+            true
+        }
+    });
+    Ok(settings)
+}
+
+/// A short horizon may lack operations that the others have.
+fn first_and_last(claim: &Claim) -> Result<[Arc<Program>; 2], Error> {
+    Ok([claim.first_program().clone(), claim.program(&claim.horizons().last())?])
+}
+
+/// Every setting in which the claim has a meaning.
 pub(super) fn settings(claim: &Claim, flags: &Selection) -> Result<Vec<Setting>, Error> {
     let spec = claim.spec();
     flags.all(Reading::Exact)?;
@@ -27,14 +47,14 @@ pub(super) fn settings(claim: &Claim, flags: &Selection) -> Result<Vec<Setting>,
     {
         select(geometry, domain, regulariser).all(Reading::Exact)?;
     }
-    let programs = [claim.first_program().clone(), claim.program(&claim.horizons().last())?];
+    let programs = first_and_last(claim)?;
     if spec.domain.is_empty() && flags.domain.is_none() && draws_from_a_point(&programs[1]) {
         let on_simplex = Selection { domain: Some("simplex".to_owned()), ..flags.clone() };
         if let Ok(settings) = settings(claim, &on_simplex) {
             return Ok(settings);
         }
     }
-    let (mut settings, mut seen, mut refusal) = (Vec::new(), Vec::new(), None);
+    let (mut settings, mut refusal) = (Vec::new(), None);
     for geometry in choices(&spec.geometry, flags.geometry.as_ref()) {
         for domain in choices(&spec.domain, flags.domain.as_ref()) {
             for regulariser in choices(&spec.reg, flags.regulariser.as_ref()) {
@@ -53,13 +73,6 @@ pub(super) fn settings(claim: &Claim, flags: &Selection) -> Result<Vec<Setting>,
         settings.first().map(check).transpose()?;
     }
     settings.retain(|setting| check(setting).is_ok());
-    settings.retain(|setting| {
-        let key = programs.each_ref().map(|program| what_matters(program, setting));
-        !seen.contains(&key) && {
-            seen.push(key);
-            true
-        }
-    });
     match refusal {
         _ if !settings.is_empty() => Ok(settings),
         Some(error) if *flags == Selection::default() => Err(error.into()),

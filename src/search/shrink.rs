@@ -1,5 +1,7 @@
 //! Makes a case fit for people: moderate magnitudes, few terms and simple rationals.
 
+use std::cell::Cell;
+
 use super::candidate::Candidate;
 use super::climb::{Climb, Landscape, Score};
 use super::feasibility::Choices;
@@ -11,7 +13,11 @@ use super::worker::{ROUTINE, Slack, THOROUGH, Worker};
 use crate::claim::Outcome;
 use crate::claim::inputs::Inputs;
 use crate::claim::judge::Patience;
-use crate::number::{Exact, Real};
+use crate::number::{Constant, Exact, Real};
+
+/// How often the simplest moves are gone through, and how many numbers of a case are also changed one by one.
+const PASSES: usize = 4;
+const SINGLE_NUMBERS: usize = 64;
 
 /// A failure by this part of the sides is plain to see.
 const DEEP_ENOUGH: f64 = -0.1;
@@ -53,7 +59,7 @@ impl Worker<'_> {
         let tidied = self.deepen(&failure.candidate, budget / 6).map(|(candidate, goal, score)| {
             self.tidy(candidate, goal, f64::max(score.value, DEEP_ENOUGH) / 3.0, budget / 3)
         });
-        self.shrink(&failure.inputs, tidied, patience, budget / 2, |_, outcome, _| outcome == Outcome::Failed)
+        self.shrink(&failure.inputs, tidied, patience, budget * 4, |_, outcome, _| outcome == Outcome::Failed)
     }
 
     /// A simpler case that is tested too, and about as tight.
@@ -135,52 +141,74 @@ impl Worker<'_> {
         climb.candidate
     }
 
-    /// Rounds all numbers at once, then each magnitude by itself, while the case gets shorter to write and
-    /// `is_wanted` still holds.
+    /// Makes the case shorter to write while `is_wanted` still holds: by rounding all numbers at once, and then by
+    /// dropping whole parts, by changing each magnitude wherever it occurs, and by changing each number alone.
     fn simplify(
         &mut self,
-        mut best: Inputs<Exact>,
+        inputs: Inputs<Exact>,
         patience: Patience,
         budget: u64,
         is_wanted: impl Fn(&mut Self, Outcome, &Inputs<Exact>) -> bool,
     ) -> Inputs<Exact> {
         let (space, deadline) = (self.space(), self.scorer.work + budget);
-        let mut shortest = self.length(&best);
-        let mut improves = |worker: &mut Self, best: &mut Inputs<Exact>, candidate: Inputs<Exact>| {
-            let Some(candidate) = space.complete(candidate, Choices::PLAIN, &mut worker.scorer.work) else {
-                return false;
-            };
-            let length = worker.length(&candidate);
-            let judged = (length < shortest)
-                .then(|| worker.judge_inputs(candidate, Choices::PLAIN, patience))
-                .flatten();
-            let wanted = judged.filter(|(outcome, inputs)| is_wanted(worker, *outcome, inputs));
-            wanted.map(|(_, inputs)| (*best, shortest) = (inputs, length)).is_some()
-        };
-        let start = best.clone();
-        for tolerance in TOLERANCES {
-            if budget == 0 || improves(self, &mut best, space.round(&start, tolerance)) {
-                break;
+        let (mut shortest, mut best) = (self.length(&inputs), inputs);
+        // It moves to the first of the proposals that is shorter and wanted.
+        let mut offer = |worker: &mut Self,
+                         best: &mut Inputs<Exact>,
+                         proposals: &mut dyn Iterator<Item = Inputs<Exact>>| {
+            while let Some(proposal) = (!worker.scorer.is_past(deadline)).then(|| proposals.next()).flatten()
+            {
+                let Some(proposal) = space.complete(proposal, Choices::PLAIN, &mut worker.scorer.work) else {
+                    continue;
+                };
+                let length = worker.length(&proposal);
+                let judged =
+                    (length < shortest).then(|| worker.judge_inputs(proposal, Choices::PLAIN, patience));
+                if let Some((_, inputs)) =
+                    judged.flatten().filter(|(outcome, own)| is_wanted(worker, *outcome, own))
+                {
+                    (*best, shortest) = (inputs, length);
+                    return true;
+                }
             }
-        }
-        for _ in 0..3 {
-            let mut magnitudes: Vec<f64> = best.numbers().map(|value| value.to_f64().abs()).collect();
-            magnitudes.sort_by(f64::total_cmp);
-            magnitudes.dedup();
-            for magnitude in magnitudes.into_iter().filter(|&magnitude| magnitude > 0.0) {
-                for target in simpler(magnitude) {
-                    let replace = |value: &Exact| {
+            false
+        };
+        for _ in 0..PASSES {
+            let start = best.clone();
+            let mut has_moved =
+                offer(self, &mut best, &mut TOLERANCES.iter().map(|&within| space.round(&start, within)));
+            for part in 0..WHOLE_TERMS + best.variables.len() {
+                let start = (!self.scorer.is_past(deadline)).then(|| best.clone());
+                let proposals = start.into_iter().flat_map(|start| plainer_parts(start, part));
+                has_moved |= offer(self, &mut best, &mut proposals.map(|own| space.rewrite(&own, |_| None)));
+            }
+            for magnitude in magnitudes(&best) {
+                let Some(start) = (!self.scorer.is_past(deadline)).then(|| best.clone()) else { return best };
+                let replaced = |target: Constant| {
+                    space.rewrite(&start, |value| {
                         let old = value.to_f64();
                         (old.abs() == magnitude).then(|| value.constant(&target) * old.signum())
-                    };
-                    let candidate = space.rewrite(&best, replace);
-                    if self.scorer.is_past(deadline) || improves(self, &mut best, candidate) {
-                        break;
-                    }
-                }
-                if self.scorer.is_past(deadline) {
-                    return best;
-                }
+                    })
+                };
+                has_moved |= offer(self, &mut best, &mut simpler(magnitude).into_iter().map(replaced));
+            }
+            for place in 0..best.numbers().count().min(SINGLE_NUMBERS) {
+                let Some(start) = (!self.scorer.is_past(deadline)).then(|| best.clone()) else { return best };
+                let changes: [fn(&Exact) -> Exact; 3] =
+                    [|own| own.clone() * 0.0, |own| own.clone() * 0.0 + 1.0, Exact::abs];
+                let changed = |change: fn(&Exact) -> Exact| {
+                    let (seen, is_new) = (Cell::new(0), Cell::new(false));
+                    let proposal = space.rewrite(&start, |value| {
+                        let new = (seen.replace(seen.get() + 1) == place).then(|| change(value))?;
+                        is_new.set(signed_length(&new) < signed_length(value));
+                        Some(new)
+                    });
+                    is_new.get().then_some(proposal)
+                };
+                has_moved |= offer(self, &mut best, &mut changes.into_iter().filter_map(changed));
+            }
+            if !has_moved {
+                break;
             }
         }
         best
@@ -189,6 +217,44 @@ impl Worker<'_> {
     /// How long the numbers are to write, with zero and then one the shortest.
     fn length(&mut self, inputs: &Inputs<Exact>) -> usize {
         self.scorer.work += 3000 * inputs.numbers().filter(|value| !value.is_zero()).count() as u64;
-        inputs.numbers().filter_map(Exact::as_rational).map(length).sum()
+        inputs.numbers().map(signed_length).sum()
     }
+}
+
+/// A minus sign counts for less than a digit.
+fn signed_length(value: &Exact) -> usize {
+    value.as_rational().map_or(0, |value| 2 * length(value) + usize::from(*value < 0))
+}
+
+/// The distinct magnitudes of a case but zero, the longest to write first.
+fn magnitudes(inputs: &Inputs<Exact>) -> Vec<f64> {
+    let mut values: Vec<(f64, &Exact)> =
+        inputs.numbers().map(|value| (value.to_f64().abs(), value)).collect();
+    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    values.dedup_by_key(|(magnitude, _)| *magnitude);
+    values.sort_by_cached_key(|(_, value)| std::cmp::Reverse(signed_length(value)));
+    values.into_iter().map(|(magnitude, _)| magnitude).filter(|&magnitude| magnitude > 0.0).collect()
+}
+
+/// The parts of F that [`plainer_parts`] counts before the variables.
+const WHOLE_TERMS: usize = 6;
+
+/// The case without one term of F, or with one variable at zero or with no minus sign.
+fn plainer_parts(mut inputs: Inputs<Exact>, part: usize) -> Vec<Inputs<Exact>> {
+    let (objective, zero) = (&mut inputs.objective, inputs.unit.clone() * 0.0);
+    match part {
+        0 => objective.hinge = None,
+        1 => objective.hinge.iter_mut().for_each(|hinge| hinge.kinks.truncate(1)),
+        2 => _ = objective.ridges.pop(),
+        3 => objective.matrix.clear(),
+        4 => objective.omega_weight = zero,
+        5 => objective.linear.fill(zero),
+        _ => {
+            let mut unsigned = inputs.clone();
+            unsigned.variables[part - WHOLE_TERMS].iter_mut().for_each(|value| *value = value.abs());
+            inputs.variables[part - WHOLE_TERMS].fill(zero);
+            return vec![inputs, unsigned];
+        }
+    }
+    vec![inputs]
 }

@@ -1,7 +1,7 @@
 //! One claim in one setting at one horizon: what is given, what is free, and what an evaluation costs.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Search;
 use super::feasibility::Condition;
@@ -12,14 +12,11 @@ use crate::claim::inputs::Inputs;
 use crate::claim::{Case, Claim, Datum, Error, MAX_DIM, Part, Shape, fit};
 use crate::geometry::Setting;
 use crate::language::{Comparison, Node, NodeId, Op, Operator, Program, Relation};
-use crate::number::{Enclosure, Exact, Real};
+use crate::number::{Constant, Enclosure, Exact, Real};
 
 /// The largest dimension that a search reaches by itself, and the largest that it takes from the user.
 const OPEN_DIM: usize = 1024;
 const MAX_SEARCH_DIM: usize = 10_000;
-
-/// The dimension and the tree of noise that a search chooses keep the values of a program within this many numbers.
-const MAX_VALUES: usize = 1 << 21;
 
 /// The precision at which a case is made exact.
 pub(super) const EXACT_BITS: u32 = 256;
@@ -39,6 +36,12 @@ pub(super) struct Brief<'a> {
 }
 
 impl<'a> Brief<'a> {
+    /// The dimension and the tree of noise that the search chooses keep the values of a program within this many
+    /// numbers, so that no one case costs much of the work.
+    fn max_values(&self) -> usize {
+        (self.search.effort * f64::from(1 << 18)).clamp(f64::from(1 << 15), f64::from(1 << 21)) as usize
+    }
+
     pub(super) fn new(claim: &'a Claim, dim: Option<usize>, search: &'a Search) -> Result<Self, Error> {
         let (last, mut given) = (claim.program(&claim.horizons().last())?, claim.spec().set.clone());
         let constants = fixed_constants(claim.first_program());
@@ -105,6 +108,8 @@ pub(super) struct SearchSpace<'a> {
     pub free: Freedom,
     /// The slot of `argmin(Phi)`.
     pub minimiser: Option<usize>,
+    /// Where it seems to be, if F is given.
+    pub given_minimiser: OnceLock<Vec<Constant>>,
     /// The lengths that one row of a vector may have; only a product of simplices has several rows.
     pub widths: RangeInclusive<usize>,
     pub inequalities: Vec<Inequality>,
@@ -126,7 +131,8 @@ impl<'a> SearchSpace<'a> {
     pub(super) fn new(brief: &'a Brief<'a>, setting: &'a Setting, horizon: Vec<i64>) -> Result<Self, Error> {
         let (program, given) = (brief.claim.program(&horizon)?, &brief.given);
         fit::check_differentiable(&program, setting, given)?;
-        let widths = widths(&program, setting, fit::check_given(&program, setting, given)?.or(brief.dim))?;
+        let widths =
+            widths(brief, &program, setting, fit::check_given(&program, setting, given)?.or(brief.dim))?;
         let dim = widths.start() * setting.domain().rows();
         let exact_given =
             Inputs::read(&program, setting, given, dim, Exact::one().with_precision(EXACT_BITS));
@@ -161,6 +167,7 @@ impl<'a> SearchSpace<'a> {
             unknowns: Unknown::all(&program, given),
             free,
             minimiser: minimiser.and_then(|id| slot_of(&program, id)),
+            given_minimiser: OnceLock::new(),
             widths,
             inequalities: inequalities(&program),
             conditions: Condition::all(&program, given, free),
@@ -198,7 +205,7 @@ impl<'a> SearchSpace<'a> {
     /// The most outcomes that the noise may have in dimension `dim`.
     pub(super) fn max_outcomes(&self, dim: usize) -> usize {
         let axes = self.program.nodes.iter().map(axes).max().unwrap_or(0);
-        MAX_VALUES / dim.saturating_pow(axes).saturating_mul(self.program.nodes.len()).max(1)
+        self.brief.max_values() / dim.saturating_pow(axes).saturating_mul(self.program.nodes.len()).max(1)
     }
 
     /// The work of evaluating `nodes` in `f64`. The weights make a unit about a nanosecond, but no clock
@@ -256,14 +263,19 @@ fn axes(node: &Node) -> u32 {
     node.randomness.draws.count_ones() + u32::from(node.shape == Shape::Vector)
 }
 
-fn widths(program: &Program, setting: &Setting, dim: Option<usize>) -> Result<RangeInclusive<usize>, Error> {
+fn widths(
+    brief: &Brief,
+    program: &Program,
+    setting: &Setting,
+    dim: Option<usize>,
+) -> Result<RangeInclusive<usize>, Error> {
     let (rows, axes) = (setting.domain().rows(), program.nodes.iter().map(axes).max().unwrap_or(0));
     let least = program.least_dim().div_ceil(rows);
     let widths = match dim {
         Some(dim) => fit::check_dim(program, setting, dim).map(|()| dim / rows..=dim / rows)?,
         None if axes == 0 && !program.uses(|op| op == Op::Dimension) => 1..=1,
         None => {
-            let room = (MAX_VALUES / program.nodes.len()) as f64;
+            let room = (brief.max_values() / program.nodes.len()) as f64;
             least..=least.max((room.powf(1.0 / f64::from(axes.max(1))) as usize).clamp(4, OPEN_DIM) / rows)
         }
     };

@@ -17,8 +17,8 @@ use super::space::{EXACT_BITS, SearchSpace, slowdown};
 use crate::claim::evaluate::Evaluator;
 use crate::claim::inputs::Inputs;
 use crate::claim::judge::Patience;
-use crate::claim::{Error, Judge, Outcome};
-use crate::language::{NodeId, Relation};
+use crate::claim::{Doubt, Error, Judge, Outcome};
+use crate::language::{NodeId, Op, Relation};
 use crate::number::{Enclosure, Exact, MAX_PRECISION, Real};
 use crate::problem::Random;
 
@@ -157,6 +157,17 @@ impl<'a> Worker<'a> {
         let (space, goal) = (self.space(), self.goal());
         let candidate = Candidate::sample(&space, max_width, &mut self.random);
         let mut best = (self.scorer.score(&candidate, goal, 0, Score::WORST), candidate);
+        // Climbs shun undefined cases, but the user should hear that there are some.
+        if best.0 == Score::WORST
+            && self.found.undefined.is_none()
+            && self.judging_work * 10 <= self.scorer.work
+        {
+            let (before, (inputs, _)) = (self.scorer.work, self.scorer.inputs(&best.1));
+            if self.scorer.enclosed(&inputs, goal, 0) == Err(Doubt::Undefined) {
+                self.judge_candidate(&best.1, 0.0, ROUTINE);
+            }
+            self.judging_work += self.scorer.work - before;
+        }
         let samples = self.random.pick(&[0, 3, 10, 40]);
         for attempt in 0..40 {
             if best.0.is_below(0.0)
@@ -252,12 +263,12 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Judges the one case of a space in which nothing is free, at the highest precision.
+    /// Judges the one case of a space in which nothing is free: at the highest precision, if it is the only one.
     pub(super) fn replay(mut self) -> Result<Findings<'a>, Error> {
         let space = self.space();
         let candidate = Candidate::sample(&space, *space.widths.end(), &mut self.random);
         let judged = Judged { inputs: space.exact_given.clone().settled(&space.program), space, candidate };
-        self.judge.patience = Patience::FULL;
+        self.judge.patience = if judged.space.brief.rungs.len() == 1 { Patience::FULL } else { ROUTINE };
         let outcome = self.judge.judge(&judged.case())?;
         if outcome <= Outcome::Tied {
             for inequality in 0..judged.space.inequalities.len() {
@@ -349,7 +360,10 @@ pub(super) fn is_strict_tie(space: &SearchSpace, inputs: &Inputs<Exact>) -> bool
             evaluator.holds(own, a, b).is_none() && (a.clone() - b).width().to_f64() < 1e-300
         })
     };
-    nodes.iter().flat_map(|&id| evaluator.values(id)).all(is_moderate)
+    // These two hide an exponential, which no node shows.
+    let saturating = program.nodes.iter().filter(|node| matches!(node.op, Op::Tanh | Op::ExpM1));
+    saturating.flat_map(|node| evaluator.values(node.operands[0])).all(|value| value.to_f64().abs() < 30.0)
+        && nodes.iter().flat_map(|&id| evaluator.values(id)).all(is_moderate)
         && program.assumptions.iter().all(holds)
         && program.conclusions.iter().filter(|own| own.comparison.is_strict()).any(is_tied)
 }

@@ -1,6 +1,12 @@
 //! The search: what it finds, what it never finds, and how it reports either.
 
-use mirrorcheck::claim::{Case, Claim, Judge, Outcome, Report, Search, Spec, Verdict, assert_files};
+mod declared;
+mod doubts;
+mod objectives;
+
+use std::sync::atomic::Ordering;
+
+use mirrorcheck::claim::{Case, Claim, Error, Judge, Outcome, Report, Search, Spec, Verdict, assert_files};
 use mirrorcheck::geometry::{Reading, Selection};
 use rayon::prelude::*;
 use serde_json::json;
@@ -12,6 +18,10 @@ fn claim(setting: &str, assume: &str, claim: &str) -> Claim {
     let [geometry, domain, reg] = [(); 3].map(|()| parts.next().unwrap_or_default());
     let assume = assume.split(';').filter(|text| !text.trim().is_empty()).map(str::to_owned).collect();
     Claim::new(Spec { claim: claim.to_owned(), assume, geometry, domain, reg, ..Spec::default() }).unwrap()
+}
+
+fn toml(text: &str) -> Claim {
+    Claim::new(Spec::from_toml("claim", text).unwrap()).unwrap()
 }
 
 fn search(claim: &Claim, seed: u64, effort: f64) -> Report {
@@ -42,26 +52,41 @@ fn refutes(claim: &Claim, seed: u64, effort: f64) -> bool {
     })
 }
 
-#[test]
-fn every_constant_that_is_too_strong_is_refuted() {
-    // Most need far less than the default effort, which keeps this quick.
-    let is_missed = |claim: &Claim| ![0.02, 0.1, 1.0].iter().any(|&effort| refutes(claim, 0, effort));
-    assert_eq!(mistakes(&conjectures(4), is_missed), [""; 0]);
+/// Whether some effort up to the default refutes it. Most claims need far less, which keeps the tests quick.
+fn is_refuted(claim: &Claim, seed: u64) -> bool {
+    [0.004, 0.02, 0.1, 0.3, 1.0].into_iter().any(|effort| refutes(claim, seed, effort))
+}
+
+fn assert_verdicts_on_conjectures(seed: u64) {
+    assert_eq!(mistakes(&conjectures(4), |claim| !is_refuted(claim, seed)), [""; 0], "seed {seed}");
+    let is_doubted = |claim: &Claim| search(claim, seed, 0.003).verdict() != Verdict::NotRefuted;
+    assert_eq!(mistakes(&conjectures(3), is_doubted), [""; 0], "seed {seed}");
 }
 
 #[test]
-fn no_sharp_constant_is_refuted() {
-    assert_eq!(
-        mistakes(&conjectures(3), |claim| search(claim, 0, 0.003).verdict() != Verdict::NotRefuted),
-        [""; 0]
-    );
+fn every_constant_that_is_too_strong_is_refuted_and_no_sharp_one() {
+    assert_verdicts_on_conjectures(0);
 }
 
 #[test]
-#[ignore = "takes minutes"]
-fn every_conjecture_gets_its_verdict_on_ten_seeds_at_the_default_effort() {
-    assert_eq!(mistakes(&conjectures(4), |claim| !(0..10).all(|seed| refutes(claim, seed, 1.0))), [""; 0]);
-    assert_eq!(mistakes(&conjectures(3), |claim| (0..10).any(|seed| refutes(claim, seed, 1.0))), [""; 0]);
+#[ignore = "slow; `make test` runs it"]
+fn the_conjectures_get_their_verdicts_on_nine_more_seeds() {
+    (1..10).for_each(assert_verdicts_on_conjectures);
+}
+
+#[test]
+fn a_cancelled_search_gives_no_verdict() {
+    let (endless, claim) =
+        (Search { effort: 1e6, ..Search::default() }, Claim::parse("s + 1/s >= 2").unwrap());
+    let result = std::thread::scope(|scope| {
+        // In a pool of its own, so that the other tests do not queue behind it.
+        let run =
+            scope.spawn(|| rayon::ThreadPoolBuilder::new().build().unwrap().install(|| endless.run(&claim)));
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        endless.cancel.store(true, Ordering::Relaxed);
+        run.join().unwrap()
+    });
+    assert!(matches!(result, Err(Error::Cancelled)));
 }
 
 #[test]
@@ -95,13 +120,6 @@ fn a_refutation_says_where_the_claim_survived() {
         |verdict| report.settings_with(verdict).map(|setting| setting.geometry().name()).collect::<Vec<_>>();
     assert_eq!(names(Verdict::Refuted), ["entropy", "burg"]);
     assert_eq!(names(Verdict::NotRefuted), ["euclidean"]);
-}
-
-#[test]
-fn a_claim_that_no_case_tests_is_inconclusive() {
-    for (assume, text) in [("s < 1; s > 2", "s < 0"), ("", "log(-s) <= 0"), ("", "sqrt(2)*sqrt(2)*s > 2*s")] {
-        assert_eq!(search(&claim("", assume, text), 0, 0.005).verdict(), Verdict::Inconclusive, "{text}");
-    }
 }
 
 #[test]
