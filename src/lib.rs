@@ -9,6 +9,9 @@ mod simd;
 #[allow(dead_code, reason = "shared by solvers that each use a part")]
 mod linalg;
 
+#[cfg(feature = "exact")]
+mod sdp;
+
 pub mod geometry;
 
 pub mod data;

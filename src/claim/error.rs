@@ -48,6 +48,8 @@ pub enum Error {
     Unsuited(&'static str),
     #[error("`{0}` is set, but it is no variable of this claim{1}")]
     Unused(String, &'static str),
+    #[error("--best needs a scalar variable of the claim, and `{name}` is none{}", nearest.as_ref().map(|own| format!("; did you mean `{own}`?")).unwrap_or_default())]
+    NoSuchScalar { name: String, nearest: Option<String> },
     #[error("there is no .toml file in {0}")]
     NoClaims(String),
     #[error("the index {index} needs a dimension above it, but the dimension is {dim}")]

@@ -84,6 +84,11 @@ impl<'k, R: Scalar> Evaluator<'k, R> {
         Ok(())
     }
 
+    /// Gives a node its values, in place of computing them.
+    pub(crate) fn assign(&mut self, id: NodeId, values: Vec<R>) {
+        self.values[id.0] = values;
+    }
+
     /// The node that had no value, after [`run`](Self::run) has failed.
     pub(crate) fn culprit(&self) -> Option<NodeId> {
         self.pending.last().copied()

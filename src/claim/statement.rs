@@ -50,6 +50,13 @@ impl Claim {
         Self::new(Spec { id: "claim".to_owned(), claim: claim.to_owned(), ..Spec::default() })
     }
 
+    /// The same claim with other values of its variables set. Those of its integers must stay.
+    pub(crate) fn with_set(&self, set: Case) -> Result<Self, Error> {
+        let claim = Self { spec: Spec { set, ..self.spec.clone() }, ..self.clone() };
+        claim.check_set(&*claim.program(&claim.horizons.last())?)?;
+        Ok(claim)
+    }
+
     /// The keys as written.
     pub fn spec(&self) -> &Spec {
         &self.spec

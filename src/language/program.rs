@@ -149,6 +149,17 @@ impl Program {
         self.conclusions.iter().any(|relation| relation.comparison == Comparison::Equal)
     }
 
+    /// For each node, whether it depends on scalars alone.
+    pub(crate) fn scalar_nodes(&self) -> Vec<bool> {
+        let mut are_scalar = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let is_own = node.shape == Shape::Scalar
+                && !matches!(node.op, Op::Dimension | Op::Member(_) | Op::Drawn(_));
+            are_scalar.push(is_own && node.operands.iter().all(|operand| are_scalar[operand.0]));
+        }
+        are_scalar
+    }
+
     /// The levels of the tree of noise.
     pub(crate) fn stages(&self) -> usize {
         self.variables.iter().map(|variable| variable.stage).max().unwrap_or(0)

@@ -143,6 +143,11 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    /// Whether it is an operator that is declared more than once.
+    pub(crate) fn is_of_several_classes(&self) -> bool {
+        self.is_operator() && self.properties.len() > 1
+    }
+
     pub(crate) fn is_operator(&self) -> bool {
         self.properties.iter().any(|(property, _)| property.is_of_operators())
     }

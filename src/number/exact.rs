@@ -50,6 +50,17 @@ impl Exact {
         }
     }
 
+    /// The value if it is rational, and otherwise the lower end of its enclosure, if that is of ordinary size.
+    pub(crate) fn nearby_rational(&self) -> Option<rug::Rational> {
+        self.as_rational().cloned().or_else(|| {
+            let interval = self.to_interval();
+            let (significand, scale) = interval.ends()?.0.parts();
+            significand
+                .to_rational()
+                .filter(|_| scale.is_zero() && significand.get_exp().is_none_or(|own| own.abs() < 1 << 12))
+        })
+    }
+
     /// The value as an interval, on which long sums are much cheaper than on rationals.
     pub fn to_interval(&self) -> MpfrInterval {
         self.interval(BASE_PRECISION).into_owned()

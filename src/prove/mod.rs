@@ -37,6 +37,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use obstacle::Obstacle;
 pub use proof::Proof;
+pub(crate) use search::gram::{Instance, Outline, Worst};
 
 use crate::claim::Claim;
 use crate::geometry::Setting;
@@ -116,7 +117,16 @@ fn at_every_horizon(claim: &Claim, scope: Scope, work: &Work) -> Result<Vec<Theo
     for horizon in claim.horizons().all() {
         let program = claim.program(&horizon).map_err(|_| Obstacle::TooLarge)?;
         work.spend(100 + 10 * program.nodes.len()).ok_or(Obstacle::TooLarge)?;
-        theorems.push(search::prove(Model::new(program, scope, &claim.spec().set)?, work)?);
+        let (set, program) = (&claim.spec().set, &program);
+        let exactly = || search::prove(Model::new(program.clone(), scope, set)?, work);
+        // A proof from the algebra of a few roots is shorter, and can be sharp. Many make the coefficients explode.
+        theorems.push(match Model::enclosing(program.clone(), scope, set) {
+            Some(model) if model.points.len() > 4 => {
+                search::prove(model, work).or_else(|own| exactly().or(Err(own)))?
+            }
+            Some(model) => exactly().or_else(|own| search::prove(model, work).or(Err(own)))?,
+            None => exactly()?,
+        });
     }
     let is_vacuous =
         |theorem: &Theorem| theorem.model().goals.is_empty() || search::is_vacuous(theorem.model(), work);

@@ -105,6 +105,9 @@ impl<'a> Spelling<'a> {
 
     pub(super) fn basis(&self, basis: Basis) -> String {
         match basis {
+            Basis::Node(node) if self.model.errors.contains(&node) => {
+                format!("error({})", self.node(node, MAX_DEPTH))
+            }
             Basis::Node(node) => self.node(node, MAX_DEPTH),
             Basis::Point(point) => self.point(point),
             Basis::Mirror(point) => format!("grad_omega({})", self.point(point)),
@@ -129,6 +132,9 @@ impl<'a> Spelling<'a> {
             Atom::Value(map, point) => format!("{}({})", self.map(*map), self.point(*point)),
             Atom::Dot(u, v) => format!("dot({}, {})", self.basis(*u), self.basis(*v)),
             Atom::SquaredNorm(side, vector) => format!("{}^2", self.norm(*side, vector)),
+            Atom::Node(node) if self.model.errors.contains(node) => {
+                format!("error({})", self.node(*node, MAX_DEPTH))
+            }
             Atom::Node(node) => grouped(self.node(*node, MAX_DEPTH)),
             Atom::Mean(atom) => format!("E({})", self.atom(atom)),
         }

@@ -25,6 +25,8 @@ pub(crate) mod simpler;
 mod slack;
 pub(crate) mod sorts;
 mod space;
+#[allow(dead_code, reason = "the rounds of the search are yet to call it")]
+pub(crate) mod table;
 mod terms;
 mod unknown;
 mod worker;

@@ -1,6 +1,7 @@
 //! The commands as library calls, with serialisable results and all their safety rules.
 
 pub mod audit;
+pub mod best;
 pub mod cases;
 pub mod check;
 pub mod eval;

@@ -6,6 +6,8 @@
 use super::{Class, Coefficient, PairInequality};
 use crate::language::Property::{Convex, Smooth};
 
+pub(super) const INTERPOLATION: &str = "interpolation";
+
 pub(super) fn inequalities<C: Coefficient>(class: &Class<C>) -> Vec<PairInequality<C>> {
     let twice = |value: C| value.clone() + value;
     // The remainder is at least m‖Δx‖²/2.
@@ -16,7 +18,7 @@ pub(super) fn inequalities<C: Coefficient>(class: &Class<C>) -> Vec<PairInequali
     };
     // f − m‖·‖²/2 is convex and (L − m)-smooth, so 2(L − m) times its remainder is at least ‖Δg − mΔx‖².
     let interpolation = |l: &C, m: C| PairInequality {
-        name: "interpolation",
+        name: INTERPOLATION,
         remainder: twice(l.clone() - m.clone()),
         xx: -(m.clone() * l.clone()),
         xg: twice(m),

@@ -1,13 +1,14 @@
 //! Function classes. A class is a list of [`Property`] values with their parameters, and means what its
 //! inequalities say of two points. The judge checks a [`Table`] by them, and the prover takes them as facts.
 
+mod affine;
 mod function;
 mod operator;
 mod table;
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-pub(crate) use table::{Interpolant, Table};
+pub(crate) use table::{Interpolant, Row, Table};
 
 use crate::language::Property;
 
@@ -63,4 +64,17 @@ impl<C: Coefficient> Class<C> {
         let zero = || self.one.clone() - self.one.clone();
         PairInequality { name, remainder: zero(), xx: zero(), xg: zero(), gg: zero() }
     }
+}
+
+/// The places of those inequalities that imply the others, going by the `size` of their coefficients. It only spares
+/// a search some work.
+pub(crate) fn essential<C>(
+    inequalities: &[PairInequality<C>],
+    size: impl Fn(&C) -> f64,
+) -> impl Iterator<Item = usize> {
+    // Between L and m the narrowest interpolation says everything, unless it is so narrow as to leave out the values.
+    let widths = inequalities.iter().enumerate().filter(|(_, own)| own.name == function::INTERPOLATION);
+    let narrowest =
+        widths.map(|(place, own)| (place, size(&own.remainder))).min_by(|a, b| a.1.total_cmp(&b.1));
+    narrowest.filter(|(_, width)| *width > 0.0).map_or(0..inequalities.len(), |(place, _)| place..place + 1)
 }

@@ -1,6 +1,6 @@
 //! A function or an operator that is given by its values at some points.
 
-use super::Class;
+use super::{Class, PairInequality, affine};
 use crate::claim::Datum;
 use crate::claim::scalar::{Scalar, are_equal, are_nonnegative, is_negative};
 use crate::language::Property::{self, BoundedSlope, Cocoercive, Convex, Lipschitz, Monotone, Smooth};
@@ -65,37 +65,35 @@ impl<R: Scalar> Interpolant<'_, R> {
     /// Whether the class has a member through the table, if that is certain.
     pub(crate) fn exists(&self) -> Option<bool> {
         let (rows, inequalities) = (&self.table.0, self.class.inequalities());
-        let pairs = || {
-            (0..rows.len())
-                .flat_map(|i| (0..rows.len()).filter(move |&j| j != i).map(move |j| (&rows[i], &rows[j])))
-        };
-        let slacks = pairs().flat_map(|(u, v)| {
-            let (dx, dg) = (vector::difference(&u.point, &v.point), vector::difference(&u.slope, &v.slope));
-            let remainder = u.value.clone() - &v.value - vector::dot(&v.slope, &dx);
-            let (xx, xg, gg) =
-                (vector::squared_length(&dx), vector::dot(&dg, &dx), vector::squared_length(&dg));
-            inequalities.iter().map(move |own| {
-                remainder.clone() * &own.remainder
-                    + xx.clone() * &own.xx
-                    + xg.clone() * &own.xg
-                    + gg.clone() * &own.gg
-            })
-        });
+        let pairs = || rows.iter().enumerate().flat_map(|(i, u)| rows[..i].iter().map(move |v| (u, v)));
+        let slacks = pairs().flat_map(|(u, v)| u.slacks(v, &inequalities));
+        // With m > L the class is empty, which a single row would not show.
+        let room = self.class.least(Smooth).map(|smoothness| smoothness - self.modulus());
         let slopes = (self.class.parameters(BoundedSlope))
             .flat_map(|bound| rows.iter().map(|row| bound.square() - vector::squared_length(&row.slope)));
         let is_single_valued = |(u, v): (&Row<R>, &Row<R>)| {
             are_equal(&u.point, &v.point) == Some(false) || are_equal(&u.slope, &v.slope) == Some(true)
         };
         let suffices = || match self.class.properties.as_slice() {
-            [(property, _)] if property.is_of_operators() => pairs().all(is_single_valued),
-            [(property, _), ..] if property.is_of_operators() => false,
-            _ => self.least(BoundedSlope).is_none() || self.modulus().is_zero(),
+            [(property, _), others @ ..] if property.is_of_operators() => {
+                pairs().all(is_single_valued)
+                    && (others.is_empty()
+                        || (self.has_multiple_of_identity() && affine::extends(rows, &inequalities)))
+            }
+            _ => self.class.least(BoundedSlope).is_none() || self.modulus().is_zero(),
         };
-        are_nonnegative(slacks.chain(slopes)).filter(|&holds| !holds || suffices())
+        are_nonnegative(room.into_iter().chain(slacks).chain(slopes)).filter(|&holds| !holds || suffices())
+    }
+
+    /// Whether u ↦ m·u, with the class's modulus m, is certainly a member. If not, the class is empty.
+    fn has_multiple_of_identity(&self) -> bool {
+        let m = self.modulus();
+        let slack = |own: &PairInequality<R>| (m.clone() * &own.gg + &own.xg) * &m + &own.xx;
+        are_nonnegative(self.class.inequalities().iter().map(slack)) == Some(true)
     }
 
     pub(crate) fn value(&self, u: &[R]) -> R {
-        let Some(smoothness) = self.least(Smooth) else {
+        let Some(smoothness) = self.class.least(Smooth) else {
             return vector::max(self.minorants(u).into_iter().map(|(value, _)| value));
         };
         let (row, distance) = self.table.nearest(|row| vector::difference(u, &row.point));
@@ -106,10 +104,10 @@ impl<R: Scalar> Interpolant<'_, R> {
     pub(crate) fn slope(&self, u: &[R]) -> Vec<R> {
         let (row, distance) = self.table.nearest(|row| vector::difference(u, &row.point));
         let cocoercive = self.class.parameters(Cocoercive).next().map(R::recip);
-        match self.least(Smooth).or(self.least(Lipschitz)).or(cocoercive) {
+        match self.class.least(Smooth).or(self.class.least(Lipschitz)).or(cocoercive) {
             _ if distance.is_zero() => row.slope.clone(),
             Some(constant) => around(&row.slope, &(distance * constant)),
-            None if self.least(Convex).is_none() => vec![R::undefined(); u.len()],
+            None if self.class.least(Convex).is_none() => vec![R::undefined(); u.len()],
             // Where one lower bound is above all others, the function is that bound.
             None => {
                 let mut minorants = self.minorants(u);
@@ -137,18 +135,13 @@ impl<R: Scalar> Interpolant<'_, R> {
 
     /// A row at which the function is least.
     ///
-    /// Without convexity a zero slope is not enough. The rows bound a smooth function from above by quadratics
-    /// whose minima are value − ‖slope‖²/(2L), and the greatest member through them stays above the least of these.
+    /// Without convexity a zero slope is not enough. The greatest member through the rows stays above the least of
+    /// their [floors](Class::floor).
     pub(crate) fn minimiser(&self) -> Option<&Row<R>> {
-        let smoothness = self.least(Smooth);
-        let floor = |row: &Row<R>| match &smoothness {
-            Some(smoothness) => row.value.clone() - vector::squared_length(&row.slope) / smoothness / 2.0,
-            None => row.value.clone(),
-        };
         let rows = &self.table.0;
         let is_least = |least: &&Row<R>| {
             let others = rows.iter().filter(|row| !std::ptr::eq(*row, *least));
-            are_nonnegative(others.map(|row| floor(row) - &least.value)) == Some(true)
+            are_nonnegative(others.map(|row| self.class.floor(row) - &least.value)) == Some(true)
         };
         rows.iter().filter(|row| row.slope.iter().all(R::is_zero)).find(is_least)
     }
@@ -184,9 +177,49 @@ impl<R: Scalar> Interpolant<'_, R> {
         });
         vector::max(stated)
     }
+}
 
+impl<R: Scalar> Class<R> {
     fn least(&self, property: Property) -> Option<R> {
-        self.class.parameters(property).cloned().reduce(|a, b| a.min(&b))
+        self.parameters(property).cloned().reduce(|a, b| a.min(&b))
+    }
+
+    /// A value that every member through the row attains or goes below: that of a gradient step, if they are smooth.
+    pub(crate) fn floor(&self, row: &Row<R>) -> R {
+        let descent =
+            self.least(Smooth).map(|smoothness| vector::squared_length(&row.slope) / smoothness / 2.0);
+        row.value.clone() - descent.unwrap_or_else(R::zero)
+    }
+}
+
+impl<R: Scalar> Row<R> {
+    /// The value of each inequality at this row and another, in both orders where those differ.
+    pub(crate) fn slacks<'a>(
+        &self,
+        other: &Self,
+        inequalities: &'a [PairInequality<R>],
+    ) -> impl Iterator<Item = R> + use<'a, R> {
+        let [mut xx, mut xg, mut gg] = [R::zero(), R::zero(), R::zero()];
+        let mut remainder = self.value.clone() - &other.value;
+        for ((u, v), (g, h)) in self.point.iter().zip(&other.point).zip(self.slope.iter().zip(&other.slope)) {
+            let (dx, dg) = (u.clone() - v, g.clone() - h);
+            (xx, gg, remainder) = (xx + dx.square(), gg + dg.square(), remainder - dx.clone() * h);
+            xg = xg + dx * dg;
+        }
+        // The two remainders add up to ⟨Δg, Δx⟩.
+        let remainders = [xg.clone() - &remainder, remainder];
+        inequalities.iter().flat_map(move |own| {
+            let terms = [(&xx, &own.xx), (&xg, &own.xg), (&gg, &own.gg)]
+                .into_iter()
+                .filter(|(_, weight)| !weight.is_zero());
+            let quadratic = vector::sum(terms.map(|(product, weight)| product.clone() * weight));
+            let orders = if own.remainder.is_zero() { 1 } else { 2 };
+            remainders
+                .clone()
+                .into_iter()
+                .take(orders)
+                .map(move |remainder| remainder * &own.remainder + &quadratic)
+        })
     }
 }
 

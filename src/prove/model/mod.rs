@@ -4,11 +4,13 @@
 //! premise holds, and the goals imply the conclusions. Only this module can make or change a [`Model`].
 
 mod atom;
+mod enclosed;
 mod points;
 mod relations;
 mod scalars;
 mod translate;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub(crate) use atom::{Atom, Basis, Form, Map, PointId, Side, Symbol, Vector};
@@ -221,6 +223,10 @@ pub(crate) struct Parts {
     pub goals: Vec<Goal>,
     /// The nodes that were taken as arbitrary values.
     pub opaque: Vec<NodeId>,
+    /// The scalar nodes that were [enclosed](Model::enclosing).
+    pub irrationals: BTreeMap<NodeId, enclosed::Multiple>,
+    /// The nodes whose [`Basis::Node`] or [`Atom::Node`] is not their value, but the error of a decimal in it.
+    pub errors: BTreeSet<NodeId>,
     /// Whether the program takes an expectation. If not, noise is a vector like any other.
     pub averages: bool,
 }

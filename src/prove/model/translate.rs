@@ -32,6 +32,18 @@ fn sole_modulus(class: &Class<Ratio>) -> Option<Ratio> {
 impl Model {
     /// The scalars that `set` fixes become numbers. Whatever else it fixes stays arbitrary.
     pub(crate) fn new(program: Arc<Program>, scope: Scope, set: &Case) -> Result<Self, Obstacle> {
+        Self::translated(program, scope, set, false)
+    }
+
+    /// Likewise, but each irrational constant is [enclosed](super::enclosed), if the geometry is Euclidean and there is one.
+    pub(crate) fn enclosing(program: Arc<Program>, scope: Scope, set: &Case) -> Option<Self> {
+        let is_irrational = |op| matches!(op, Op::Sqrt | Op::Exp | Op::Log | Op::Binary(Operator::Power));
+        let model = (scope.euclidean && program.uses(is_irrational))
+            .then(|| Self::translated(program, scope, set, true))?;
+        model.ok().filter(|model| !model.irrationals.is_empty())
+    }
+
+    fn translated(program: Arc<Program>, scope: Scope, set: &Case, encloses: bool) -> Result<Self, Obstacle> {
         if program.needs.contains(&Need::EuclideanGeometry) && !scope.euclidean {
             return Err(Obstacle::Unknown("declared functions outside the Euclidean geometry".to_owned()));
         }
@@ -51,6 +63,7 @@ impl Model {
             let value = match program[id].op {
                 _ if program[id].randomness.draws != 0 => Value::Unread,
                 Op::Variable(slot) => model.variable(id, slot, fixed(&program.variables[slot].name)),
+                _ if encloses && let Some(value) = model.enclose(id) => value,
                 _ => model.translate(id)?.unwrap_or_else(|| model.arbitrary(id)),
             };
             let sizes: Vec<usize> = match &value {

@@ -1,6 +1,7 @@
 //! The search for a certificate. It may guess, since the checker believes nothing that it says.
 
 pub(crate) mod candidates;
+pub(super) mod gram;
 mod pool;
 mod region;
 mod rules;
@@ -30,6 +31,9 @@ const MAX_SPLITS: usize = 5;
 
 /// Past this many points, Euclidean forms are too dense for the linear program.
 const MAX_EUCLIDEAN_POINTS: usize = 14;
+
+/// Up to this many, it goes first, since its proofs are the shorter.
+const FEW_POINTS: usize = 3;
 
 /// Proves the goals of `model`, or of the same with more points.
 pub(super) fn prove(model: Model, work: &Work) -> Result<Theorem, Obstacle> {
@@ -164,9 +168,36 @@ impl Prover<'_> {
         let scalar =
             self.goal.form.get(&super::model::Atom::One).map(|rest| ((Fact::One, false), rest.clone()));
         let plain = self.certify(premises, region, scalar.into_iter().collect(), false);
-        if plain.is_ok() || (self.model.scope.euclidean && self.model.points.len() > MAX_EUCLIDEAN_POINTS) {
+        if plain.is_ok() {
             return plain;
         }
+        let (scope, points) = (self.model.scope, self.model.points.len());
+        let linear = || self.combine_linearly(premises, region);
+        let semidefinite = || self.combine_with_squares(premises, region);
+        match points {
+            _ if !scope.euclidean => linear(),
+            _ if points > MAX_EUCLIDEAN_POINTS => semidefinite().or(plain),
+            _ if points > FEW_POINTS => semidefinite().or_else(|doubt| linear().map_err(|own| own.or(doubt))),
+            _ => linear().or_else(|doubt| semidefinite().map_err(|own| doubt.or(own))),
+        }
+    }
+
+    /// By a semidefinite program, which may leave any sum of squares.
+    fn combine_with_squares(&self, premises: &[Premise], region: &Region) -> Result<Combination, Doubt> {
+        self.work.spend(20 * self.model.points.len().pow(2)).ok_or(None)?;
+        let (is_averaged, mut terms) =
+            (self.model.averages && self.model.is_certain(&self.goal.form), Terms::new());
+        for (fact, multiplier) in
+            gram::search(self.model, premises, self.goal, region, self.work.cancel).ok_or(None)?
+        {
+            let total = terms.entry((fact, is_averaged)).or_default();
+            *total = &*total + &multiplier;
+        }
+        self.certify(premises, region, terms, false)
+    }
+
+    /// By a linear program.
+    fn combine_linearly(&self, premises: &[Premise], region: &Region) -> Result<Combination, Doubt> {
         let mut pool = Pool::new(self.model, premises, !self.model.is_certain(&self.goal.form), self.work)
             .ok_or(None)?;
         // The claim's own norms are symbols, but a proof is simpler if it needs their squares alone.
