@@ -31,8 +31,11 @@ mod obstacle;
 mod proof;
 mod search;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod written;
 
+use std::cell::OnceCell;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use obstacle::Obstacle;
@@ -46,9 +49,9 @@ use check::Theorem;
 use model::{Model, Scope};
 use search::Work;
 
-/// The work for a proof in all settings at once, and for those in some of them.
-const WORK: usize = 6_000_000;
-const PARTIAL_WORK: usize = 500_000;
+/// The work for all horizons, and for proofs in only some of the settings. Four million units take about a second.
+const WORK: usize = 40_000_000;
+const PARTIAL_WORK: usize = 600_000;
 
 /// What the prover made of a claim.
 #[derive(Clone, Debug)]
@@ -65,23 +68,28 @@ pub fn prove(claim: &Claim, settings: &[Setting], cancel: &AtomicBool) -> Attemp
     let Some(common) = open.iter().copied().reduce(Scope::meet) else {
         return Attempt { proof: None, obstacle: Some(Obstacle::Vacuous) };
     };
-    let (whole, partial) = (Work::new(WORK, cancel), Work::new(PARTIAL_WORK, cancel));
+    let (whole, partial) = (Work::new(WORK, cancel), OnceCell::new());
     let (mut theorems, mut obstacle) = (Vec::new(), None);
     for scope in scopes(claim, &open) {
         let is_covered = |own: &Scope| scope.meet(*own) == scope;
         if !open.iter().any(is_covered) {
             continue;
         }
-        let work = if is_covered(&common) { &whole } else { &partial };
+        let work = if is_covered(&common) {
+            &whole
+        } else {
+            partial.get_or_init(|| Work::new(PARTIAL_WORK, cancel))
+        };
         match at_every_horizon(claim, scope, work) {
             Ok(found) => {
                 theorems.extend(found);
                 open.retain(|own| !is_covered(own));
             }
             Err(_) if cancel.load(Ordering::Relaxed) => obstacle = Some(Obstacle::Cancelled),
-            Err(own) if is_covered(&common) => {
-                obstacle = Some(if work.is_spent() { Obstacle::TooLarge } else { own })
+            Err(Obstacle::Vacuous) if is_covered(&common) => {
+                return Attempt { proof: None, obstacle: Some(Obstacle::Vacuous) };
             }
+            Err(own) if is_covered(&common) => obstacle = Some(own),
             Err(_) => {}
         }
     }
@@ -118,17 +126,24 @@ fn at_every_horizon(claim: &Claim, scope: Scope, work: &Work) -> Result<Vec<Theo
         let program = claim.program(&horizon).map_err(|_| Obstacle::TooLarge)?;
         work.spend(100 + 10 * program.nodes.len()).ok_or(Obstacle::TooLarge)?;
         let (set, program) = (&claim.spec().set, &program);
-        let exactly = || search::prove(Model::new(program.clone(), scope, set)?, work);
+        let exactly = || within_its_share(Model::new(program.clone(), scope, set)?, work);
         // A proof from the algebra of a few roots is shorter, and can be sharp. Many make the coefficients explode.
         theorems.push(match Model::enclosing(program.clone(), scope, set) {
             Some(model) if model.points.len() > 4 => {
-                search::prove(model, work).or_else(|own| exactly().or(Err(own)))?
+                within_its_share(model, work).or_else(|own| exactly().or(Err(own)))?
             }
-            Some(model) => exactly().or_else(|own| search::prove(model, work).or(Err(own)))?,
+            Some(model) => exactly().or_else(|own| within_its_share(model, work).or(Err(own)))?,
             None => exactly()?,
         });
     }
     let is_vacuous =
         |theorem: &Theorem| theorem.model().goals.is_empty() || search::is_vacuous(theorem.model(), work);
     if theorems.iter().all(is_vacuous) { Err(Obstacle::Vacuous) } else { Ok(theorems) }
+}
+
+/// A small claim that is out of reach should not hold up the search for a counterexample.
+fn within_its_share(model: Model, work: &Work) -> Result<Theorem, Obstacle> {
+    work.within(1_000_000 + 10_000 * model.points.len().pow(3), || {
+        search::prove(model, work).map_err(|own| if work.is_spent() { Obstacle::TooLarge } else { own })
+    })
 }

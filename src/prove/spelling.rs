@@ -70,7 +70,7 @@ impl<'a> Spelling<'a> {
             ),
             None => (0..model.values.len())
                 .find(is_call)
-                .map_or_else(|| self.vector(vector), |node| self.node(NodeId(node), MAX_DEPTH)),
+                .map_or_else(|| self.vector(vector), |node| self.node(NodeId(node))),
         }
     }
 
@@ -106,9 +106,9 @@ impl<'a> Spelling<'a> {
     pub(super) fn basis(&self, basis: Basis) -> String {
         match basis {
             Basis::Node(node) if self.model.errors.contains(&node) => {
-                format!("error({})", self.node(node, MAX_DEPTH))
+                format!("error({})", self.node(node))
             }
-            Basis::Node(node) => self.node(node, MAX_DEPTH),
+            Basis::Node(node) => self.node(node),
             Basis::Point(point) => self.point(point),
             Basis::Mirror(point) => format!("grad_omega({})", self.point(point)),
             Basis::Gradient(point) => format!("grad({})", self.point(point)),
@@ -133,9 +133,9 @@ impl<'a> Spelling<'a> {
             Atom::Dot(u, v) => format!("dot({}, {})", self.basis(*u), self.basis(*v)),
             Atom::SquaredNorm(side, vector) => format!("{}^2", self.norm(*side, vector)),
             Atom::Node(node) if self.model.errors.contains(node) => {
-                format!("error({})", self.node(*node, MAX_DEPTH))
+                format!("error({})", self.node(*node))
             }
-            Atom::Node(node) => grouped(self.node(*node, MAX_DEPTH)),
+            Atom::Node(node) => grouped(self.node(*node)),
             Atom::Mean(atom) => format!("E({})", self.atom(atom)),
         }
     }
@@ -145,7 +145,11 @@ impl<'a> Spelling<'a> {
             .map_or_else(|| self.combination(form, |atom| self.atom(atom)), |value| self.ratio(&value))
     }
 
-    pub(super) fn node(&self, id: NodeId, depth: usize) -> String {
+    pub(super) fn node(&self, id: NodeId) -> String {
+        self.nested(id, MAX_DEPTH)
+    }
+
+    fn nested(&self, id: NodeId, depth: usize) -> String {
         let (program, node) = (&self.model.program, &self.model.program[id]);
         if let Op::Variable(slot) = node.op {
             return program.variables[slot].name.clone();
@@ -156,7 +160,7 @@ impl<'a> Spelling<'a> {
             return name.clone();
         }
         let Some(depth) = depth.checked_sub(1) else { return "..".to_owned() };
-        let operand = |k: usize| self.node(node.operands[k], depth);
+        let operand = |k: usize| self.nested(node.operands[k], depth);
         let name = |function| self.map(Map::Declared(function));
         match node.op {
             Op::Constant(slot) => program.constants[slot].to_string(),
@@ -171,6 +175,12 @@ impl<'a> Spelling<'a> {
             Op::Index(index) => format!("{}[{index}]", tight(operand(0))),
             Op::Value(function) => format!("{}({})", name(function), operand(0)),
             Op::Slope(function) => format!("grad({}, {})", name(function), operand(0)),
+            Op::Resolvent(function) if !program.functions[function.0].is_operator() => {
+                let eta = self.model.values[node.operands[1].0].as_scalar();
+                let rho = eta.and_then(|eta| Ratio::from(1).over(&eta)).filter(|_| depth == MAX_DEPTH - 1);
+                let rho = rho.map_or_else(|| format!("1/{}", tight(operand(1))), |rho| self.ratio(&rho));
+                format!("prox({}, {}, {rho})", name(function), operand(0))
+            }
             Op::Resolvent(function) => {
                 format!("resolvent({}, {}, {})", name(function), operand(0), operand(1))
             }
@@ -194,7 +204,7 @@ impl<'a> Spelling<'a> {
         match &self.model.symbols[symbol] {
             Symbol::Ell => "ell".to_owned(),
             Symbol::Mu => "mu".to_owned(),
-            Symbol::Node(node) => tight(self.node(*node, MAX_DEPTH)),
+            Symbol::Node(node) => tight(self.node(*node)),
             Symbol::Length(side, vector) => self.norm(*side, vector),
         }
     }
@@ -286,7 +296,7 @@ fn sum(terms: impl Iterator<Item = String>) -> String {
 }
 
 /// In brackets if it is a sum.
-fn grouped(text: String) -> String {
+pub(super) fn grouped(text: String) -> String {
     bracketed(text, " ")
 }
 

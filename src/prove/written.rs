@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::certificate::{Argument, Term};
 use super::check::Theorem;
 use super::fact::{Fact, Pairing};
-use super::model::{Goal, Map, Model, Part, Premise, Scope, Sense, Side, Source};
-use super::spelling::Spelling;
-use crate::language::{Relation, assignments};
+use super::model::{Form, Goal, Map, Model, Part, Premise, Scope, Sense, Side, Source, Value};
+use super::spelling::{Spelling, grouped};
+use crate::language::{NodeId, Op, Relation, assignments};
 
 /// Of several horizons, the last is shown whose proof has at most this many facts.
 const SHORT: usize = 16;
@@ -146,8 +146,32 @@ impl Writer<'_> {
         match *source {
             Source::Assumption(index) => assumption(index),
             Source::AssumptionSquared(index) => format!("{}, squared", assumption(index)),
-            _ => format!("{} {relation} 0", self.spelling.form(form)),
+            _ => self
+                .extreme(form, *sense)
+                .unwrap_or_else(|| format!("{} {relation} 0", self.spelling.form(form))),
         }
+    }
+
+    /// A comparison of a `min`, a `max` or an `abs` with one of its operands.
+    fn extreme(&self, form: &Form, sense: Sense) -> Option<String> {
+        let program = &self.model.program;
+        let meanings = self.model.premises.iter().filter(|known| known.form == *form);
+        let node = meanings
+            .into_iter()
+            .find_map(|known| if let Source::Meaning(node) = known.source { Some(node) } else { None })?;
+        let value = |id: NodeId| {
+            if let Value::Scalar(form) = &self.model.values[id.0] { Some(form.clone()) } else { None }
+        };
+        let (op, own) = (program[node].op, value(node)?);
+        let (other, relation) = match op {
+            Op::Min => (form.clone() + own, "<="),
+            Op::Max | Op::Abs => (own - form.clone(), ">="),
+            _ => return None,
+        };
+        let (operands, text) = (&program[node].operands, |id: NodeId| self.spelling.node(id));
+        let operand = operands.iter().find(|&&id| value(id).as_ref() == Some(&other));
+        let operand = operand.map_or_else(|| format!("-{}", grouped(text(operands[0]))), |&id| text(id));
+        Some(format!("{} {} {operand}", text(node), if sense == Sense::Zero { "==" } else { relation }))
     }
 
     /// The name of a fact, and where it is taken. The multiples of a scalar equation are mere algebra.
@@ -159,6 +183,7 @@ impl Writer<'_> {
         let plain = |name: &str, at| (name.to_owned(), at);
         Some(match fact {
             Fact::One => plain("left over", Vec::new()),
+            Fact::Premise(index) if premises[*index].source == Source::Case => plain("this case", Vec::new()),
             Fact::Premise(index) => {
                 let is_assumed =
                     matches!(premises[*index].source, Source::Assumption(_) | Source::AssumptionSquared(_));
@@ -239,14 +264,15 @@ impl fmt::Display for Written {
             )?;
             let name =
                 |line: &Line| if line.averaged { format!("E of {}", line.fact) } else { line.fact.clone() };
+            let multiplier = |line: &Line| grouped(line.multiplier.clone());
             let width = |text: &dyn Fn(&Line) -> String| {
                 terms.iter().map(|line| text(line).chars().count()).max().unwrap_or(0).min(40)
             };
-            let (first, second) = (width(&|line| line.multiplier.clone()), width(&name));
+            let (first, second) = (width(&multiplier), width(&name));
             for line in terms {
                 let text = format!(
                     "    {:>first$} * {:second$}  {}",
-                    line.multiplier,
+                    multiplier(line),
                     name(line),
                     line.at.join("; ")
                 );

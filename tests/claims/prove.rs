@@ -1,10 +1,13 @@
 //! The prover: what it must prove, and what it must not.
 
+mod random;
+
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use mirrorcheck::claim::Claim;
-use mirrorcheck::prove::{Attempt, prove};
+use mirrorcheck::claim::{Claim, Verdict};
+use mirrorcheck::geometry::Setting;
+use mirrorcheck::prove::{Attempt, Obstacle, prove};
 use mirrorcheck::search::Search;
 
 /// A true claim, and variants of it that are false.
@@ -21,7 +24,8 @@ fn read(path: &str) -> String {
 fn lemmas(file: &str) -> Vec<Lemma> {
     let lemma = |entry: &str| {
         let (name, rest) = entry.split_once('\n').unwrap();
-        let (changes, lines): (Vec<&str>, Vec<&str>) = rest.lines().partition(|line| line.starts_with("!! "));
+        let (changes, lines): (Vec<&str>, Vec<&str>) =
+            rest.lines().filter(|line| !line.starts_with('#')).partition(|line| line.starts_with("!! "));
         let text = if name.ends_with(".toml") { read(name) } else { lines.join("\n") };
         let variant = |change: &&str| {
             let (old, new) = change[3..].split_once(" -> ").unwrap();
@@ -72,4 +76,86 @@ fn the_core_lemmas_are_proved_and_their_false_variants_are_not() {
 #[test]
 fn so_are_the_unseen_lemmas() {
     check_lemmas("unseen.txt");
+}
+
+#[test]
+fn so_are_the_claims_at_the_edge_of_each_rule() {
+    check_lemmas("edges.txt");
+}
+
+fn is_refuted(text: &str) -> bool {
+    Search { effort: 0.02, ..Search::default() }.run(&claim(text)).unwrap().verdict() == Verdict::Refuted
+}
+
+/// The prover and the search check each other.
+fn cross_check(seeds: u64) {
+    let (mut sums, mut proved, mut refuted) = (0, 0, 0);
+    for (sum, mutant) in (0..seeds).map(random::draw) {
+        match attempt(&sum).obstacle {
+            None => sums += 1,
+            Some(obstacle) => println!("{obstacle}:\n{sum}"),
+        }
+        assert!(!is_refuted(&sum), "a sum of facts is refuted:\n{sum}");
+        let verdicts = (attempt(&mutant).obstacle.is_none(), is_refuted(&mutant));
+        assert_ne!(verdicts, (true, true), "both proved and refuted:\n{mutant}");
+        (proved, refuted) = (proved + u64::from(verdicts.0), refuted + u64::from(verdicts.1));
+    }
+    println!("of {seeds} sums {sums} are proved; of their mutants {proved} are proved and {refuted} refuted");
+    assert!(sums * 10 >= seeds * 9 && proved * 10 >= seeds && refuted * 10 >= seeds);
+}
+
+#[test]
+fn no_random_claim_is_both_proved_and_refuted() {
+    cross_check(20);
+}
+
+#[test]
+#[ignore = "it takes minutes"]
+fn nor_is_any_of_many() {
+    cross_check(300);
+}
+
+#[test]
+fn the_prover_says_why_it_has_no_proof() {
+    for (text, reason) in [
+        (r#"claim = "D(x, y) <= D(y, x)""#, "no combination of its facts gives `D(x, y) <= D(y, x)`"),
+        ("vars = 'N in 1..5'\nclaim = 'N*s <= 3*s'", "gives `N*s <= 3*s` at N = 4"),
+        (r#"claim = "sum(x*g) <= 1""#, "it has no facts about `sum`"),
+        (r#"claim = "x >= 0""#, "it has no facts about the entries of a vector"),
+        (r#"claim = "F(x + g) <= 1""#, "an argument of `F` may lie outside the domain"),
+        (r#"claim = "E(D(x, step(x, g, dual_norm(noise)))) >= 0""#, "a step size depends on the noise"),
+        ("assume = 's < 0'\nclaim = 's >= 1'", "no case in which the assumptions hold"),
+        (r#"claim = "(s + t + eta + rho)^1000 >= 0""#, "too large"),
+    ] {
+        let obstacle = attempt(text).obstacle.expect(text).to_string();
+        assert!(obstacle.contains(reason), "{text}: {obstacle}");
+    }
+    let claim = claim(r#"claim = "D(x, y) >= 0""#);
+    let cancelled = prove(&claim, &Search::default().settings(&claim).unwrap(), &AtomicBool::new(true));
+    assert_eq!(cancelled.obstacle, Some(Obstacle::Cancelled));
+}
+
+#[test]
+fn a_proof_for_some_settings_says_which() {
+    let Attempt { proof, obstacle } = attempt(r#"claim = "D(x, y) == D(y, x)""#);
+    let covers = |geometry| proof.as_ref().unwrap().covers(&Setting::parse(geometry, None, None).unwrap());
+    assert!(obstacle.is_some() && covers("euclidean") && !covers("entropy") && !covers("polynomial:2"));
+}
+
+#[test]
+fn a_proof_names_its_facts_points_and_multipliers() {
+    let proof = attempt(&read("examples/claims/regret-step.toml")).proof.unwrap();
+    let text = "\
+Proof for every strongly convex omega, every domain and r = 0.
+eta*dot(g, x - y) <= D(y, x) - D(y, next) + eta^2/2 * dual_norm(g)^2
+  the slack is the sum of
+    1 * strong convexity  next; x
+    1 * three-point       next; y
+    1 * Young             g; x - next; weight eta";
+    assert_eq!(proof.to_string(), text);
+    let term = &serde_json::to_value(&proof).unwrap()[0]["sums"][0]["terms"][1];
+    assert_eq!(
+        *term,
+        serde_json::json!({"fact": "three-point", "at": ["next", "y"], "multiplier": "1", "averaged": false})
+    );
 }

@@ -12,10 +12,13 @@ const MAX_BITS: usize = 1 << 18;
 impl Polynomial {
     /// A number and primitive polynomials, with repeats, whose product it is. They need not be irreducible.
     pub(crate) fn factors(&self) -> (Rational, Vec<Self>) {
+        if let Some(number) = self.as_number() {
+            return (number, Vec::new());
+        }
         let (content, primitive) = self.primitive();
         let proper = |factor: Self| {
             let rest = primitive.divided(&factor)?;
-            (factor.as_number().is_none() && rest.as_number().is_none()).then_some([factor, rest])
+            (!factor.is_number() && !rest.is_number()).then_some([factor, rest])
         };
         let parts = primitive.symbols().into_iter().find_map(|symbol| {
             let (variable, coefficients) = (Self::symbol(symbol), primitive.coefficients(symbol));
@@ -29,23 +32,23 @@ impl Polynomial {
         });
         match parts {
             Some(parts) => (content, parts.iter().flat_map(|part| part.factors().1).collect()),
-            None => (content, Vec::from_iter(primitive.as_number().is_none().then_some(primitive))),
+            None => (content, vec![primitive]),
         }
     }
 
     /// A [primitive](Self::primitive) common factor, which is the greatest unless the heuristic gives up.
     pub(crate) fn gcd(&self, other: &Self) -> Self {
-        let (own, theirs) = (self.symbols(), other.symbols());
         if self.is_zero() || other.is_zero() {
             return (self + other).primitive().1;
-        }
-        if own.is_disjoint(&theirs) {
-            return 1.into();
         }
         if self.terms().len() == 1 || other.terms().len() == 1 {
             let monomials = self.terms().chain(other.terms()).map(|(powers, _)| powers.to_vec());
             let least = monomials.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a.min(b)).collect());
             return Self::from_terms(least.map(|monomial| (monomial, 1.into())));
+        }
+        let (own, theirs) = (self.symbols(), other.symbols());
+        if own.is_disjoint(&theirs) {
+            return 1.into();
         }
         // A common factor lacks any symbol that one of the two lacks, so it divides that symbol's coefficients.
         if let Some(&symbol) = own.symmetric_difference(&theirs).next() {

@@ -6,5 +6,5 @@ mod polynomial;
 mod ratio;
 
 pub(crate) use linear::Linear;
-pub(crate) use polynomial::Polynomial;
+pub(crate) use polynomial::{Polynomial, effort};
 pub(crate) use ratio::Ratio;

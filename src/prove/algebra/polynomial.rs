@@ -1,6 +1,7 @@
 //! Polynomials with rational coefficients, in symbols that are numbered from zero.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use rug::{Integer, Rational};
@@ -8,9 +9,22 @@ use rug::{Integer, Rational};
 /// The exponent of each symbol, without trailing zeros, so that the order of vectors is the lexicographic one.
 type Monomial = Vec<u32>;
 
-/// No coefficient is zero, so equal polynomials are equal values.
+/// The monomials rise strictly and no coefficient is zero, so equal polynomials are equal values.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Polynomial(BTreeMap<Monomial, Rational>);
+pub(crate) struct Polynomial(Vec<(Monomial, Rational)>);
+
+thread_local! {
+    static EFFORT: Cell<usize> = const { Cell::new(0) };
+}
+
+/// How many terms this thread has computed, with long ones counted as several. A search is bounded by it.
+pub(crate) fn effort() -> usize {
+    EFFORT.get()
+}
+
+fn words(value: &Rational) -> usize {
+    1 + (value.numer().significant_bits() + value.denom().significant_bits()) as usize / 64
+}
 
 impl<T: Into<Rational>> From<T> for Polynomial {
     fn from(value: T) -> Self {
@@ -26,21 +40,21 @@ impl Polynomial {
     }
 
     pub(crate) fn from_terms(terms: impl IntoIterator<Item = (Monomial, Rational)>) -> Self {
-        let mut sum = Self::default();
-        terms.into_iter().for_each(|(monomial, coefficient)| sum.add_term(monomial, coefficient));
-        sum
-    }
-
-    fn add_term(&mut self, mut monomial: Monomial, mut coefficient: Rational) {
-        while monomial.last() == Some(&0) {
-            monomial.pop();
+        let mut terms: Vec<_> = terms.into_iter().collect();
+        for (monomial, coefficient) in &mut terms {
+            monomial.truncate(monomial.iter().rposition(|&power| power > 0).map_or(0, |last| last + 1));
+            EFFORT.set(EFFORT.get() + words(coefficient));
         }
-        if let Some(known) = self.0.remove(&monomial) {
-            coefficient += known;
-        }
-        if !coefficient.is_zero() {
-            self.0.insert(monomial, coefficient);
-        }
+        terms.sort_by(|a, b| a.0.cmp(&b.0));
+        terms.dedup_by(|next, kept| {
+            let is_like = next.0 == kept.0;
+            if is_like {
+                kept.1 += &next.1;
+            }
+            is_like
+        });
+        terms.retain(|(_, coefficient)| !coefficient.is_zero());
+        Self(terms)
     }
 
     /// The exponents and the coefficient of each term, with the leading term last.
@@ -52,40 +66,37 @@ impl Polynomial {
         self.0.is_empty()
     }
 
+    pub(crate) fn is_number(&self) -> bool {
+        self.0.last().is_none_or(|(monomial, _)| monomial.is_empty())
+    }
+
     /// Its value, if it has no symbol.
     pub(crate) fn as_number(&self) -> Option<Rational> {
-        match self.0.last_key_value() {
-            None => Some(Rational::new()),
-            Some((monomial, coefficient)) => monomial.is_empty().then(|| coefficient.clone()),
-        }
+        self.is_number().then(|| self.0.last().map_or_else(Rational::new, |(_, value)| value.clone()))
     }
 
     pub(crate) fn symbols(&self) -> BTreeSet<usize> {
-        self.0
-            .keys()
-            .flat_map(|monomial| (0..monomial.len()).filter(|&symbol| monomial[symbol] > 0))
-            .collect()
+        let count = self.terms().map(|(powers, _)| powers.len()).max().unwrap_or(0);
+        (0..count).filter(|&symbol| self.degree(symbol) > 0).collect()
     }
 
     pub(crate) fn degree(&self, symbol: usize) -> usize {
-        self.0.keys().filter_map(|monomial| monomial.get(symbol)).max().map_or(0, |&degree| degree as usize)
+        self.terms().filter_map(|(powers, _)| powers.get(symbol)).max().map_or(0, |&degree| degree as usize)
     }
 
     /// Roughly the words of memory that it would take to write it out.
     pub(crate) fn size(&self) -> usize {
-        let words =
-            |value: &Rational| (value.numer().significant_bits() + value.denom().significant_bits()) / 64;
-        self.terms().map(|(powers, value)| (1 + words(value) + powers.iter().sum::<u32>() / 8) as usize).sum()
+        self.terms().map(|(powers, value)| words(value) + powers.iter().sum::<u32>() as usize / 8).sum()
     }
 
     /// The coefficients of the powers of `symbol`, from the zeroth.
     pub(crate) fn coefficients(&self, symbol: usize) -> Vec<Self> {
-        let mut coefficients = vec![Self::default(); self.degree(symbol) + 1];
+        let mut terms = vec![Vec::new(); self.degree(symbol) + 1];
         for (mut monomial, coefficient) in self.0.clone() {
             let power = monomial.get_mut(symbol).map_or(0, std::mem::take);
-            coefficients[power as usize].add_term(monomial, coefficient);
+            terms[power as usize].push((monomial, coefficient));
         }
-        coefficients
+        terms.into_iter().map(Self::from_terms).collect()
     }
 
     pub(crate) fn scaled(&self, factor: &Rational) -> Self {
@@ -98,9 +109,9 @@ impl Polynomial {
 
     /// A number, and the multiple of it with coprime integer coefficients of which the leading one is positive.
     pub(crate) fn primitive(&self) -> (Rational, Self) {
-        let Some((_, leading)) = self.0.last_key_value() else { return (1.into(), Self::default()) };
-        let numerator = self.0.values().fold(Integer::new(), |gcd, value| gcd.gcd(value.numer()));
-        let denominator = self.0.values().fold(Integer::from(1), |lcm, value| lcm.lcm(value.denom()));
+        let Some((_, leading)) = self.0.last() else { return (1.into(), Self::default()) };
+        let numerator = self.terms().fold(Integer::new(), |gcd, (_, value)| gcd.gcd(value.numer()));
+        let denominator = self.terms().fold(Integer::from(1), |lcm, (_, value)| lcm.lcm(value.denom()));
         let content =
             Rational::from((if leading.is_negative() { -numerator } else { numerator }, denominator));
         let primitive = if content == 1 { self.clone() } else { self.scaled(&content.clone().recip()) };
@@ -109,29 +120,37 @@ impl Polynomial {
 
     /// The quotient, if `divisor` divides it.
     pub(crate) fn divided(&self, divisor: &Self) -> Option<Self> {
-        let (head, leading) = divisor.0.last_key_value()?;
-        let (mut rest, mut quotient) = (self.clone(), Self::default());
-        while let Some((monomial, coefficient)) = rest.0.last_key_value() {
-            let (mut shift, factor) = (monomial.clone(), Rational::from(coefficient / leading));
+        let (head, leading) = divisor.0.last()?;
+        if (0..head.len()).any(|symbol| divisor.degree(symbol) > self.degree(symbol)) {
+            return self.is_zero().then(Self::default);
+        }
+        let (mut rest, mut quotient) = (self.clone(), Vec::new());
+        while let Some((mut shift, coefficient)) = rest.0.pop() {
             for (symbol, power) in head.iter().enumerate() {
                 let own = shift.get_mut(symbol)?;
                 *own = own.checked_sub(*power)?;
             }
-            for (monomial, coefficient) in &divisor.0 {
-                rest.add_term(product(monomial, &shift), -Rational::from(coefficient * &factor));
+            let factor = coefficient / leading;
+            if divisor.0.len() > 1 {
+                let tail = divisor.terms().rev().skip(1);
+                rest.0.extend(
+                    tail.map(|(powers, value)| (product(powers, &shift), -Rational::from(value * &factor))),
+                );
+                rest = Self::from_terms(rest.0);
             }
-            quotient.add_term(shift, factor);
+            quotient.push((shift, factor));
         }
-        Some(quotient)
+        Some(Self::from_terms(quotient))
     }
 
     /// Its value in floating point, and the sum of the magnitudes of its terms.
     pub(crate) fn estimate(&self, values: &[f64]) -> (f64, f64) {
         let term = |(powers, coefficient): (&[u32], &Rational)| {
-            powers
-                .iter()
-                .zip(values)
-                .fold(coefficient.to_f64(), |term, (&power, x)| term * x.powi(power as i32))
+            let factors = powers.iter().zip(values).filter(|(power, _)| **power > 0);
+            let number = coefficient.numer().to_i32().filter(|_| coefficient.is_integer());
+            factors.fold(number.map_or_else(|| coefficient.to_f64(), f64::from), |term, (&power, x)| {
+                term * x.powi(power as i32)
+            })
         };
         self.terms().map(term).fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()))
     }
@@ -147,9 +166,7 @@ impl Add for &Polynomial {
     type Output = Polynomial;
 
     fn add(self, other: Self) -> Polynomial {
-        let mut sum = self.clone();
-        other.0.iter().for_each(|(monomial, value)| sum.add_term(monomial.clone(), value.clone()));
-        sum
+        Polynomial::from_terms(self.0.iter().chain(&other.0).cloned())
     }
 }
 
@@ -165,7 +182,7 @@ impl Sub for &Polynomial {
     type Output = Polynomial;
 
     fn sub(self, other: Self) -> Polynomial {
-        self + &-other
+        Polynomial::from_terms(self.0.iter().cloned().chain((-other).0))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Rational functions.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::Arc;
@@ -36,7 +37,7 @@ impl From<i32> for Ratio {
 
 impl From<Polynomial> for Ratio {
     fn from(numerator: Polynomial) -> Self {
-        Self::normalised(numerator, &1.into())
+        Self::new(numerator, 1.into())
     }
 }
 
@@ -47,10 +48,14 @@ impl Default for Ratio {
 }
 
 /// The two without their common factor.
-fn cancelled(a: &Polynomial, b: &Polynomial) -> (Polynomial, Polynomial) {
-    let common = Some(a.gcd(b)).filter(|common| common.as_number().is_none());
-    let quotients = common.and_then(|common| a.divided(&common).zip(b.divided(&common)));
-    quotients.unwrap_or_else(|| (a.clone(), b.clone()))
+fn cancelled<'a>(a: &'a Polynomial, b: &'a Polynomial) -> (Cow<'a, Polynomial>, Cow<'a, Polynomial>) {
+    let common = (!a.is_number() && !b.is_number())
+        .then(|| a.gcd(b).primitive().1)
+        .filter(|common| !common.is_number());
+    match common.and_then(|common| a.divided(&common).zip(b.divided(&common))) {
+        Some((a, b)) => (Cow::Owned(a), Cow::Owned(b)),
+        None => (Cow::Borrowed(a), Cow::Borrowed(b)),
+    }
 }
 
 impl Ratio {
@@ -62,13 +67,11 @@ impl Ratio {
         Rational::from((1, 2)).into()
     }
 
-    /// The denominator is not zero.
-    fn normalised(numerator: Polynomial, denominator: &Polynomial) -> Self {
-        let (content, denominator) = denominator.primitive();
-        let numerator = if content == 1 { numerator } else { numerator.scaled(&content.recip()) };
-        match numerator.as_number() {
-            Some(value) if value.is_zero() || denominator.as_number().is_some() => value.into(),
-            _ => Self(Form::Quotient(Arc::new([numerator, denominator]))),
+    /// The denominator is primitive, as is a product or an exact quotient of such, by Gauss's lemma.
+    fn new(numerator: Polynomial, denominator: Polynomial) -> Self {
+        match (numerator.is_zero() || denominator.is_number()).then(|| numerator.as_number()).flatten() {
+            Some(value) => value.into(),
+            None => Self(Form::Quotient(Arc::new([numerator, denominator]))),
         }
     }
 
@@ -118,7 +121,10 @@ impl Ratio {
         let reciprocal = match &divisor.0 {
             Form::Number(value) if value.is_zero() => return None,
             Form::Number(value) => value.clone().recip().into(),
-            Form::Quotient(parts) => Self::normalised(parts[1].clone(), &parts[0]),
+            Form::Quotient(parts) => {
+                let (content, denominator) = parts[0].primitive();
+                Self::new(parts[1].scaled(&content.recip()), denominator)
+            }
         };
         Some(self * &reciprocal)
     }
@@ -148,12 +154,13 @@ impl Add for &Ratio {
         }
         let ([a, b], [c, d]) = (&*self.parts(), &*other.parts());
         let (numerator, denominator) = if b == d {
-            cancelled(&(a + c), b)
+            (a + c, b.clone())
         } else {
             let (b_alone, d_alone) = cancelled(b, d);
-            cancelled(&(&(a * &d_alone) + &(c * &b_alone)), &(b * &d_alone))
+            (&(a * &d_alone) + &(c * &b_alone), b * &d_alone)
         };
-        Ratio::normalised(numerator, &denominator)
+        let (numerator, denominator) = cancelled(&numerator, &denominator);
+        Ratio::new(numerator.into_owned(), denominator.into_owned())
     }
 }
 
@@ -164,11 +171,14 @@ impl Mul for &Ratio {
         match (&self.0, &other.0) {
             (Form::Number(a), Form::Number(b)) => Rational::from(a * b).into(),
             (Form::Number(factor), Form::Quotient(parts)) | (Form::Quotient(parts), Form::Number(factor)) => {
-                Ratio::normalised(parts[0].scaled(factor), &parts[1])
+                if *factor == 1 {
+                    return Ratio(Form::Quotient(parts.clone()));
+                }
+                Ratio::new(parts[0].scaled(factor), parts[1].clone())
             }
             (Form::Quotient(left), Form::Quotient(right)) => {
                 let ((a, d), (c, b)) = (cancelled(&left[0], &right[1]), cancelled(&right[0], &left[1]));
-                Ratio::normalised(&a * &c, &(&b * &d))
+                Ratio::new(&*a * &c, &*b * &d)
             }
         }
     }

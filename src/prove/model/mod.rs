@@ -17,7 +17,7 @@ pub(crate) use atom::{Atom, Basis, Form, Map, PointId, Side, Symbol, Vector};
 
 use super::algebra::Ratio;
 use crate::claim::class::Class;
-use crate::geometry::{Domain, Setting};
+use crate::geometry::{Domain, Norm, Setting};
 use crate::language::{NodeId, Op, Program, Sort};
 
 /// What a proof may assume of the setting. It then covers every setting that has these properties.
@@ -38,7 +38,7 @@ impl Scope {
         let geometry = setting.geometry();
         Self {
             euclidean: geometry.is_half_squared_distance()
-                && geometry.norm() == crate::geometry::Norm::Euclidean,
+                && [Norm::Euclidean, Norm::Power(2.into())].contains(&geometry.norm()),
             free: *setting.domain() == Domain::Free && !geometry.needs_positive_points(),
             unregularised: setting.regulariser().is_none(),
             strongly_convex: geometry.is_strongly_convex(),
@@ -218,7 +218,8 @@ pub(crate) struct Parts {
     /// Vectors that are zero, each by an entry of [`Program::assumptions`], as right minus left.
     pub equations: Vec<(usize, Vector)>,
     /// What the points need in order to be points, which a certificate must show: that the weights of a convex
-    /// combination are not negative, and that ρ − ℓ is positive at a prox point that the claim does not name.
+    /// combination are not negative, and that η, or ρ − ℓ, is positive at a step or a prox point that the claim
+    /// does not name.
     pub obligations: Vec<(Ratio, Sense)>,
     pub goals: Vec<Goal>,
     /// The nodes that were taken as arbitrary values.

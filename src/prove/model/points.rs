@@ -35,6 +35,15 @@ impl Model {
         })
     }
 
+    /// Adds a step like an earlier one but along the value of a node. It exists where ω is strongly convex.
+    pub(crate) fn add_step(&mut self, like: usize, along: NodeId) -> Option<()> {
+        let Step { from, eta, .. } = self.steps.get(like).filter(|_| self.scope.strongly_convex)?.clone();
+        let direction = self.values.get(along.0)?.as_vector()?.clone();
+        self.oblige(eta.clone(), Sense::Positive);
+        self.step(from, direction, eta);
+        Some(())
+    }
+
     fn oblige(&mut self, value: Ratio, sense: Sense) {
         let obligation = (value, sense);
         if !self.obligations.contains(&obligation) {

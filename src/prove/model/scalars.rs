@@ -46,6 +46,12 @@ impl Model {
             (Op::Binary(Operator::Divide), &[a, b]) => {
                 let divisor = self.coefficient(b)?;
                 self.know(divisor.clone(), Sense::Nonzero, Source::Defined(id));
+                // A quotient of atoms is likely to be a step size, and so a coefficient in the end.
+                if self.values[b.0].as_scalar().is_none()
+                    && let Some(dividend) = self.coefficient(a)
+                {
+                    return Some(Value::Scalar(dividend.over(&divisor)?.into()));
+                }
                 vec![(a, one.over(&divisor)?)]
             }
             (Op::Coin, &[t, a, b]) => {
@@ -130,6 +136,9 @@ impl Model {
             let root = self.symbol(Symbol::Node(id));
             self.know(square.clone(), Sense::Nonnegative, defined);
             self.know(root.clone(), Sense::Nonnegative, meaning);
+            if let Some(multiple) = square.as_scalar().and_then(|square| self.multiple_of_a_root(&square)) {
+                self.know(&root - &multiple, Sense::Zero, meaning);
+            }
             self.know(Form::from(root.squared()) - square, Sense::Zero, meaning);
             return Some(root);
         }
@@ -141,6 +150,15 @@ impl Model {
         self.know(e - &(&one + a), Sense::Nonnegative, meaning);
         self.know(&one - &(e * &(&one - a)), Sense::Nonnegative, meaning);
         Some(value)
+    }
+
+    /// The root of `square` as a rational multiple of an earlier root, as √6 is 3·√(2/3).
+    fn multiple_of_a_root(&self, square: &Ratio) -> Option<Ratio> {
+        let mut roots = self.program.nodes.iter().zip(&self.values).filter(|(node, _)| node.op == Op::Sqrt);
+        roots.find_map(|(node, root)| {
+            let quotient = square.over(&self.values[node.operands[0].0].as_scalar()?)?;
+            Some(root.as_scalar()? * rational_root(quotient.as_number()?)?.into())
+        })
     }
 
     /// The norm of a vector as a coefficient, unless it is random.

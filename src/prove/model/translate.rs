@@ -231,7 +231,7 @@ impl Model {
                 if op == Op::Gradient { Some(gradient) } else { scalar(self.value(Map::Objective, at)) }
             }
             Op::Regulariser => {
-                let at = self.argument(id, 0, false)?;
+                let at = self.argument(id, 0, true).or_else(|_| self.argument(id, 0, false))?;
                 scalar(self.value(Map::Regulariser, at))
             }
             Op::Composite => {

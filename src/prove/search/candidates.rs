@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::language::{Op, Property};
+use crate::language::{NodeId, Op, Property};
 use crate::prove::algebra::Ratio;
 use crate::prove::fact::{Fact, Pairing};
 use crate::prove::model::{Atom, Basis, Map, Model, PointId, Premise, Side, Vector};
@@ -31,6 +31,40 @@ fn basis(model: &Model) -> BTreeSet<Basis> {
         model.samples.iter().filter(|sample| model.class(sample.map).is_some()).map(|sample| &sample.slope);
     let points = model.points.iter().map(|point| &point.vector);
     vectors.chain(steps).chain(slopes).chain(points).flat_map(Vector::keys).copied().collect()
+}
+
+/// The model with points that a proof may need although the claim does not name them, if there are any.
+pub(super) fn with_more_points(model: &Model) -> Option<Model> {
+    let mut larger = model.clone();
+    add_prox_points(model, &mut larger);
+    // The last step of an optimistic method is along the true gradient, and no later term speaks of it.
+    let duals = measured(model, Side::Dual);
+    for (like, step) in model.steps.iter().enumerate() {
+        for (along, value) in model.values.iter().enumerate() {
+            let error = value.as_vector().map(|direction| direction.clone() - step.direction.clone());
+            if error.is_some_and(|error| duals.contains(&error) || duals.contains(&-error))
+                && !model.scope.euclidean
+            {
+                let is_variable = matches!(model.program.nodes[along].op, Op::Variable(_));
+                is_variable.then(|| larger.add_step(like, NodeId(along)));
+            }
+        }
+    }
+    (larger.points.len() > model.points.len()).then_some(larger)
+}
+
+/// A bound on a sum of envelopes goes through the Moreau envelope at each iterate. Its ρ is that of the claim's
+/// own prox points, or else ℓ less than the envelopes'.
+fn add_prox_points(model: &Model, larger: &mut Model) -> Option<()> {
+    let envelopes = || model.program.nodes.iter().filter(|node| node.op == Op::Envelope);
+    let rho = match model.steps.iter().find(|step| step.is_prox) {
+        Some(step) => Ratio::from(1).over(&step.eta)?,
+        None => &model.values[envelopes().next()?.operands[2].0].as_scalar()? - model.ell.as_ref()?,
+    };
+    (rho != *model.ell.as_ref()? && !rho.is_zero()).then_some(())?;
+    envelopes().try_for_each(|node| {
+        larger.add_prox(model.find_point(model.values[node.operands[0].0].as_vector()?)?, &rho)
+    })
 }
 
 /// All that is known of a Euclidean model, but for squares. Some may be no facts in the model's scope.
@@ -174,7 +208,20 @@ fn usual_weights(model: &Model, pairing: &Pairing) -> BTreeSet<Ratio> {
     let sizes = model.steps.iter().filter(|step| !step.is_prox).filter_map(|step| {
         w.terms().find_map(|(basis, own)| (step.direction.get(basis)? * &step.eta).over(own))
     });
-    sizes.flat_map(|size| [1, -1, 2, -2].map(|times| &size * &times.into())).collect()
+    // A step that is written out as x − ηg.
+    let written = model.points.iter().filter(|_| model.scope.euclidean).filter_map(|point| {
+        w.terms()
+            .find_map(|(basis, own)| point.vector.get(basis)?.over(own))
+            .filter(|size| size.as_number().is_none())
+    });
+    let mut sizes: BTreeSet<Ratio> = sizes.chain(written).collect();
+    // The last gradient of a method leads to no point of the claim, so it takes the size of the step before.
+    if sizes.is_empty() {
+        let written = model.points.iter().flat_map(|point| point.vector.terms().map(|(_, size)| size));
+        let steps = model.steps.iter().filter(|step| !step.is_prox).map(|step| &step.eta);
+        sizes.extend(written.chain(steps).rfind(|size| size.as_number().is_none()).cloned());
+    }
+    sizes.into_iter().flat_map(|size| [1, -1, 2, -2].map(|times| &size * &times.into())).collect()
 }
 
 /// The squares that are left over in most short Euclidean proofs.
@@ -241,6 +288,31 @@ pub(super) fn linear(model: &Model, premises: &[Premise], pairings: &[Pairing]) 
     facts
 }
 
+/// Whether a fact fits a Lyapunov argument by the Moreau envelope, which compares each step with the prox point of
+/// its anchor, and each prox point with its siblings and with the one before it. Among all facts a linear program
+/// finds other proofs, each for only some step sizes.
+pub(super) fn is_local(model: &Model, fact: &Fact) -> bool {
+    let step = |to: PointId| model.steps.iter().find(|step| step.to == to);
+    let anchor = |to: PointId| step(to).map(|step| step.from);
+    let prox =
+        |from: PointId| model.steps.iter().find(|step| step.is_prox && step.from == from).map(|step| step.to);
+    let follows = |u: PointId, v: PointId| {
+        let is_prox = step(u).is_some_and(|step| step.is_prox);
+        anchor(u) == Some(v)
+            || (is_prox && (anchor(u) == anchor(v) || anchor(u).and_then(anchor).and_then(prox) == Some(v)))
+    };
+    match *fact {
+        Fact::Optimality { step, at } => {
+            let step = &model.steps[step];
+            if step.is_prox { follows(step.to, at) } else { prox(step.from).is_none_or(|prox| prox == at) }
+        }
+        Fact::Upper(u, v) | Fact::StrongConvexity(u, v) => follows(u, v),
+        Fact::Lower(u, v) => follows(u, v) || follows(v, u),
+        Fact::Stationarity { .. } => false,
+        _ => true,
+    }
+}
+
 /// Whether a fact can only take up what a proof leaves over.
 pub(super) fn is_slack(fact: &Fact) -> bool {
     matches!(fact, Fact::One | Fact::Square(..) | Fact::Divergence(..))
@@ -248,5 +320,5 @@ pub(super) fn is_slack(fact: &Fact) -> bool {
 
 /// An atom that no model has. In a search for a contradiction it counts the positive facts.
 pub(super) fn tally() -> Atom {
-    Atom::Node(crate::language::NodeId(usize::MAX))
+    Atom::Node(NodeId(usize::MAX))
 }

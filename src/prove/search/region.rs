@@ -13,8 +13,8 @@ use crate::prove::algebra::{Polynomial, Ratio};
 use crate::prove::certificate::Sign;
 use crate::prove::model::{Premise, Sense};
 
-/// The polynomials that one question may lead to, and the depth to which it may.
-const MAX_VISITS: usize = 1500;
+/// The work that one question may take, and the depth to which it may go.
+const QUESTION: usize = 100_000;
 const MAX_DEPTH: usize = 60;
 
 /// A sign, and whether the checker will find it positive.
@@ -61,8 +61,10 @@ impl Shown {
 
 pub(super) struct Region<'a> {
     pub rules: Rules,
-    /// None, if it seems to be empty.
+    /// Samples of moderate size; none if it seems to be empty or thin.
     pub samples: Vec<Vec<f64>>,
+    /// Samples at extreme scales and on its boundary, where a constant that is barely too strong shows.
+    pub edges: Vec<Vec<f64>>,
     /// Polynomials that are not negative.
     pub constraints: Vec<(Polynomial, Shown)>,
     /// Polynomials that are not zero, each with a positive sign whose numerator it divides.
@@ -70,25 +72,25 @@ pub(super) struct Region<'a> {
     premises: &'a [Premise],
     work: &'a Work<'a>,
     answers: RefCell<BTreeMap<(Polynomial, bool), Option<Shown>>>,
-    visits: Cell<usize>,
+
     depth: Cell<usize>,
 }
 
 impl<'a> Region<'a> {
     pub(super) fn new(symbols: usize, premises: &'a [Premise], work: &'a Work<'a>) -> Option<Self> {
-        work.spend(20 * premises.len())?;
+        work.spend(1000 + 200 * symbols)?;
         let rules = Rules::new(premises)?;
-        let samples = samples(symbols, premises, &rules);
-        let (constraints, nonzero, answers, visits, depth) = Default::default();
+        let (samples, edges) = samples(symbols, premises, &rules);
+        let (constraints, nonzero, answers, depth) = Default::default();
         let mut region = Self {
             rules: Rules::default(),
             samples,
+            edges,
             constraints,
             nonzero,
             premises,
             work,
             answers,
-            visits,
             depth,
         };
         let mut scalars: Vec<(usize, Ratio, Sense)> = (premises.iter().enumerate())
@@ -122,7 +124,6 @@ impl<'a> Region<'a> {
 
     /// Adds the constraint that `value` is not negative, without its denominator and its factors of known sign.
     fn constrain(&mut self, value: &Ratio, shown: Shown) {
-        self.visits.set(0);
         let denominator = value.denominator();
         let square = || (&denominator * &denominator, Shown::weak(Sign::Square(denominator.clone())));
         let (scale, scale_shown) = self.definite(&denominator).unwrap_or_else(square);
@@ -149,13 +150,11 @@ impl<'a> Region<'a> {
 
     /// Shows that `value` is nonnegative, or positive.
     pub(super) fn sign(&self, value: &Ratio, is_strict: bool) -> Option<Shown> {
-        self.visits.set(0);
         self.ratio(value, is_strict)
     }
 
     /// A positive sign of q, −q or q².
     pub(super) fn divisor(&self, q: &Polynomial) -> Option<Sign> {
-        self.visits.set(0);
         self.definite(q).map(|(_, shown)| shown.sign)
     }
 
@@ -175,17 +174,30 @@ impl<'a> Region<'a> {
             }
         });
         constraints.chain(others).find_map(|(value, shown): (Ratio, Shown)| {
-            let opposite = self.sign(&-value, !shown.is_positive)?;
+            let opposite = self.work.within(QUESTION / 10, || self.sign(&-value, !shown.is_positive))?;
             Some(Shown::sum(vec![shown, opposite]).sign)
         })
     }
 
+    /// A constraint that is zero at every sample, although no equation says so.
+    pub(super) fn tight_constraint(&self) -> Option<Polynomial> {
+        let is_tight = |known: &&Polynomial| {
+            let is_zero = |sample: &Vec<f64>| Ratio::from((*known).clone()).estimate(sample) == 0.0;
+            self.edges.iter().all(is_zero) && !self.rules.divide(known).0.is_zero()
+        };
+        self.constraints
+            .iter()
+            .map(|(known, _)| known)
+            .filter(|_| !self.edges.is_empty())
+            .find(is_tight)
+            .cloned()
+    }
+
     /// Whether a sample shows that `value` can be negative.
     pub(super) fn goes_negative(&self, value: &Polynomial) -> bool {
-        self.samples
-            .iter()
-            .map(|sample| value.estimate(sample))
-            .any(|(value, size)| value < -1e2 * NOISE * size)
+        self.work.spend(4 * value.terms().len());
+        let samples = self.samples.iter().chain(&self.edges);
+        samples.map(|sample| value.estimate(sample)).any(|(value, size)| value < -10.0 * NOISE * size)
     }
 
     fn ratio(&self, value: &Ratio, is_strict: bool) -> Option<Shown> {
@@ -223,7 +235,7 @@ impl<'a> Region<'a> {
         }
         let (mut rest, mut multiples) = (value.clone(), Vec::new());
         for (nonzero, sign) in self.nonzero.iter().filter(|(nonzero, _)| !nonzero.is_zero()) {
-            while let Some(common) = Some(rest.gcd(nonzero)).filter(|common| common.as_number().is_none())
+            while let Some(common) = Some(rest.gcd(nonzero)).filter(|common| !common.is_number())
                 && let Some(quotient) = rest.divided(&common)
             {
                 rest = quotient;
@@ -233,7 +245,7 @@ impl<'a> Region<'a> {
             }
         }
         let sign = Sign::Factor([shown.sign.clone(), Sign::Product(multiples)].into());
-        if rest.as_number().is_some() && sign.evaluate(self.premises).is_ok() {
+        if rest.is_number() && sign.evaluate(self.premises).is_ok() {
             Shown { sign, is_positive: true }
         } else {
             shown
@@ -258,9 +270,7 @@ impl<'a> Region<'a> {
         if let Some(answer) = self.answers.borrow().get(&key) {
             return answer.clone();
         }
-        self.visits.set(self.visits.get() + 1);
-        self.work.spend(value.size())?;
-        if self.visits.get() > MAX_VISITS || self.depth.get() > MAX_DEPTH || self.goes_negative(value) {
+        if self.work.is_spent() || self.depth.get() > MAX_DEPTH || self.goes_negative(value) {
             return None;
         }
         // While a question is open it counts as failed, which cuts every cycle.
@@ -277,10 +287,11 @@ impl<'a> Region<'a> {
             Self::by_conjugate,
             Self::by_margin,
         ];
-        let answer = methods.iter().find_map(|method| method(self, value, is_strict).filter(suffices));
+        let answer = || methods.iter().find_map(|method| method(self, value, is_strict).filter(suffices));
+        let answer = self.work.within(QUESTION, answer);
         self.depth.set(self.depth.get() - 1);
-        // What failed inside a cycle, or for want of visits, may succeed when it is asked for its own sake.
-        if answer.is_none() && (self.depth.get() == 0 || self.visits.get() > MAX_VISITS) {
+        // What failed inside a cycle, or for want of work, may succeed when it is asked for its own sake.
+        if self.depth.get() == 0 {
             self.answers.borrow_mut().retain(|_, answer| answer.is_some());
         }
         if answer.is_some() || self.depth.get() == 0 {
@@ -291,7 +302,7 @@ impl<'a> Region<'a> {
 
     /// A multiple of a constraint.
     fn by_constraint(&self, value: &Polynomial, is_strict: bool) -> Option<Shown> {
-        self.constraints.iter().filter(|(known, _)| known.as_number().is_none()).find_map(|(known, shown)| {
+        self.constraints.iter().filter(|(known, _)| !known.is_number()).find_map(|(known, shown)| {
             let rest = value.divided(known).filter(|_| shown.is_positive || !is_strict)?;
             Some(Shown::product(vec![shown.clone(), self.polynomial(&rest, is_strict)?]))
         })
@@ -337,7 +348,7 @@ impl<'a> Region<'a> {
                 (1..=value.degree(symbol)).contains(&known.degree(symbol))
             };
             self.constraints.iter().filter(divides).find_map(|(known, shown)| {
-                self.work.spend(value.size() * known.size())?;
+                self.work.spend(1)?;
                 let (quotient, rest) = divide(value, known, symbol);
                 if [&quotient, &rest]
                     .iter()

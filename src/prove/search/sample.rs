@@ -10,12 +10,13 @@ use crate::prove::model::{Premise, Sense};
 /// Below this share of the size of its terms, a value is taken for zero.
 pub(super) const NOISE: f64 = 1e-12;
 
-const SAMPLES: usize = 48;
-const TRIES: usize = 600;
+/// The samples of each kind, and the tries to find them.
+const SAMPLES: usize = 12;
+const TRIES: usize = 300;
 
-/// Draws one symbol after another, each within what the premises allow given those before it. The first samples
-/// are of moderate size; later ones go to extreme scales, and close to the boundary.
-pub(super) fn samples(symbols: usize, premises: &[Premise], rules: &Rules) -> Vec<Vec<f64>> {
+/// Draws one symbol after another, each within what the premises allow given those before it. Gives samples of
+/// moderate size, and others at extreme scales or on the boundary.
+pub(super) fn samples(symbols: usize, premises: &[Premise], rules: &Rules) -> (Vec<Vec<f64>>, Vec<Vec<f64>>) {
     let mut conditions: Vec<Vec<(Vec<Polynomial>, Sense)>> = vec![Vec::new(); symbols];
     let inequalities = premises.iter().filter(|premise| premise.sense != Sense::Zero).filter_map(|premise| {
         premise.form.as_scalar().map(|value| (&value.numerator() * &value.denominator(), premise.sense))
@@ -37,19 +38,23 @@ pub(super) fn samples(symbols: usize, premises: &[Premise], rules: &Rules) -> Ve
             divisor != 0.0 && holds(value * divisor.signum(), size, *sense)
         })
     };
-    let (mut random, mut found) = (Xoshiro256PlusPlus::seed_from_u64(0), Vec::new());
-    for attempt in 0..if symbols == 0 { 1 } else { TRIES } {
-        let spread = if found.len() < SAMPLES / 3 && attempt < TRIES / 3 { 1.0 } else { 9.0 };
-        let sample = conditions.iter().try_fold(Vec::new(), |mut values, own| {
-            values.push(draw(own, &values, spread, &mut random)?);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut sample = |spread: f64, on_edge: bool| {
+        let values = conditions.iter().try_fold(Vec::new(), |mut values, own| {
+            values.push(draw(own, &values, spread, on_edge && random.random_bool(0.6), &mut random)?);
             Some(values)
         });
-        found.extend(sample.filter(is_inside));
-        if found.len() == SAMPLES {
-            break;
-        }
+        values.filter(is_inside)
+    };
+    if symbols == 0 {
+        return (Vec::from_iter(sample(1.0, false)), Vec::new());
     }
-    found
+    let mut several = |spread, on_edge, tries| -> Vec<_> {
+        (0..tries).filter_map(|_| sample(spread, on_edge)).take(SAMPLES).collect()
+    };
+    let (moderate, extreme) = (several(1.0, false, TRIES), several(9.0, false, TRIES));
+    let edges = [extreme.clone(), several(3.0, true, TRIES)].concat();
+    (if moderate.is_empty() { extreme } else { moderate }, edges)
 }
 
 fn holds(value: f64, size: f64, sense: Sense) -> bool {
@@ -61,11 +66,12 @@ fn holds(value: f64, size: f64, sense: Sense) -> bool {
     }
 }
 
-/// One value in each interval between the roots of the conditions, and failing those a root.
+/// One value in each interval between the roots of the conditions, or a root if there is none or it is to be `on_edge`.
 fn draw(
     conditions: &[(Vec<Polynomial>, Sense)],
     earlier: &[f64],
     spread: f64,
+    on_edge: bool,
     random: &mut impl RngExt,
 ) -> Option<f64> {
     let estimated = |parts: &[Polynomial]| -> (Vec<f64>, Vec<f64>) {
@@ -80,10 +86,9 @@ fn draw(
     let odds = (spread * random.random_range(-0.9..0.9)).exp();
     let beyond = |end: f64| odds * if end == 0.0 { 1.0 } else { end.abs() };
     let (first, last) = (ends[0], ends[ends.len() - 1]);
-    let inner = ends
-        .windows(2)
-        .filter(|pair| pair[0] < pair[1])
-        .map(|pair| pair[1] - (pair[1] - pair[0]) / (1.0 + 3.0 * odds));
+    let inner = ends.windows(2).filter(|pair| pair[0] < pair[1]).map(|pair| {
+        pair[1] - (pair[1] - pair[0]) / (1.0 + 2.0 * odds.powf(if spread > 1.0 { 1.0 } else { 3.0 }))
+    });
     let is_allowed = |x: &f64| {
         let meets = |((values, sizes), sense): &((Vec<f64>, Vec<f64>), Sense)| {
             holds(at(values, *x), at(sizes, x.abs()), *sense)
@@ -92,7 +97,7 @@ fn draw(
     };
     let mut allowed: Vec<f64> =
         inner.chain([first - beyond(first), last + beyond(last)]).filter(is_allowed).collect();
-    if allowed.is_empty() {
+    if allowed.is_empty() || (on_edge && ends.iter().any(is_allowed)) {
         allowed = ends.into_iter().filter(is_allowed).collect();
     }
     (!allowed.is_empty()).then(|| allowed[random.random_range(0..allowed.len())])

@@ -3,24 +3,37 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// A unit is about one operation on rational functions.
+use crate::prove::algebra::effort;
+
+/// A unit is one term of a polynomial, which is counted by itself, or as much other work.
 pub(crate) struct Work<'a> {
-    left: Cell<usize>,
+    /// The [`effort`] at which to stop.
+    limit: Cell<usize>,
+    /// The other work.
+    spent: Cell<usize>,
     pub cancel: &'a AtomicBool,
 }
 
 impl<'a> Work<'a> {
     pub(crate) fn new(units: usize, cancel: &'a AtomicBool) -> Self {
-        Self { left: units.into(), cancel }
+        Self { limit: (effort() + units).into(), spent: 0.into(), cancel }
     }
 
     /// `None` once the search should stop.
     pub(crate) fn spend(&self, units: usize) -> Option<()> {
-        self.left.set(self.left.get().saturating_sub(units));
+        self.spent.set(self.spent.get() + units);
         (!self.is_spent()).then_some(())
     }
 
     pub(crate) fn is_spent(&self) -> bool {
-        self.left.get() == 0 || self.cancel.load(Ordering::Relaxed)
+        effort() + self.spent.get() >= self.limit.get() || self.cancel.load(Ordering::Relaxed)
+    }
+
+    /// Runs `task` on at most so many of the units that are left.
+    pub(crate) fn within<T>(&self, units: usize, task: impl FnOnce() -> T) -> T {
+        let limit = self.limit.replace(self.limit.get().min(effort() + self.spent.get() + units));
+        let result = task();
+        self.limit.set(limit);
+        result
     }
 }
