@@ -140,6 +140,7 @@ fn a_sign_is_positive_only_where_its_shape_says_so() {
         (Sign::Multiple(0, (-1).into()), Err(Flaw::Citation)),
         (Sign::Square(a.numerator()), Ok((a * a, false))),
         (Sign::Sum(Vec::new()), Ok((0.into(), false))),
+        (Sign::Sum(vec![of(0), of(2)]), Ok((a + c, false))),
         (Sign::Sum(vec![of(1), of(0)]), Ok((a + b, true))),
         (Sign::Product(vec![of(0), of(1)]), Ok((a * b, false))),
         (Sign::Product(vec![of(1), of(1)]), Ok((b * b, true))),
