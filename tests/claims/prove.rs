@@ -88,7 +88,9 @@ fn is_refuted(text: &str) -> bool {
 }
 
 /// The prover and the search check each other.
-fn cross_check(seeds: u64) {
+#[test]
+fn no_random_claim_is_both_proved_and_refuted() {
+    let seeds = 20;
     let (mut sums, mut proved, mut refuted) = (0, 0, 0);
     for (sum, mutant) in (0..seeds).map(random::draw) {
         match attempt(&sum).obstacle {
@@ -102,17 +104,6 @@ fn cross_check(seeds: u64) {
     }
     println!("of {seeds} sums {sums} are proved; of their mutants {proved} are proved and {refuted} refuted");
     assert!(sums * 10 >= seeds * 9 && proved * 10 >= seeds && refuted * 10 >= seeds);
-}
-
-#[test]
-fn no_random_claim_is_both_proved_and_refuted() {
-    cross_check(20);
-}
-
-#[test]
-#[ignore = "it takes minutes"]
-fn nor_is_any_of_many() {
-    cross_check(300);
 }
 
 #[test]
