@@ -5,20 +5,21 @@ APT_INSTALL := $(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninte
 
 VENV := target/venv
 
-.PHONY: check test test-rust test-docs test-python test-install test-coq lint bench python-tools build-tools coq-tools
+.PHONY: check test test-rust test-slow test-python test-install test-coq lint bench python-tools build-tools coq-tools
 
 ## Build, then print the ledger.
 check: build-tools
 	cargo run --release --quiet -- check
 
 ## The Rust tests, the examples, the commands in the docs, the Python package, and the Coq proofs.
-test: test-rust test-docs test-python test-coq
+test: test-rust test-slow test-python test-coq
 
 test-rust: build-tools
 	cargo test
 
-test-docs: build-tools
-	cargo test --test docs -- --include-ignored
+# The tests that plain `cargo test` leaves out for their time.
+test-slow: build-tools
+	cargo test --test docs --test claims -- --ignored
 
 # With `--examples`, the dependencies have the features that the Rust tests built them with.
 test-python: build-tools python-tools

@@ -1,6 +1,7 @@
 //! `mirrorcheck check`.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -53,6 +54,12 @@ pub struct CheckFlags {
     /// Run the long versions of the statistical checks
     #[arg(long)]
     long: bool,
+    /// Write the theorem and its proof to a folder, which `make -C DIR` checks with Coq; demands a proof
+    #[arg(long, value_name = "DIR")]
+    coq: Option<PathBuf>,
+    /// Write the statement with its proof or its counterexample
+    #[arg(long, value_name = "FILE")]
+    latex: Option<PathBuf>,
 }
 
 impl CheckFlags {
@@ -65,6 +72,8 @@ impl CheckFlags {
         request.assume.clone_from(&self.assume);
         request.set.clone_from(&self.set);
         request.objective = self.objective;
+        request.coq.clone_from(&self.coq);
+        request.latex.clone_from(&self.latex);
         request.long = self.long;
         request.search.selection = common.selection();
         request.search.dim = common.dim;

@@ -119,3 +119,37 @@ fn serde_json_behaves_as_it_does_without_this_crate() {
     assert_eq!(serde_json::from_str::<Outer>(r#"{"a": 0.5}"#).unwrap().rest["a"], 0.5);
     assert_eq!(json!({"b": 1, "a": 2}).to_string(), r#"{"a":2,"b":1}"#);
 }
+
+#[test]
+fn a_proof_is_given_by_default_and_can_be_demanded() {
+    let row = rows("--claim '2*bfbe(x, rho/2) >= bgm(x, rho)'").remove(0);
+    assert_eq!((&row["verdict"], &row["unproved"]), (&json!("proved"), &Json::Null));
+    assert!(row["proved_in"].as_array().unwrap().len() > 10 && row["held"].as_u64().unwrap() > 0);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    for (claim, status) in [("D(x, y) >= 0", 0), ("tanh(s) <= s", 3), ("D(x, y) >= 1", 1)] {
+        std::fs::write(&path, format!("claim = '{claim}'\nexpect = 'proved'")).unwrap();
+        assert_eq!(check(&path.display().to_string()).0, status, "{claim}");
+        let asserted = std::panic::catch_unwind(|| mirrorcheck::claim::assert_files(&path));
+        assert_eq!(asserted.is_ok(), status == 0, "{claim}");
+    }
+}
+
+#[test]
+fn a_proof_is_written_without_replacing_a_file_of_the_user() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, claim) = (folder.path().display(), "claim = 'D(x, y) >= 0'");
+    std::fs::write(folder.path().join("mine.toml"), claim).unwrap();
+    for _ in 0..2 {
+        assert_eq!(check(&format!("{root}/mine.toml --coq {root}/proof --latex {root}/mine.tex")).0, 0);
+    }
+    assert!(folder.path().join("proof/Makefile").exists() && folder.path().join("mine.tex").exists());
+    for flags in
+        [format!("--coq {root}"), format!("--latex {root}/mine.toml"), format!("descent --coq {root}/two")]
+    {
+        assert_eq!(check(&format!("{root}/mine.toml {flags}")).0, 2, "{flags}");
+    }
+    assert_eq!(check(&format!("--claim 'tanh(s) <= s' --coq {root}/none")).0, 3);
+    assert_eq!(std::fs::read_to_string(folder.path().join("mine.toml")).unwrap(), claim);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 3);
+}

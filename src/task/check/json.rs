@@ -3,9 +3,10 @@
 use serde::{Serialize, Serializer};
 
 use super::CheckResult;
-use crate::claim::{Case, Example, SettingFlags, Verdict};
+use crate::claim::{Case, Doubtful, Example, SettingFlags, Verdict};
 use crate::geometry::Setting;
 use crate::ledger::Finding;
+use crate::prove::Proof;
 use crate::search::Report;
 
 #[derive(Serialize)]
@@ -22,6 +23,8 @@ struct Written<'a> {
     excluded: u64,
     proof: Option<&'a str>,
     proved_in: Vec<SettingFlags>,
+    certificate: Option<&'a Proof>,
+    unproved: Option<String>,
     witness: Option<Witness<'a>>,
     setting: Option<SettingFlags>,
     failure: Option<&'a Example>,
@@ -29,6 +32,10 @@ struct Written<'a> {
     refuted_in: Vec<SettingFlags>,
     survived_in: Vec<SettingFlags>,
     objectives: Option<String>,
+    horizons: Option<(u64, u64)>,
+    reason: Option<&'a str>,
+    undefined_case: Option<&'a Doubtful>,
+    undecided_case: Option<&'a Doubtful>,
     details: &'a [String],
 }
 
@@ -61,7 +68,9 @@ impl Serialize for CheckResult {
             undefined: tally.undefined,
             excluded: tally.excluded,
             proof: self.theorem.as_ref().map(|theorem| theorem.name.as_str()),
-            proved_in: flags(self.theorem.iter().flat_map(|theorem| &theorem.covered)),
+            proved_in: flags(self.settings().filter(|setting| self.is_proved_in(setting))),
+            certificate: self.certificate.as_ref(),
+            unproved: self.obstacle.as_ref().map(ToString::to_string),
             witness: failure
                 .map(|failure| Witness::Case(&failure.case))
                 .or(witness.as_ref().map(Witness::OfCheck)),
@@ -73,6 +82,14 @@ impl Serialize for CheckResult {
             refuted_in: flags(report.settings_with(Verdict::Refuted)),
             survived_in: flags(report.settings_with(Verdict::NotRefuted)),
             objectives: report.family.map(|family| family.to_string()),
+            horizons: report.horizons,
+            reason: self
+                .report
+                .as_ref()
+                .filter(|_| *verdict == Verdict::Inconclusive)
+                .and_then(Report::why_inconclusive),
+            undefined_case: report.undefined.as_ref(),
+            undecided_case: report.undecided.as_ref(),
             details,
         }
         .serialize(serializer)

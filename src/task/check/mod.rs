@@ -10,6 +10,7 @@
 //! # Ok::<(), mirrorcheck::task::check::CheckError>(())
 //! ```
 
+mod files;
 mod json;
 mod request;
 mod result;
@@ -18,12 +19,14 @@ mod text;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use files::Files;
 use rayon::prelude::*;
 use request::Job;
 pub use request::{CheckError, CheckRequest};
 pub use result::{CheckResult, Surprise};
 
 use crate::ledger::Options;
+use crate::task::output::Outputs;
 
 /// The results of one request, in its order.
 #[derive(Clone, Debug)]
@@ -46,7 +49,9 @@ pub fn check(
     request: &CheckRequest,
     progress: impl Fn(usize, usize) + Sync,
 ) -> Result<CheckResults, CheckError> {
-    let (jobs, done, search) = (request.jobs()?, AtomicUsize::new(0), &request.search);
+    let (mut outputs, done, search) = (Outputs::default(), AtomicUsize::new(0), &request.search);
+    let jobs = request.jobs(&mut outputs)?;
+    let files = Files::reserve(request, &jobs, outputs)?;
     progress(0, jobs.len());
     let run = |job: &Job| {
         let result = match job {
@@ -63,8 +68,9 @@ pub fn check(
     // Flags that narrow the whole ledger leave out the claims that they do not fit.
     let is_ledger = request.is_whole_ledger();
     let skips_misfits = is_ledger && request.is_narrowed() && results.iter().any(Result::is_ok);
-    let all =
+    let all: Vec<CheckResult> =
         results.into_iter().filter(|result| result.is_ok() || !skips_misfits).collect::<Result<_, _>>()?;
+    files.write(&all[0])?;
     Ok(CheckResults { all, is_ledger })
 }
 

@@ -1,12 +1,14 @@
 //! What `check` is asked, and the claims that this comes to.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::claim::{self, Case, Claim, ClaimFile, Objectives, Spec};
+use crate::claim::{self, Case, Claim, ClaimFile, Expectation, Objectives, Spec};
 use crate::geometry::{self, Reading, Selection};
 use crate::ledger::{self, Check, Entry};
+use crate::prove::coq::Untranslatable;
 use crate::search::Search;
+use crate::task::output::{OutputError, Outputs};
 
 const EFFORTS: RangeInclusive<f64> = 1e-3..=1e6;
 
@@ -32,6 +34,10 @@ pub struct CheckRequest {
     pub search: Search,
     /// Whether to run the long versions of the ledger's statistical checks.
     pub long: bool,
+    /// A folder for the claim's Coq theorem and proof. Asking for it demands a proof.
+    pub coq: Option<PathBuf>,
+    /// A file for the claim and its proof or its counterexample.
+    pub latex: Option<PathBuf>,
 }
 
 /// Why a request could not be checked.
@@ -49,6 +55,18 @@ pub enum CheckError {
     NothingToAmend,
     #[error("`{0}` chooses its own settings and values")]
     Fixed(String),
+    #[error("--coq and --latex need exactly one claim, from --claim or a claim file")]
+    NotOneClaim,
+    #[error("--coq needs a folder that is new, empty or written by it before, but {} is not", .0.display())]
+    Occupied(PathBuf),
+    #[error(transparent)]
+    Output(#[from] OutputError),
+    #[error(transparent)]
+    Coq(#[from] Untranslatable),
+    #[error(
+        "`{id}` is both proved and refuted in {setting}. This is a fault in mirrorcheck: please report it"
+    )]
+    Contradiction { id: String, setting: String },
 }
 
 pub(super) enum Job {
@@ -73,7 +91,7 @@ impl CheckRequest {
     }
 
     /// Reads everything before anything runs, so that a mistake costs no wait.
-    pub(super) fn jobs(&self) -> Result<Vec<Job>, CheckError> {
+    pub(super) fn jobs(&self, outputs: &mut Outputs) -> Result<Vec<Job>, CheckError> {
         if !EFFORTS.contains(&self.search.effort) {
             return Err(CheckError::Effort(self.search.effort));
         }
@@ -93,6 +111,7 @@ impl CheckRequest {
                 Ok(entry) => jobs.push(self.shipped(entry)?),
                 Err(_) if is_path => {
                     for file in ClaimFile::read_all(target.as_ref())? {
+                        outputs.protect("a claim file", &file.path);
                         jobs.push(Job::Own(file.claim(|spec| self.amend(spec))?));
                     }
                 }
@@ -119,6 +138,9 @@ impl CheckRequest {
         spec.assume.extend_from_slice(&self.assume);
         spec.set.extend(&Case::from_assignments(&self.set, Reading::Exact)?);
         spec.objective = self.objective.unwrap_or(spec.objective);
+        if self.coq.is_some() {
+            spec.expect = Expectation::Proved;
+        }
         Claim::new(spec)
     }
 }

@@ -1,12 +1,19 @@
 //! The verdict on one statement, from all the evidence there is.
 
-use crate::claim::{self, Claim, Expectation, Spec, Verdict};
+use super::CheckError;
+use crate::claim::{Claim, Expectation, Spec, Verdict};
+use crate::geometry::Setting;
 use crate::ledger::proof::CoqTheorem;
 use crate::ledger::{Check, Finding, Options};
+use crate::prove::latex::{self, Evidence};
+use crate::prove::{Attempt, Obstacle, Proof, prove};
 use crate::search::{Report, Search};
 
 /// The part of a search's effort that a shipped claim gets, so that the whole ledger takes seconds.
 const SHIPPED_EFFORT: f64 = 0.25;
+
+/// The part that a proved claim still gets: the search and the prover check each other.
+const CROSS_CHECK_EFFORT: f64 = 0.01;
 
 /// A statement with its evidence. It serialises as `mirrorcheck check --json` prints it.
 #[derive(Clone, Debug)]
@@ -22,8 +29,14 @@ pub struct CheckResult {
     pub expect: Expectation,
     /// The verdict, and the cases behind it.
     pub finding: Finding,
-    /// The search, unless Rust code checked the statement.
+    /// The claim, unless Rust code checked the statement.
+    pub claim: Option<Claim>,
+    /// Its search.
     pub report: Option<Report>,
+    /// The prover's certificates, for some or all of the settings.
+    pub certificate: Option<Proof>,
+    /// Why the prover has none for all of them.
+    pub obstacle: Option<Obstacle>,
     /// The Coq theorem, which only a statement of the ledger can have.
     pub theorem: Option<CoqTheorem>,
 }
@@ -39,32 +52,89 @@ pub enum Surprise {
 
 impl CheckResult {
     /// Runs a check of the ledger.
-    pub fn of_check(&Check { id, title, source, expect, run }: &Check, options: Options) -> Self {
-        let [id, title, source] = [id, title, source].map(str::to_owned);
-        Self { id, title, source, expect, finding: run(options), report: None, theorem: None }
+    pub fn of_check(check: &Check, options: Options) -> Self {
+        let (mut finding, theorem) = ((check.run)(options), CoqTheorem::of_check(check));
+        if theorem.is_some() && matches!(finding.verdict, Verdict::NotRefuted | Verdict::Consistent) {
+            finding.verdict = Verdict::Proved;
+        }
+        let [id, title, source] = [check.id, check.title, check.source].map(str::to_owned);
+        let (claim, report, certificate, obstacle) = (None, None, None, None);
+        Self {
+            id,
+            title,
+            source,
+            expect: check.expect,
+            finding,
+            claim,
+            report,
+            certificate,
+            obstacle,
+            theorem,
+        }
     }
 
-    /// Checks a claim. Its `proof` key counts for nothing.
-    pub fn of_claim(claim: &Claim, search: &Search) -> Result<Self, claim::Error> {
-        let (Spec { id, title, source, expect, .. }, report) = (claim.spec().clone(), search.run(claim)?);
+    /// Tries to prove a claim, and then to refute it. Its `proof` key counts for nothing.
+    pub fn of_claim(claim: &Claim, search: &Search) -> Result<Self, CheckError> {
+        Self::new(claim, search, |is_proved| if is_proved { CROSS_CHECK_EFFORT } else { 1.0 })
+    }
+
+    /// The same for a claim of the ledger, whose Coq theorem counts too. It is searched even if it is proved, which
+    /// tests the kernels' definitions against it.
+    pub fn of_shipped(claim: &Claim, search: &Search) -> Result<Self, CheckError> {
+        let mut result = Self::new(claim, search, |_| SHIPPED_EFFORT)?;
+        result.theorem = result.report.as_ref().and_then(|report| CoqTheorem::of(claim, report));
+        if result.finding.verdict != Verdict::Refuted && result.settings().all(|own| result.is_proved_in(own))
+        {
+            result.finding.verdict = Verdict::Proved;
+        }
+        Ok(result)
+    }
+
+    /// `share` is the part of the effort to spend, given whether the claim is proved.
+    fn new(claim: &Claim, search: &Search, share: fn(bool) -> f64) -> Result<Self, CheckError> {
+        let Spec { id, title, source, expect, .. } = claim.spec().clone();
+        let Attempt { proof: certificate, obstacle } =
+            prove(claim, &search.all_settings(claim)?, &search.cancel);
+        let report =
+            Search { effort: search.effort * share(obstacle.is_none()), ..search.clone() }.run(claim)?;
+        let is_covered = |setting: &Setting| certificate.as_ref().is_some_and(|proof| proof.covers(setting));
+        if let Some(setting) = report.settings_with(Verdict::Refuted).find(|setting| is_covered(setting)) {
+            return Err(CheckError::Contradiction { id, setting: setting.to_string() });
+        }
         let only_setting = if let [(setting, _)] = report.settings.as_slice() { Some(setting) } else { None };
         let finding = Finding {
-            verdict: report.verdict(),
+            verdict: if obstacle.is_none() { Verdict::Proved } else { report.verdict() },
             witness: report.witness.as_ref().map(|witness| witness.case.to_json()),
             setting: report.witness.as_ref().map(|witness| &witness.setting).or(only_setting).cloned(),
             ..report.tally().into()
         };
-        Ok(Self { id, title, source, expect, finding, report: Some(report), theorem: None })
+        let (claim, report) = (Some(claim.clone()), Some(report));
+        Ok(Self { id, title, source, expect, finding, claim, report, certificate, obstacle, theorem: None })
     }
 
-    /// Checks a claim of the ledger, with the ledger's share of the effort, and looks up its theorem.
-    pub fn of_shipped(claim: &Claim, search: &Search) -> Result<Self, claim::Error> {
-        let result =
-            Self::of_claim(claim, &Search { effort: search.effort * SHIPPED_EFFORT, ..search.clone() })?;
-        Ok(Self {
-            theorem: result.report.as_ref().and_then(|report| CoqTheorem::of(claim, report)),
-            ..result
-        })
+    /// The settings searched.
+    pub(super) fn settings(&self) -> impl Iterator<Item = &Setting> {
+        self.report.iter().flat_map(|report| &report.settings).map(|(setting, _)| setting)
+    }
+
+    /// Whether a certificate or a Coq theorem settles the statement in `setting`.
+    pub(super) fn is_proved_in(&self, setting: &Setting) -> bool {
+        let is_own = |covered: &Setting| covered.to_string() == setting.to_string();
+        self.certificate.as_ref().is_some_and(|proof| proof.covers(setting))
+            || self.theorem.as_ref().is_some_and(|theorem| theorem.covered.iter().any(is_own))
+    }
+
+    /// The claim with its proof or its counterexample, for MathJax; `None` for a statement that Rust code checks.
+    pub fn mathematics(&self) -> Option<String> {
+        Some(latex::fragment(self.claim.as_ref()?, self.evidence()))
+    }
+
+    pub(super) fn evidence(&self) -> Evidence<'_> {
+        let witness = self.report.as_ref().and_then(|report| report.witness.as_ref());
+        witness
+            .map(Evidence::Counterexample)
+            .or(self.certificate.as_ref().map(Evidence::Proof))
+            .unwrap_or(Evidence::None)
     }
 
     /// `None` if the verdict is the expected one.

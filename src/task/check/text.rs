@@ -3,9 +3,8 @@
 use std::fmt;
 
 use super::{CheckResult, CheckResults};
-use crate::claim::Expectation;
+use crate::claim::{Expectation, Verdict};
 use crate::ledger::Finding;
-use crate::ledger::proof::CoqTheorem;
 use crate::task::terminal::printable;
 
 impl CheckResult {
@@ -19,6 +18,46 @@ impl CheckResult {
         };
         format!("{}{remark}", self.finding.verdict)
     }
+
+    /// What proves it, and in how many of the settings unless in all.
+    fn provers(&self) -> String {
+        let provers =
+            [self.certificate.as_ref().map(|_| "certificate"), self.theorem.as_ref().map(|_| "Coq")];
+        let provers = provers.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        match (self.settings().filter(|setting| self.is_proved_in(setting)).count(), self.settings().count())
+        {
+            _ if provers.is_empty() => "-".to_owned(),
+            (proved, all) if proved < all => format!("{provers} in {proved}/{all}"),
+            _ => provers,
+        }
+    }
+
+    fn write_evidence(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Finding { verdict, tally, witness, setting, details } = &self.finding;
+        let Some(report) = &self.report else {
+            writeln!(formatter, "Cases: {tally}.")?;
+            setting.iter().try_for_each(|setting| writeln!(formatter, "Setting: {setting}"))?;
+            witness.iter().try_for_each(|witness| writeln!(formatter, "Witness: {witness}"))?;
+            return details.iter().try_for_each(|line| writeln!(formatter, "{line}"));
+        };
+        let certificate = self.certificate.as_ref().filter(|_| *verdict != Verdict::Refuted);
+        match (verdict, &self.obstacle) {
+            (Verdict::Proved, _) | (_, None) => {}
+            (Verdict::Refuted, _) => write!(formatter, "{report}")?,
+            (_, Some(obstacle)) if certificate.is_some() => {
+                writeln!(formatter, "{report}The prover covers only some settings; in others, {obstacle}.")?;
+            }
+            (_, Some(obstacle)) => write!(formatter, "The prover gave up: {obstacle}.\n{report}")?,
+        }
+        certificate.iter().try_for_each(|certificate| writeln!(formatter, "{certificate}"))?;
+        if *verdict == Verdict::Proved {
+            writeln!(formatter, "Cases tested as well: {tally}.")?;
+            report.undefined.iter().try_for_each(|case| {
+                write!(formatter, "An undefined case, which the proof leaves out:\n{case}")
+            })?;
+        }
+        Ok(())
+    }
 }
 
 /// The verdict with all its evidence.
@@ -30,19 +69,9 @@ impl fmt::Display for CheckResult {
             [text, ""] | ["", text] => writeln!(formatter, "{text}")?,
             [title, source] => writeln!(formatter, "{title} ({source})")?,
         }
-        if let Some(report) = &self.report {
-            report.fmt(formatter)?;
-            let outcome = if self.expect == Expectation::Refuted { "Disproved" } else { "Proved" };
-            return self
-                .theorem
-                .iter()
-                .try_for_each(|theorem| write!(formatter, "{outcome} by the {theorem}"));
-        }
-        let Finding { tally, witness, setting, details, .. } = &self.finding;
-        writeln!(formatter, "Cases: {tally}.")?;
-        setting.iter().try_for_each(|setting| writeln!(formatter, "Setting: {setting}"))?;
-        witness.iter().try_for_each(|witness| writeln!(formatter, "Witness: {witness}"))?;
-        details.iter().try_for_each(|line| writeln!(formatter, "{line}"))
+        self.write_evidence(formatter)?;
+        let outcome = if self.expect == Expectation::Refuted { "Disproved" } else { "Proved" };
+        self.theorem.iter().try_for_each(|theorem| write!(formatter, "{outcome} by the {theorem}"))
     }
 }
 
@@ -55,7 +84,7 @@ impl fmt::Display for CheckResults {
         }
         let cells = |result: &CheckResult| {
             let (id, title, tally) = (result.id.clone(), result.title.clone(), result.finding.tally);
-            let proof = result.theorem.as_ref().map_or("-".to_owned(), CoqTheorem::share);
+            let proof = result.provers();
             [id, result.headline(), tally.held.to_string(), tally.tied.to_string(), proof, title]
         };
         let header = ["id", "verdict", "held", "tied", "proof", "statement"].map(str::to_owned);
@@ -63,14 +92,14 @@ impl fmt::Display for CheckResults {
         let [a, b, c, d, e] =
             std::array::from_fn(|column| table.iter().map(|line| line[column].len()).max().unwrap_or(0));
         for [id, verdict, held, tied, proof, title] in &table {
-            writeln!(formatter, "{id:a$}  {verdict:b$}  {held:>c$}  {tied:>d$}  {proof:>e$}  {title}")?;
+            writeln!(formatter, "{id:a$}  {verdict:b$}  {held:>c$}  {tied:>d$}  {proof:e$}  {title}")?;
         }
         let surprises: Vec<&CheckResult> =
             self.all.iter().filter(|result| result.surprise().is_some()).collect();
         writeln!(formatter, "\n{} of {} as expected.", self.all.len() - surprises.len(), self.all.len())?;
         writeln!(
             formatter,
-            "not-refuted means searched, not proved; `proof` counts the settings in which Coq proves the verdict."
+            "not-refuted means searched, not proved; `proof` is what proves the verdict, in all settings or in some."
         )?;
         writeln!(formatter, "`mirrorcheck check ID` shows the evidence.")?;
         surprises.iter().try_for_each(|result| write!(formatter, "\n{result}"))
