@@ -54,6 +54,9 @@ pub struct CheckFlags {
     /// Run the long versions of the statistical checks
     #[arg(long)]
     long: bool,
+    /// Find the sharp value of a scalar in the claim: one that is proved, and one that is refuted
+    #[arg(long, value_name = "NAME")]
+    best: Option<String>,
     /// Write the theorem and its proof to a folder, which `make -C DIR` checks with Coq; demands a proof
     #[arg(long, value_name = "DIR")]
     coq: Option<PathBuf>,
@@ -72,6 +75,7 @@ impl CheckFlags {
         request.assume.clone_from(&self.assume);
         request.set.clone_from(&self.set);
         request.objective = self.objective;
+        request.best.clone_from(&self.best);
         request.coq.clone_from(&self.coq);
         request.latex.clone_from(&self.latex);
         request.long = self.long;

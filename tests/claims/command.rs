@@ -153,3 +153,13 @@ fn a_proof_is_written_without_replacing_a_file_of_the_user() {
     assert_eq!(std::fs::read_to_string(folder.path().join("mine.toml")).unwrap(), claim);
     assert_eq!(folder.path().read_dir().unwrap().count(), 3);
 }
+
+#[test]
+fn the_sharp_value_of_an_undeclared_name_lies_between_a_proof_and_a_witness() {
+    let arguments = "--var 'f in smooth(1, 0)' --best C \
+        --claim 'f(x - grad(f, x)) - f(argmin(f)) <= C*norm(x - argmin(f))^2'";
+    let best = rows(arguments).remove(0)["best"].take();
+    let fails: mirrorcheck::number::Constant = best["fails"].as_str().unwrap().parse().unwrap();
+    assert!(best["holds"] == "1/6" && (0.1666..1.0 / 6.0).contains(&fails.nearest()), "{best}");
+    assert_eq!(check(arguments).0, 0);
+}

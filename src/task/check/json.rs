@@ -8,6 +8,7 @@ use crate::geometry::Setting;
 use crate::ledger::Finding;
 use crate::prove::Proof;
 use crate::search::Report;
+use crate::task::best::Best;
 
 #[derive(Serialize)]
 struct Written<'a> {
@@ -25,6 +26,7 @@ struct Written<'a> {
     proved_in: Vec<SettingFlags>,
     certificate: Option<&'a Proof>,
     unproved: Option<String>,
+    best: Option<&'a Best>,
     witness: Option<Witness<'a>>,
     setting: Option<SettingFlags>,
     failure: Option<&'a Example>,
@@ -69,6 +71,7 @@ impl Serialize for CheckResult {
             excluded: tally.excluded,
             proof: self.theorem.as_ref().map(|theorem| theorem.name.as_str()),
             proved_in: flags(self.settings().filter(|setting| self.is_proved_in(setting))),
+            best: self.best.as_ref(),
             certificate: self.certificate.as_ref(),
             unproved: self.obstacle.as_ref().map(ToString::to_string),
             witness: failure

@@ -54,10 +54,11 @@ pub fn check(
     let files = Files::reserve(request, &jobs, outputs)?;
     progress(0, jobs.len());
     let run = |job: &Job| {
-        let result = match job {
-            Job::Own(claim) => CheckResult::of_claim(claim, search),
-            Job::Shipped(claim) => CheckResult::of_shipped(claim, search),
-            Job::Check(check) => {
+        let result = match (job, &request.best) {
+            (Job::Own(claim) | Job::Shipped(claim), Some(name)) => CheckResult::of_best(claim, name, search),
+            (Job::Own(claim), None) => CheckResult::of_claim(claim, search),
+            (Job::Shipped(claim), None) => CheckResult::of_shipped(claim, search),
+            (Job::Check(check), _) => {
                 Ok(CheckResult::of_check(check, Options { seed: search.seed, long: request.long }))
             }
         };

@@ -34,6 +34,8 @@ pub struct CheckRequest {
     pub search: Search,
     /// Whether to run the long versions of the ledger's statistical checks.
     pub long: bool,
+    /// A scalar whose sharp value to find. It is any real unless the claim declares it.
+    pub best: Option<String>,
     /// A folder for the claim's Coq theorem and proof. Asking for it demands a proof.
     pub coq: Option<PathBuf>,
     /// A file for the claim and its proof or its counterexample.
@@ -51,7 +53,7 @@ pub enum CheckError {
     Setting(#[from] geometry::Error),
     #[error("--effort is {0}, but must be from {least} to {most:e}", least = EFFORTS.start(), most = EFFORTS.end())]
     Effort(f64),
-    #[error("--var, --let, --assume, --set and --objective need --claim, an ID or a file")]
+    #[error("--var, --let, --assume, --set, --objective and --best need --claim, an ID or a file")]
     NothingToAmend,
     #[error("`{0}` chooses its own settings and values")]
     Fixed(String),
@@ -88,6 +90,7 @@ impl CheckRequest {
     fn amends(&self) -> bool {
         [&self.vars, &self.bindings, &self.assume, &self.set].iter().any(|entries| !entries.is_empty())
             || self.objective.is_some()
+            || self.best.is_some()
     }
 
     /// Reads everything before anything runs, so that a mistake costs no wait.
@@ -141,6 +144,12 @@ impl CheckRequest {
         if self.coq.is_some() {
             spec.expect = Expectation::Proved;
         }
-        Claim::new(spec)
+        match (Claim::new(spec.clone()), &self.best) {
+            (Err(claim::Error::Text(fault)), Some(name)) if fault.culprit() == name => {
+                spec.vars.push(format!("{name} in reals"));
+                Claim::new(spec)
+            }
+            (claim, _) => claim,
+        }
     }
 }

@@ -1,13 +1,14 @@
 //! The verdict on one statement, from all the evidence there is.
 
 use super::CheckError;
-use crate::claim::{Claim, Expectation, Spec, Verdict};
+use crate::claim::{Claim, Expectation, Spec, Tally, Verdict};
 use crate::geometry::Setting;
 use crate::ledger::proof::CoqTheorem;
 use crate::ledger::{Check, Finding, Options};
 use crate::prove::latex::{self, Evidence};
 use crate::prove::{Attempt, Obstacle, Proof, prove};
 use crate::search::{Report, Search};
+use crate::task::best::{Best, best};
 
 /// The part of a search's effort that a shipped claim gets, so that the whole ledger takes seconds.
 const SHIPPED_EFFORT: f64 = 0.25;
@@ -39,6 +40,9 @@ pub struct CheckResult {
     pub obstacle: Option<Obstacle>,
     /// The Coq theorem, which only a statement of the ledger can have.
     pub theorem: Option<CoqTheorem>,
+    /// The sharp value, if one was asked for. The rest is then about the claim at the value that holds, or
+    /// without one at the value that fails.
+    pub best: Option<Best>,
 }
 
 /// How a verdict differs from the expected one, the milder way first.
@@ -57,20 +61,35 @@ impl CheckResult {
         if theorem.is_some() && matches!(finding.verdict, Verdict::NotRefuted | Verdict::Consistent) {
             finding.verdict = Verdict::Proved;
         }
-        let [id, title, source] = [check.id, check.title, check.source].map(str::to_owned);
-        let (claim, report, certificate, obstacle) = (None, None, None, None);
-        Self {
-            id,
-            title,
-            source,
-            expect: check.expect,
-            finding,
-            claim,
-            report,
+        Self { theorem, ..Self::bare([check.id, check.title, check.source], check.expect, finding) }
+    }
+
+    fn bare(texts: [&str; 3], expect: Expectation, finding: Finding) -> Self {
+        let [id, title, source] = texts.map(str::to_owned);
+        let (claim, report, certificate, obstacle, theorem, best) = (None, None, None, None, None, None);
+        Self { id, title, source, expect, finding, claim, report, certificate, obstacle, theorem, best }
+    }
+
+    /// Closes in on the sharp value of the scalar `name`.
+    pub fn of_best(claim: &Claim, name: &str, search: &Search) -> Result<Self, CheckError> {
+        let (best, mut set) = (best(claim, name, search)?, claim.spec().set.clone());
+        let (mut report, mut certificate) = (Report::default(), None);
+        if let Some(holds) = &best.holds {
+            set.set_scalar(name, holds.value.clone())?;
+            certificate = Some(holds.evidence.clone());
+        } else if let Some(fails) = &best.fails {
+            set.set_scalar(name, fails.value.clone())?;
+            report.settings.push((fails.evidence.setting.clone(), Tally { failed: 1, ..Tally::default() }));
+            report.witness = Some(fails.evidence.clone());
+        }
+        let verdict = if certificate.is_some() { Verdict::Proved } else { report.verdict() };
+        let obstacle = best.obstacle.clone().filter(|_| certificate.is_none());
+        Ok(Self {
             certificate,
             obstacle,
-            theorem,
-        }
+            best: Some(best),
+            ..Self::of_report(claim.with_set(set)?, report, verdict)
+        })
     }
 
     /// Tries to prove a claim, and then to refute it. Its `proof` key counts for nothing.
@@ -92,24 +111,32 @@ impl CheckResult {
 
     /// `share` is the part of the effort to spend, given whether the claim is proved.
     fn new(claim: &Claim, search: &Search, share: fn(bool) -> f64) -> Result<Self, CheckError> {
-        let Spec { id, title, source, expect, .. } = claim.spec().clone();
         let Attempt { proof: certificate, obstacle } =
             prove(claim, &search.all_settings(claim)?, &search.cancel);
         let report =
             Search { effort: search.effort * share(obstacle.is_none()), ..search.clone() }.run(claim)?;
         let is_covered = |setting: &Setting| certificate.as_ref().is_some_and(|proof| proof.covers(setting));
         if let Some(setting) = report.settings_with(Verdict::Refuted).find(|setting| is_covered(setting)) {
-            return Err(CheckError::Contradiction { id, setting: setting.to_string() });
+            return Err(CheckError::Contradiction {
+                id: claim.spec().id.clone(),
+                setting: setting.to_string(),
+            });
         }
+        let verdict = if obstacle.is_none() { Verdict::Proved } else { report.verdict() };
+        Ok(Self { certificate, obstacle, ..Self::of_report(claim.clone(), report, verdict) })
+    }
+
+    fn of_report(claim: Claim, report: Report, verdict: Verdict) -> Self {
         let only_setting = if let [(setting, _)] = report.settings.as_slice() { Some(setting) } else { None };
         let finding = Finding {
-            verdict: if obstacle.is_none() { Verdict::Proved } else { report.verdict() },
+            verdict,
             witness: report.witness.as_ref().map(|witness| witness.case.to_json()),
             setting: report.witness.as_ref().map(|witness| &witness.setting).or(only_setting).cloned(),
             ..report.tally().into()
         };
-        let (claim, report) = (Some(claim.clone()), Some(report));
-        Ok(Self { id, title, source, expect, finding, claim, report, certificate, obstacle, theorem: None })
+        let Spec { id, title, source, expect, .. } = claim.spec();
+        let bare = Self::bare([id, title, source], *expect, finding);
+        Self { claim: Some(claim), report: Some(report), ..bare }
     }
 
     /// The settings searched.
@@ -140,6 +167,7 @@ impl CheckResult {
     /// `None` if the verdict is the expected one.
     pub fn surprise(&self) -> Option<Surprise> {
         match (self.expect, self.finding.verdict) {
+            _ if self.best.is_some() => None,
             (expect, verdict) if expect.is_met_by(verdict) => None,
             (_, Verdict::Inconclusive) | (Expectation::Proved, Verdict::NotRefuted | Verdict::Consistent) => {
                 Some(Surprise::Unsettled)

@@ -63,6 +63,10 @@ impl CheckResult {
 /// The verdict with all its evidence.
 impl fmt::Display for CheckResult {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(best) = &self.best {
+            write!(formatter, "{}: the sharp value of {}\n{best}", printable(&self.id), best.name)?;
+            return best.fails.iter().try_for_each(|fails| write!(formatter, "{}", fails.evidence));
+        }
         writeln!(formatter, "{}: {}", printable(&self.id), self.headline())?;
         match [&*printable(&self.title), &*printable(&self.source)] {
             ["", ""] => {}
