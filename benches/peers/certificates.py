@@ -19,7 +19,11 @@ def certified(title: str, *run: object) -> Iterator[str]:
 
     for method, flags in [("", ()), (", `--batch 32 --steps 5000`", ("--batch", 32, "--steps", 5000))]:
         alone, both = (
-            timed("", partial(command, "run", *run, *flags, "--threads", 1, "--json", *more), held)
+            timed(
+                "",
+                partial(command, "run", *run, *flags, "--threads", 1, "--json", *more, may_stop_short=True),
+                held,
+            )
             for more in [(), ("--certify", 10)]
         )
         if not both.answer:

@@ -65,9 +65,14 @@ def library(work: str, file: Path, **request: object) -> list[Timing]:
     ]
 
 
-def command(*arguments: object) -> str:
+def command(*arguments: object, may_stop_short: bool = False) -> str:
     """What `mirrorcheck` prints."""
-    return subprocess.check_output([RELEASE / "mirrorcheck", *map(str, arguments)], text=True)
+    done = subprocess.run(
+        [RELEASE / "mirrorcheck", *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=False
+    )
+    if not (may_stop_short and done.returncode == 3):
+        done.check_returncode()
+    return done.stdout
 
 
 def duration(seconds: float) -> str:

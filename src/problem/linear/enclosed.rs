@@ -28,6 +28,7 @@ pub enum Pass {
 }
 
 /// Up to this precision, a pass over the data needs no big float for any row.
+#[cfg(feature = "exact")]
 pub(crate) const FLOATING_BITS: u32 = 80;
 
 /// A number type on which the data models can be enclosed.
@@ -55,8 +56,8 @@ impl Enclosed for Exact {
         let (intervals, zero, bits) = on_intervals(x);
         let result = match bits {
             ..=FLOATING_BITS => records.enclose_quickly::<_, 2>(pass, &intervals, &zero),
-            ..=128 => records.enclose::<_, Ball<3>>(pass, &intervals, &zero),
-            ..=256 => records.enclose::<_, Ball<5>>(pass, &intervals, &zero),
+            _ if bits <= 128 => records.enclose::<_, Ball<3>>(pass, &intervals, &zero),
+            _ if bits <= 256 => records.enclose::<_, Ball<5>>(pass, &intervals, &zero),
             // A question that 256 bits left open is often an exact tie, which only rationals can settle.
             _ => return records.enclose::<Self, Self>(pass, x, &Self::zero().with_precision(bits)),
         };
