@@ -12,13 +12,23 @@ use super::unknown::{admits, scalar_of_gene};
 use crate::claim::Sort;
 use crate::problem::Random;
 
+/// The most coordinates over which a sample spreads its noise on purpose.
+const SPREAD_WIDTH: usize = 16;
+
 impl Candidate {
     /// A random candidate whose rows have at most `max_width` entries.
     pub(super) fn sample(space: &SearchSpace, max_width: usize, random: &mut Random) -> Self {
-        let layout = Layout::sample(space, max_width, random);
+        let mut layout = Layout::sample(space, max_width, random);
+        // Noise is at its extremes with an outcome or two for each of many distinct coordinates.
+        let has_noise = space.unknowns.iter().any(|unknown| unknown.sort == Sort::Noise);
+        let is_spread = has_noise && *space.widths.start() <= SPREAD_WIDTH && random.chance(0.04);
+        if is_spread {
+            layout.columns =
+                vec![1; random.random_range(*space.widths.start()..=max_width.min(SPREAD_WIDTH))];
+        }
         let columns = layout.columns.len() * space.rows();
         let outcomes = match space.rounded_given.probabilities.first().map_or(0, Vec::len) {
-            0 if random.chance(0.15) => {
+            0 if is_spread || random.chance(0.15) => {
                 random.pick(&[columns + 1, 2 * columns, (columns + 1).next_power_of_two()])
             }
             0 => random.pick(&[2, 2, 2, 2, 3, 3, 4, 6]),

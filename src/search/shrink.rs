@@ -13,7 +13,7 @@ use super::worker::{ROUTINE, Slack, THOROUGH, Worker};
 use crate::claim::Outcome;
 use crate::claim::inputs::Inputs;
 use crate::claim::judge::Patience;
-use crate::number::{Constant, Exact, Real};
+use crate::number::{Constant, Exact, Real, vector};
 
 /// How often the simplest moves are gone through, and how many numbers of a case are also changed one by one.
 const PASSES: usize = 4;
@@ -177,6 +177,12 @@ impl Worker<'_> {
             let start = best.clone();
             let mut has_moved =
                 offer(self, &mut best, &mut TOLERANCES.iter().map(|&within| space.round(&start, within)));
+            let start = best.clone();
+            has_moved |= offer(
+                self,
+                &mut best,
+                &mut extreme_decades(&start).map(|decade| in_other_units(&space, &start, decade)),
+            );
             for part in 0..WHOLE_TERMS + best.variables.len() {
                 let start = (!self.scorer.is_past(deadline)).then(|| best.clone());
                 let proposals = start.into_iter().flat_map(|start| plainer_parts(start, part));
@@ -234,6 +240,25 @@ fn magnitudes(inputs: &Inputs<Exact>) -> Vec<f64> {
     values.dedup_by_key(|(magnitude, _)| *magnitude);
     values.sort_by_cached_key(|(_, value)| std::cmp::Reverse(signed_length(value)));
     values.into_iter().map(|(magnitude, _)| magnitude).filter(|&magnitude| magnitude > 0.0).collect()
+}
+
+/// The powers of ten of the least and the greatest magnitude, where these are far from one.
+fn extreme_decades(inputs: &Inputs<Exact>) -> impl Iterator<Item = i32> + use<> {
+    let decades =
+        || inputs.numbers().map(|value| value.to_f64().abs().log10()).filter(|decade| decade.is_finite());
+    let ends = [vector::min(decades()), vector::max(decades())].map(|decade| decade.round() as i32);
+    // The extreme one may be the square of the unit.
+    ends.into_iter().flat_map(|decade| [decade, decade / 2]).filter(|decade| decade.abs() > 2)
+}
+
+/// The case with 10^`decade` as a unit: each number is divided by the power of it that is nearest in size. A claim
+/// that is homogeneous does not notice.
+fn in_other_units(space: &SearchSpace, inputs: &Inputs<Exact>, decade: i32) -> Inputs<Exact> {
+    space.rewrite(inputs, |value| {
+        let power = Some((value.to_f64().abs().log10() / f64::from(decade)).round())
+            .filter(|power| power.is_finite())?;
+        Some(value.clone() * (inputs.unit.clone() * 10.0).powi(-decade * power as i32))
+    })
 }
 
 /// The parts of F that [`plainer_parts`] counts before the variables.
