@@ -70,6 +70,8 @@ pub(super) struct Findings<'a> {
     pub horizons: BTreeSet<Vec<i64>>,
     /// A case that certainly fails.
     pub failure: Option<Judged<'a>>,
+    /// One in which a function is a table. It is already as small as it gets.
+    pub table_failure: Option<Case>,
     pub undefined: Option<Judged<'a>>,
     pub undecided: Vec<Judged<'a>>,
     /// A case of moderate numbers at which the sides of a `<` or `>` could not be told apart.
@@ -86,6 +88,7 @@ impl<'a> Findings<'a> {
         self.max_dim = self.max_dim.max(other.max_dim);
         self.horizons.extend(other.horizons);
         keep_smaller(&mut self.failure, other.failure);
+        self.table_failure = self.table_failure.take().or(other.table_failure);
         keep_smaller(&mut self.undefined, other.undefined);
         keep_smaller(&mut self.strict_tie, other.strict_tie);
         other.undecided.into_iter().for_each(|judged| self.note_undecided(judged));

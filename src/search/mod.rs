@@ -25,9 +25,9 @@ pub(crate) mod simpler;
 mod slack;
 pub(crate) mod sorts;
 mod space;
-#[allow(dead_code, reason = "the rounds of the search are yet to call it")]
 pub(crate) mod table;
 mod terms;
+mod tie;
 mod unknown;
 mod worker;
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::space::SearchSpace;
+use super::table;
 use crate::claim::{Doubtful, Example, Objectives, Tally, Verdict};
 use crate::geometry::{RidgeProfile, Setting};
 
@@ -149,21 +150,27 @@ impl fmt::Display for Report {
     }
 }
 
-/// The objectives F that a search really ranged over. It displays as their formula.
+/// The functions that a search really ranged over. It displays as their formula.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SearchedObjectives {
     asked: Objectives,
+    /// Whether formulas were searched, and whether tables were.
+    has_formulas: bool,
+    has_tables: bool,
     has_matrix: bool,
     /// For each of [`RidgeProfile::ALL`], whether a setting had such ridges.
     has_ridges: [bool; 3],
 }
 
 impl SearchedObjectives {
-    /// `None` if the claim has no F, or fixes it.
+    /// `None` if the claim has no function, or fixes each.
     pub(super) fn of<'s, 'a: 's>(spaces: impl Iterator<Item = &'s SearchSpace<'a>> + Clone) -> Option<Self> {
-        let first = spaces.clone().next().filter(|space| space.free.objective)?;
+        let first =
+            spaces.clone().next().filter(|space| space.free.objective || space.has_free_function())?;
         Some(Self {
             asked: first.brief.claim.spec().objective,
+            has_formulas: !first.has_free_function(),
+            has_tables: spaces.clone().any(|space| table::applies(space.brief.claim, space.setting)),
             has_matrix: spaces.clone().any(SearchSpace::has_matrix),
             has_ridges: RidgeProfile::ALL
                 .map(|own| spaces.clone().any(|space| space.ridge_profile() == Some(own))),
@@ -173,6 +180,9 @@ impl SearchedObjectives {
 
 impl fmt::Display for SearchedObjectives {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.has_formulas {
+            return formatter.write_str("each function as a table of any member of its class");
+        }
         match self.asked {
             Objectives::Linear | Objectives::Quadratic if !self.has_matrix => {
                 Objectives::Linear.fmt(formatter)
@@ -189,6 +199,10 @@ impl fmt::Display for SearchedObjectives {
             [others @ .., last] => {
                 write!(formatter, " + terms {} or {last} where omega bounds them", others.join(", "))
             }
+        }?;
+        if self.has_tables {
+            formatter.write_str(", and in the Euclidean geometry as a table of any F of its class")?;
         }
+        Ok(())
     }
 }

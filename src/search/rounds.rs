@@ -15,7 +15,9 @@ use super::ladder::Ladder;
 use super::report::{Report, SearchedObjectives};
 use super::slack::{Gauge, Goal};
 use super::space::{Brief, SearchSpace};
-use super::worker::{Worker, is_strict_tie};
+use super::table::{self, Tabulated};
+use super::tie::is_strict_tie;
+use super::worker::Worker;
 use crate::claim::{Doubtful, Error, Example, Outcome, Verdict};
 use crate::problem::Random;
 
@@ -24,6 +26,9 @@ const ROUNDS: [f64; 7] = [0.01, 0.04, 0.1, 0.15, 0.2, 0.25, 0.25];
 
 /// Once the claim is refuted, this many rounds decide in which settings it survives.
 const ROUNDS_FOR_SURVIVORS: usize = 5;
+
+/// A formula reads better than a table, so it gets this many rounds first.
+const ROUNDS_BEFORE_TABLES: usize = 3;
 
 /// The workers of a round, unless there are more settings or the effort calls for more.
 const WORKERS: f64 = 8.0;
@@ -45,12 +50,14 @@ impl<'r, 'a> Rounds<'r, 'a> {
     pub(super) fn run(mut self) -> Result<Report, Error> {
         if self.ladders.iter().all(|ladder| ladder.home.is_pinned()) {
             self.replay()?;
-        } else if !self.ladders[0].home.has_free_function() {
+        } else if self.ladders[0].home.has_free_function() {
+            self.tabulate();
+        } else {
             self.climb();
             self.reconsider();
         }
         let mut report = self.summary();
-        report.witness = self.witness();
+        report.witness = self.witness().or_else(|| self.table_witness());
         if report.witness.is_none() {
             report.tightest = self.tightest();
             self.show_doubts(&mut report);
@@ -78,8 +85,11 @@ impl<'r, 'a> Rounds<'r, 'a> {
 
     fn climb(&mut self) {
         for (round, part) in ROUNDS.into_iter().enumerate() {
+            if round == ROUNDS_BEFORE_TABLES {
+                self.tabulate();
+            }
             let standing: Vec<usize> =
-                (0..self.found.len()).filter(|&index| self.found[index].failure.is_none()).collect();
+                (0..self.found.len()).filter(|&index| self.found[index].tally.failed == 0).collect();
             if standing.len() < self.found.len() && round >= ROUNDS_FOR_SURVIVORS {
                 break;
             }
@@ -100,6 +110,22 @@ impl<'r, 'a> Rounds<'r, 'a> {
                 .collect();
             tasks.iter().zip(found).for_each(|(&(index, ..), found)| self.found[index].merge(found));
         }
+    }
+
+    /// Searches tables in the Euclidean settings that still stand. The first gets as much work as all the others.
+    fn tabulate(&mut self) {
+        let (Brief { claim, search, dim, .. }, seed) = (self.brief, self.seeds.next_u64());
+        let all = self.ladders.iter().map(|ladder| ladder.home.setting).zip(&mut self.found);
+        let open: Vec<_> = all
+            .filter(|(setting, found)| found.tally.failed == 0 && table::applies(claim, setting))
+            .collect();
+        let others = open.len().saturating_sub(1) as f64;
+        open.into_par_iter().with_max_len(1).enumerate().for_each(|(place, (setting, found))| {
+            let effort = search.effort / if place == 0 { 1.0 } else { others };
+            let Tabulated { failure, horizons, tally, max_dim, .. } =
+                table::search(claim, setting, *dim, seed.wrapping_add(place as u64), effort, &search.cancel);
+            found.merge(Findings { tally, max_dim, horizons, table_failure: failure, ..Findings::default() });
+        });
     }
 
     /// A geometry with many settings gets more work than one with few, but less for each. Its first setting,
@@ -126,12 +152,10 @@ impl<'r, 'a> Rounds<'r, 'a> {
 
     /// Before a search is called inconclusive, the undecided cases that were kept get the highest precision.
     fn reconsider(&mut self) {
-        let tally = self.summary().tally();
-        let is_doubtful = self.summary().verdict() == Verdict::Inconclusive
-            || self.found.iter().any(|own| own.strict_tie.is_some());
-        if tally.failed > 0 || !is_doubtful {
+        if self.summary().verdict() != Verdict::Inconclusive {
             return;
         }
+        // That precision is slow, so with many settings each gets one case.
         let each = if self.found.len() > 4 { 1 } else { usize::MAX };
         self.found.par_iter_mut().for_each(|found| {
             for judged in std::mem::take(&mut found.undecided).into_iter().take(each) {
@@ -179,6 +203,13 @@ impl<'r, 'a> Rounds<'r, 'a> {
                 Worker::new(&failure.space, self.seeds.next_u64()).shrink_failure(&failure, self.share(0.1));
         }
         Example::new(self.brief.claim, failure.space.setting, failure.case(), None)
+    }
+
+    fn table_witness(&self) -> Option<Example> {
+        let mut all = self.ladders.iter().zip(&self.found);
+        all.find_map(|(ladder, found)| {
+            Example::new(self.brief.claim, ladder.home.setting, found.table_failure.clone()?, None)
+        })
     }
 
     /// Bisects for the least value of each integer at which a short search, led by the failure, finds another.

@@ -17,6 +17,23 @@ fn a_given_ell_and_mu_are_searched_as_the_same_assumptions_are() {
 }
 
 #[test]
+fn tables_are_searched_where_they_apply_and_the_report_says_so() {
+    let convex = |text: &str| search(&toml(&format!("vars = 'f in convex'\nclaim = '{text}'")), 0, 0.05);
+    let report = convex("f(x) >= f(y) + dot(grad(f, x), x - y)");
+    assert!(report.to_string().contains("f is any member of its class with\n    at ["), "{report}");
+    assert_eq!(convex("f(x) >= f(y) + dot(grad(f, y), x - y)").verdict(), Verdict::NotRefuted);
+    let family = |keys: &str| {
+        let claim = toml(&format!(
+            "{keys}\nreg = 'none'\nclaim = 'F(x) - F(y) - dot(grad(y), x - y) <= ell*D(x, y)'"
+        ));
+        search(&claim, 0, 0.005).family.unwrap().to_string()
+    };
+    assert!(family("geometry = 'euclidean'\ndomain = 'free'").contains("as a table"));
+    assert!(!family("geometry = 'euclidean'\ndomain = 'free'\nobjective = 'hinged'").contains("as a table"));
+    assert!(!family("geometry = 'entropy'").contains("as a table"));
+}
+
+#[test]
 fn relative_smoothness_does_not_bound_differences_of_gradients() {
     for (geometry, term) in [("burg", "-log(a'x)"), ("entropy", "(a'x)*log(a'x)")] {
         let with = |text| claim(&format!("{geometry} orthant none"), "", text);
