@@ -8,6 +8,7 @@ use rand::RngExt;
 
 use super::inverse::Inverse;
 use super::linear::{Enclosed, EnclosedMoment, Loss, Moments, Pass, Records, Weighted, units};
+use super::model::typical_size;
 use super::{Error, Evaluation, Model, Objective, Preconditioner, Random};
 use crate::data::{Layout, Matrix};
 use crate::geometry::{Domain, Norm, Setting};
@@ -306,6 +307,16 @@ impl Model for Autoencoder {
 
     fn draw_curvature(&self) -> Option<f64> {
         Some(self.trace)
+    }
+
+    fn fits_every_part(&self, x: &[f64], share: f64) -> bool {
+        let (scales, typical) = (&self.moments.scales, typical_size(&self.moments.scales));
+        let (encoder, decoder) = linalg::view(x, scales.len()).split_at(Axis(0), self.rank);
+        self.root().is_some_and(|root| {
+            let errors = linalg::product(decoder.t(), linalg::product(encoder, root.view()).view()) - root;
+            let squares = errors.pow2().sum_axis(Axis(1));
+            squares.iter().zip(scales).all(|(square, scale)| square.sqrt() <= share * (scale + typical))
+        })
     }
 
     fn lower_bound(&self) -> Option<f64> {

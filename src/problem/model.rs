@@ -141,6 +141,12 @@ pub trait Model: Objective {
         None
     }
 
+    /// Whether each record or column is fitted at `x` to this share of its own size. F alone cannot show that: beside
+    /// one huge part, the errors of all others vanish.
+    fn fits_every_part(&self, x: &[f64], share: f64) -> bool {
+        true
+    }
+
     /// For each variable, about the square root of F's curvature along it, up to a common factor.
     fn scales(&self) -> Option<&[f64]> {
         None
@@ -248,4 +254,10 @@ impl<F: Objective> Model for Declared<F> {
     fn lower_bound(&self) -> Option<f64> {
         self.lower_bound
     }
+}
+
+/// The lower median of the magnitudes that are not zero: a size for the parts that have none of their own.
+pub(super) fn typical_size(values: &[f64]) -> f64 {
+    let mut sizes: Vec<f64> = values.iter().map(|value| value.abs()).filter(|&size| size > 0.0).collect();
+    sizes.len().checked_sub(1).map_or(0.0, |last| *sizes.select_nth_unstable_by(last / 2, f64::total_cmp).1)
 }

@@ -53,6 +53,7 @@ impl<'a> StopRule<'a> {
         self.model
             .lower_bound()
             .is_some_and(|bound| point.objective - bound <= share * (self.reference - bound))
+            && self.model.fits_every_part(&point.x, 10.0 * share.sqrt())
     }
 
     /// Whether a Newton step that left this `decrement` ends the run at once.

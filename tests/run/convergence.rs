@@ -100,3 +100,20 @@ fn the_released_names_for_second_order_steps_still_work() {
     let result = Folder::with(SEEDLINGS).solve("least-squares data --drop plot,survived --scale --no-leaps");
     assert!(result["leaps"] == 0 && result["step"] == "backtracking");
 }
+
+/// Unless it stops short, the run ends at the optimum.
+#[track_caller]
+fn assert_is_honest(data: &str, arguments: &str, optimum: f64) {
+    let result: Value =
+        serde_json::from_slice(&Folder::with(data).run(&format!("{arguments} --json")).stdout).unwrap();
+    assert!(result["converged"] == false || (objective(&result) / optimum - 1.0).abs() < 1e-6, "{result}");
+}
+
+#[test]
+fn a_huge_record_or_column_does_not_make_the_other_errors_vanish() {
+    // The first record has a column of its own. The others have the slope 13/14, and squared errors of 27/14.
+    assert_is_honest("0,1,1e16\n1,0,1\n2,0,3\n3,0,2\n", "least-squares data --batch 2", 27.0 / 112.0);
+    // The columns are orthogonal, so the least of them is left.
+    let columns = "1e18,2,1\n1e18,-2,1\n1e18,2,-1\n1e18,-2,-1\n";
+    assert_is_honest(columns, "autoencoder data --rank 2", 0.5);
+}

@@ -26,8 +26,9 @@ pub(crate) use loss::Loss;
 pub(super) use moments::Moments;
 
 use self::preconditioner::InverseMoment;
+use super::model::typical_size;
 use super::{Error, Evaluation, Hessian, HessianForm, Model, Objective, Preconditioner, Random};
-use crate::data::{Layout, Matrix};
+use crate::data::{Layout, Matrix, Row};
 use crate::geometry::Setting;
 use crate::number::Interval64;
 use crate::simd::{Level, dispatch};
@@ -207,6 +208,15 @@ impl Model for Linear {
     fn is_separable(&self, setting: &Setting, x: &[f64]) -> bool {
         let scales = self.scales().filter(|_| matches!(self.loss, Loss::Logistic | Loss::Sigmoid));
         scales.is_some_and(|scales| self.view().are_separable(setting, x, scales))
+    }
+
+    fn fits_every_part(&self, x: &[f64], share: f64) -> bool {
+        let typical = typical_size(&self.targets);
+        let fits = |(row, target): (Row, &f64)| {
+            let terms = || row.entries().map(|(column, entry)| entry * x[column]).chain([-target]);
+            terms().sum::<f64>().abs() <= share * (terms().map(f64::abs).sum::<f64>() + typical)
+        };
+        self.loss != Loss::Square || self.matrix.iter().zip(&self.targets).all(fits)
     }
 
     fn lower_bound(&self) -> Option<f64> {
