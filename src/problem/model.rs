@@ -169,6 +169,12 @@ pub trait Model: Objective {
         None
     }
 
+    /// The logarithm of the greatest factor by which the curvature of a record may change along `step`. Newton's
+    /// model says nothing of what lies beyond a step for which this is not small.
+    fn curvature_drift(&self, step: &[f64]) -> f64 {
+        0.0
+    }
+
     /// A point of the domain that the model's own structure suggests after `x`. A run moves there if Φ is lower.
     fn proposal(&self, setting: &Setting, x: &[f64]) -> Option<Vec<f64>> {
         None

@@ -16,6 +16,9 @@ const ACCURACY: f64 = 1e-9;
 const VANISHED: f64 = 1e-30;
 const NEARLY_VANISHED: f64 = 1e-26;
 
+/// A Φ that has fallen this far has no minimum, and only the end of `f64` would stop the run.
+const BOTTOMLESS: f64 = -1e290;
+
 /// A settled run whose gap stays large is on a plateau, and gets this many more windows to leave it.
 const PATIENCE: u64 = 300;
 
@@ -50,10 +53,9 @@ impl<'a> StopRule<'a> {
     }
 
     fn has_vanished(&self, point: &Point, share: f64) -> bool {
-        self.model
-            .lower_bound()
-            .is_some_and(|bound| point.objective - bound <= share * (self.reference - bound))
-            && self.model.fits_every_part(&point.x, 10.0 * share.sqrt())
+        self.model.lower_bound().is_some_and(|bound| {
+            (-point.noise()..=share * (self.reference - bound)).contains(&(point.objective - bound))
+        }) && self.model.fits_every_part(&point.x, 10.0 * share.sqrt())
     }
 
     /// Whether a Newton step that left this `decrement` ends the run at once.
@@ -70,6 +72,9 @@ impl<'a> StopRule<'a> {
         second_order: Option<&mut SecondOrder>,
         promise: impl FnOnce(&Point) -> f64,
     ) -> Option<Stop> {
+        if point.objective < BOTTOMLESS && self.reference > BOTTOMLESS / 1e10 {
+            return Some(Stop::Diverged);
+        }
         let negligible = point.negligible(self.tolerance);
         if point.objective < self.best - negligible {
             (self.best, self.best_turn) = (point.objective, turn);

@@ -117,3 +117,23 @@ fn a_huge_record_or_column_does_not_make_the_other_errors_vanish() {
     let columns = "1e18,2,1\n1e18,-2,1\n1e18,2,-1\n1e18,-2,-1\n";
     assert_is_honest(columns, "autoencoder data --rank 2", 0.5);
 }
+
+#[test]
+fn a_huge_entry_on_the_tail_of_the_logistic_loss_hides_nothing() {
+    for entry in ["1e13", "1e15", "1e20"] {
+        let result = Folder::with(&format!("a,y\n{entry},1\n1,1\n1,1\n1,1\n1,0\n")).solve("logistic data");
+        assert_abs_diff_eq!(
+            objective(&result),
+            (3.0 * (4.0_f64 / 3.0).ln() + 4.0_f64.ln()) / 5.0,
+            epsilon = 1e-9
+        );
+    }
+}
+
+#[test]
+fn a_huge_penalty_on_a_forbidden_action_hides_no_better_one() {
+    let table = "state,action,next,probability,reward\na,banned,a,1,-1e30\na,fair,a,1,1\na,best,a,1,2\n";
+    for flags in ["--batch 4", "--no-second-order"] {
+        assert_is_honest(table, &format!("mdp data --gamma 0.9 {flags}"), -20.0);
+    }
+}

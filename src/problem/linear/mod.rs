@@ -30,7 +30,7 @@ use super::model::typical_size;
 use super::{Error, Evaluation, Hessian, HessianForm, Model, Objective, Preconditioner, Random};
 use crate::data::{Layout, Matrix, Row};
 use crate::geometry::Setting;
-use crate::number::Interval64;
+use crate::number::{Interval64, vector};
 use crate::simd::{Level, dispatch};
 
 /// The mean of a loss of ⟨aᵢ, x⟩ over the rows aᵢ of a dense or sparse matrix.
@@ -235,6 +235,11 @@ impl Model for Linear {
             known.or_else(|| InverseMoment::new(&self.matrix, moments, free, stiffness).map(Arc::new))?;
         *last() = Some(inverse.clone());
         Some(Box::new(move |v| inverse.apply(v)))
+    }
+
+    /// The third derivative of the logistic loss is at most the second (Bach 2010).
+    fn curvature_drift(&self, step: &[f64]) -> f64 {
+        if self.loss == Loss::Logistic { vector::largest_magnitude(&self.view().scores(step)) } else { 0.0 }
     }
 
     fn hessian_cost(&self, count: usize, form: HessianForm) -> Option<f64> {

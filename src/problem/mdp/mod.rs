@@ -294,7 +294,9 @@ impl Model for Mdp {
     fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> Evaluation {
         let evaluation = f64::evaluate(self, x);
         self.write_gradient(&evaluation, gradient);
-        Evaluation { value: evaluation.value, magnitude: evaluation.largest_action_value() }
+        // A huge penalty on an action that is not taken costs the value no digits.
+        let taken = x.iter().zip(&evaluation.action_values).map(|(weight, value)| weight * value.abs());
+        Evaluation { value: evaluation.value, magnitude: evaluation.largest_action_value().min(taken.sum()) }
     }
 
     fn sample_gradient(&self, x: &[f64], batch: NonZeroUsize, random: &mut Random, gradient: &mut [f64]) {

@@ -7,6 +7,7 @@
 use super::face::{Constraints, Face};
 use super::quadratic::{Minimum, SPECK, Subproblem};
 use crate::geometry::{Domain, Setting};
+use crate::number::vector;
 use crate::problem::{Hessian, HessianForm, Model};
 use crate::solver::point::Point;
 
@@ -30,6 +31,9 @@ const TRIALS: usize = 16;
 
 /// The most, relatively, by which a step too small to measure may seem to raise Φ.
 const MAX_RISE: f64 = 1e-10;
+
+/// A decrement counts only if its step has at most this [`Model::curvature_drift`].
+const MAX_DRIFT: f64 = 0.25;
 
 /// What a Newton step has left to gain.
 #[derive(Clone, Copy, Debug)]
@@ -220,7 +224,12 @@ impl<'a> Newton<'a> {
             return Some(NewtonStep { has_moved: false, decrement: None, least_pivot: 0.0 });
         };
         let (before, target) = (here.objective, here.objective - here.noise());
+        // One large record far out on the tail of its loss can supply all the curvature, and so hide what the others gain.
+        let is_small = minimum.gain <= 1e-6 * before.abs();
+        let step = is_small.then(|| vector::difference(&minimum.x, &here.x));
+        let tail = step.filter(|step| self.model.curvature_drift(step) > MAX_DRIFT);
         self.search(here, &minimum);
+        tail.iter().for_each(|step| self.leave_tail(here, step));
         let Minimum { gain, is_sharp, is_rank_in_doubt, least_pivot, .. } = minimum;
         let (has_moved, size) = (here.objective < target, here.objective.abs());
         let is_spent =
@@ -230,8 +239,18 @@ impl<'a> Newton<'a> {
         }
         self.last_gain = gain;
         let gain = gain + (here.objective - before).max(0.0);
-        let decrement = (is_sharp && is_whole).then_some(Decrement { gain, is_in_doubt: is_rank_in_doubt });
+        let decrement = (is_sharp && is_whole && tail.is_none())
+            .then_some(Decrement { gain, is_in_doubt: is_rank_in_doubt });
         Some(NewtonStep { has_moved, decrement, least_pivot })
+    }
+
+    /// Goes on along a step that changed Φ by next to nothing, as far as that does no harm.
+    fn leave_tail(&self, here: &mut Point, step: &[f64]) {
+        let mut trials =
+            [64.0, 8.0].into_iter().map(|length| self.point_near(vector::add_scaled(&here.x, &length, step)));
+        if let Some(trial) = trials.find(|trial| trial.is_finite() && trial.objective <= here.objective) {
+            *here = trial;
+        }
     }
 
     /// Moves `here` towards the minimum of the model, or past it, if that lowers Φ.
