@@ -87,6 +87,8 @@ impl Claim {
             return Ok(program.clone());
         }
         let (program, mut kept) = (Arc::new(self.source.program(horizon)?), kept());
+        // A value of `set` may belong to this horizon alone.
+        fit::dimension(&program, &self.spec.set)?;
         if kept.nodes > KEPT_NODES {
             *kept = Programs::default();
         }
@@ -102,6 +104,7 @@ impl Claim {
 
     /// Checks the form of each value of `set`, and that none would be passed over by mistake.
     fn check_set(&self, last: &Program) -> Result<(), Error> {
+        fit::dimension(&self.first, &self.spec.set)?;
         fit::dimension(last, &self.spec.set)?;
         let variables =
             || last.variables.iter().chain(&self.first.variables).map(|variable| variable.name.as_str());

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::operation::{BUILT_INS, BuiltIn};
 use super::syntax::{Binding, Condition, Counter, Declaration, Expr, ExprKind, Head, Parsed, Pattern, Set};
-use super::{Diagnostic, Result, Sort, nearest};
+use super::{Diagnostic, Op, Program, Result, Sort, nearest};
 
 /// What a name is declared as unless `vars` or `let` takes it. It may carry digits, as in `x1`.
 static DEFAULTS: [(&str, Set); 10] = [
@@ -150,6 +150,37 @@ impl Names {
 
     pub(super) fn check_condition(&self, Parsed { text, tree }: &Parsed<Condition>) -> Result<()> {
         Checker { names: self, text, locals: Vec::new(), before: None }.condition(tree)
+    }
+
+    /// Refuses a function of the user's that is called F, r or omega where a built-in reads the original instead.
+    pub(super) fn check_redefinitions(&self, program: &Program) -> Result<()> {
+        let originals: [(_, fn(Op) -> bool, _); 3] = [
+            ("F", Op::uses_objective, "`grad(x)`, `Phi`, `ell` and the measures; write grad(F, x)"),
+            ("r", Op::uses_regulariser, "`step`, `Phi` and the measures; --reg chooses theirs"),
+            ("omega", Op::uses_omega, "`D`, `step` and A.1; --geometry chooses theirs"),
+        ];
+        for (name, reads, readers) in originals {
+            let (text, span) = match (self.bound.get(name), self.declared.get(name)) {
+                (Some(entries), _) if self.bindings[entries[0]].tree.head.patterns.len() == 1 => {
+                    (&self.bindings[entries[0]].text, &self.bindings[entries[0]].tree.head.span)
+                }
+                (_, Some(places)) if matches!(self.meaning(name, 1), Some(Meaning::Function(_))) => {
+                    let (Parsed { text, tree }, place) = (&self.declarations[places[0].0], places[0].1);
+                    (text, &tree.heads[place].span)
+                }
+                _ => continue,
+            };
+            let is_sequence = program.names.iter().any(|(member, _)| member.starts_with(&format!("{name}(")));
+            if program.uses(reads) && !is_sequence && !self.is_recurrence(name) {
+                let fault = Diagnostic::new(
+                    text,
+                    span.clone(),
+                    format!("this `{name}` is not the one that the built-in names use"),
+                );
+                return Err(fault.with_hint(format!("it does not reach {readers}. Or give it another name")));
+            }
+        }
+        Ok(())
     }
 
     fn is_recurrence(&self, name: &str) -> bool {

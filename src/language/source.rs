@@ -56,7 +56,8 @@ impl Source {
             compiler.builder.program.conclusions =
                 compiler.condition(&self.claim.tree, &Scope::of(&self.claim.text))?;
             assume(&mut compiler, &self.assumptions)?;
-            Ok(compiler.builder.finish(&mut []))
+            let program = compiler.builder.finish(&mut []);
+            self.names.check_redefinitions(&program).map(|()| program)
         })
     }
 

@@ -72,7 +72,7 @@ pub enum Stop {
     IllConditioned,
     /// The classes are separable, so Φ falls for ever as the weights grow, and there is no minimiser.
     Separable,
-    /// The run ended well above where it began.
+    /// The run ended well above where it began, or fell without end.
     Diverged,
     /// The watcher ended the run.
     Interrupted,
@@ -100,7 +100,7 @@ impl fmt::Display for Stop {
                 "stopped short: the classes are separable, wholly or in part, so the weights grow without end and no \
                  minimiser exists; add a regulariser"
             }
-            Self::Diverged => "stopped short: the run diverged; the step size is too large, or the claimed ell too small",
+            Self::Diverged => "stopped short: the run diverged; the step size is too large, the claimed ell too small, or there is no minimum",
             Self::Interrupted => "stopped short: interrupted",
         })
     }

@@ -208,6 +208,10 @@ fn a_mistake_in_a_declaration_or_a_recurrence_is_explained() {
         ("vars = 'N in 1..1000000000'", "sum(k in 1..N, s) > 0", "operations"),
         ("", "all(k in 1..1000000000, all(j in 1..0, s > 0))", "operations"),
         ("let = 'f(u) = bgm(u, 1)'", "grad(f, x) > 0", "`bgm`, which `grad` cannot differentiate"),
+        ("let = 'omega(u) = sum(u^4)'", "D(x, y) >= 0", "not the one that the built-in names use"),
+        ("let = 'r(u) = sum(abs(u))'", "step(x, g, s) == x", "--reg chooses"),
+        ("vars = 'F in convex'", "grad(x) == x", "write grad(F, x)"),
+        ("vars = ['N in 1..3', 'a in [0, 1]']; set = { a = 5 }", "sum(k in N..2, a) <= 2", "in [0, 1]"),
         ("let = 'f(u) = u'", "grad(f, x) > 0", "needs a scalar function"),
     ] {
         let message = read(keys, claim).unwrap_err().to_string();
