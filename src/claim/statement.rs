@@ -79,6 +79,13 @@ impl Claim {
 
     /// The meaning of the claim at these values of its integers.
     pub(crate) fn program(&self, horizon: &[i64]) -> Result<Arc<Program>, Error> {
+        let program = self.compiled(horizon)?;
+        // A value of `set` may belong to this horizon alone.
+        fit::dimension(&program, &self.spec.set)?;
+        Ok(program)
+    }
+
+    fn compiled(&self, horizon: &[i64]) -> Result<Arc<Program>, Error> {
         if horizon == self.horizons.first() {
             return Ok(self.first.clone());
         }
@@ -87,8 +94,6 @@ impl Claim {
             return Ok(program.clone());
         }
         let (program, mut kept) = (Arc::new(self.source.program(horizon)?), kept());
-        // A value of `set` may belong to this horizon alone.
-        fit::dimension(&program, &self.spec.set)?;
         if kept.nodes > KEPT_NODES {
             *kept = Programs::default();
         }
@@ -105,7 +110,6 @@ impl Claim {
     /// Checks the form of each value of `set`, and that none would be passed over by mistake.
     fn check_set(&self, last: &Program) -> Result<(), Error> {
         fit::dimension(&self.first, &self.spec.set)?;
-        fit::dimension(last, &self.spec.set)?;
         let variables =
             || last.variables.iter().chain(&self.first.variables).map(|variable| variable.name.as_str());
         for (name, _) in self.spec.set.entries().filter(|(name, _)| !variables().any(|own| own == *name)) {

@@ -55,7 +55,8 @@ impl<'a> StopRule<'a> {
     fn has_vanished(&self, point: &Point, share: f64) -> bool {
         self.model.lower_bound().is_some_and(|bound| {
             (-point.noise()..=share * (self.reference - bound)).contains(&(point.objective - bound))
-        }) && self.model.fits_every_part(&point.x, 10.0 * share.sqrt())
+        }) && self.model.optimality_gap(&point.x, &point.gradient).is_none()
+            && self.model.fits_every_part(&point.x, 10.0 * share.sqrt())
     }
 
     /// Whether a Newton step that left this `decrement` ends the run at once.

@@ -163,3 +163,15 @@ fn the_sharp_value_of_an_undeclared_name_lies_between_a_proof_and_a_witness() {
     assert!(best["holds"] == "1/6" && (0.1666..1.0 / 6.0).contains(&fails.nearest()), "{best}");
     assert_eq!(check(arguments).0, 0);
 }
+
+#[test]
+fn nothing_is_proved_of_an_empty_class_or_at_a_horizon_that_was_not_looked_at() {
+    for arguments in [
+        "--var 'f in lipschitz_convex(1)' --var 'f in convex(1)' --claim 'f(x) <= f(y) + 5'",
+        "--var 'V in monotone(2)' --var 'V in cocoercive(1)' --claim 'norm(V(x) - V(y))^2 <= 0'",
+        "--reg l1:1 --var 'M, N in 1..3' --claim 'sum(k in M..N-1, Phi(argmin(F)) - Phi(x)) <= 0'",
+        "--var 'N in 1..3' --var 'a(k) in positive' --set 'a(1)=-1' --claim 'a(N) >= 0'",
+    ] {
+        assert_ne!(check(&format!("--geometry euclidean --domain free {arguments}")).0, 0, "{arguments}");
+    }
+}

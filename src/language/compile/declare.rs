@@ -6,8 +6,8 @@ use super::{Argument, Compiler, Scope, not_an_integer};
 use crate::language::names::{Declared, Meaning};
 use crate::language::syntax::{Expr, Set};
 use crate::language::{
-    Bounds, Comparison, End, Function, FunctionId, Need, NodeId, Op, Property, Relation, Result, Shape, Sort,
-    Variable,
+    Bounds, Comparison, End, Function, FunctionId, Need, NodeId, Op, Operator, Property, Relation, Result,
+    Shape, Sort, Variable,
 };
 
 /// A scalar, and how it is written.
@@ -115,16 +115,10 @@ impl<'a> Compiler<'a> {
             }
         }
         for (property, side) in &stated {
-            let ceiling = match property {
-                Property::Smooth | Property::Cocoercive | Property::Lipschitz | Property::BoundedSlope => {
-                    self.assume(zero.clone(), Comparison::Less, side.clone());
-                    continue;
-                }
-                Property::Convex => Property::Smooth,
-                Property::Monotone => Property::Lipschitz,
-            };
-            for (_, above) in stated.iter().filter(|(other, _)| *other == ceiling && side.0 != zero.0) {
-                self.assume(side.clone(), Comparison::AtMost, above.clone());
+            if !matches!(property, Property::Convex | Property::Monotone) {
+                self.assume(zero.clone(), Comparison::Less, side.clone());
+            } else if side.0 != zero.0 {
+                stated.iter().for_each(|other| self.assume_compatible(side, other));
             }
         }
         let properties: Vec<(Property, NodeId)> =
@@ -135,6 +129,20 @@ impl<'a> Compiler<'a> {
         program.functions.push(Function { name: name.to_owned(), properties });
         let function = FunctionId(program.functions.len() - 1);
         Ok(self.builder.node(Op::Member(function), &parameters))
+    }
+
+    /// Assumes that the `modulus` of convexity or monotonicity leaves some member with the other property too.
+    fn assume_compatible(&mut self, modulus: &Side, (other, parameter): &(Property, Side)) {
+        let [zero, one] = [0, 1].map(|value| self.builder.integer(value));
+        let ceiling = match other {
+            Property::Smooth | Property::Lipschitz => parameter.clone(),
+            Property::BoundedSlope => (zero, "0".to_owned()),
+            Property::Cocoercive => {
+                (self.builder.binary(Operator::Divide, one, parameter.0), format!("1/({})", parameter.1))
+            }
+            Property::Convex | Property::Monotone => return,
+        };
+        self.assume(modulus.clone(), Comparison::AtMost, ceiling);
     }
 
     fn parameter(&mut self, expr: &'a Expr, scope: &Scope<'a>) -> Result<Side> {

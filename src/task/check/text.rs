@@ -52,6 +52,12 @@ impl CheckResult {
         certificate.iter().try_for_each(|certificate| writeln!(formatter, "{certificate}"))?;
         if *verdict == Verdict::Proved {
             writeln!(formatter, "Cases tested as well: {tally}.")?;
+            if tally.held + tally.tied == 0 && tally.excluded > 0 {
+                writeln!(
+                    formatter,
+                    "None of them met the assumptions. If nothing can, the claim is true but empty."
+                )?;
+            }
             report.undefined.iter().try_for_each(|case| {
                 write!(formatter, "An undefined case, which the proof leaves out:\n{case}")
             })?;
