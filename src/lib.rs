@@ -6,7 +6,6 @@ pub mod number;
 
 mod simd;
 
-#[allow(dead_code, reason = "shared by solvers that each use a part")]
 mod linalg;
 
 #[cfg(feature = "exact")]
