@@ -109,7 +109,12 @@ fn sections(claim: &Claim, evidence: Evidence, horizons: usize) -> Vec<Section> 
                 Section {
                     kind: "Lemma",
                     statement,
-                    argument: Some(("Proof", proof::proof(theorem, &formulas))),
+                    // The errors of enclosures have no place in the claim's own notation.
+                    argument: theorem
+                        .model()
+                        .irrationals
+                        .is_empty()
+                        .then(|| ("Proof", proof::proof(theorem, &formulas))),
                 }
             };
             theorems.map(section).collect()

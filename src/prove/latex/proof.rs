@@ -89,9 +89,6 @@ impl Writer<'_> {
 
     fn basis(&self, basis: Basis) -> Math {
         match basis {
-            Basis::Node(id) if self.model.errors.contains(&id) => {
-                Math::between("\\operatorname{error}(", &[self.node(id)], ")")
-            }
             Basis::Node(id) => self
                 .model
                 .find_point(&Vector::of(basis))
@@ -153,9 +150,6 @@ impl Writer<'_> {
             Atom::Value(map, at) => self.value(*map, *at),
             Atom::Dot(u, v) => self.basis(*u).dot(self.basis(*v)),
             Atom::SquaredNorm(side, vector) => self.norm(*side, vector).squared(),
-            Atom::Node(id) if self.model.errors.contains(id) => {
-                Math::between("\\operatorname{error}(", &[self.node(*id)], ")")
-            }
             Atom::Node(id) => self.node(*id),
             Atom::Mean(random) => Math::between("\\mathbb{E}[", &[self.atom(random)], "]"),
         }

@@ -4,6 +4,7 @@
 use super::space::{Ask, Supply};
 use crate::claim::class::{Row, Table};
 use crate::claim::scalar::Scalar;
+use crate::language::FunctionId;
 use crate::number::vector;
 
 /// u ↦ (a + ib)·u + c, where each two coordinates are a complex number, and an odd last one is real.
@@ -21,10 +22,22 @@ fn turned<R: Scalar>(v: &[R], [a, b, real]: [&R; 3]) -> Vec<R> {
     pairs.chain(vector::scaled(last, real)).collect()
 }
 
+/// The factor a + ib that stretches and turns the differences between rows by as much as the table does, on average.
+pub(super) fn fitted_factor(Table(rows): &Table<f64>) -> Vec<f64> {
+    let [mut xx, mut xg, mut gg, mut turn] = [0.0; 4];
+    for (u, v) in rows.iter().zip(rows.iter().skip(1)) {
+        let (dx, dg) = (vector::difference(&u.point, &v.point), vector::difference(&u.slope, &v.slope));
+        (xx, xg, gg) =
+            (xx + vector::squared_length(&dx), xg + vector::dot(&dx, &dg), gg + vector::squared_length(&dg));
+        turn += vector::dot(&turned(&dx, [&0.0, &1.0, &0.0]), &dg);
+    }
+    vec![xg / xx, ((gg * xx - xg * xg).max(0.0).sqrt() / xx).copysign(turn)]
+}
+
 impl<R: Scalar> Spiral<R> {
-    pub(super) fn new(supply: &mut Supply<R>) -> Self {
-        let [a, b] = [(); 2].map(|()| supply(Ask::Coefficient).swap_remove(0));
-        Self { a, b, offset: supply(Ask::Offset) }
+    pub(super) fn new(operator: FunctionId, supply: &mut Supply<R>) -> Self {
+        let factor = supply(Ask::Factor(operator));
+        Self { a: factor[0].clone(), b: factor[1].clone(), offset: supply(Ask::Offset) }
     }
 
     /// Its value at `anchor`, or with `eta` at the resolvent of that, which is (1 + η(a + ib))⁻¹ times as much.

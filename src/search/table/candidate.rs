@@ -74,7 +74,7 @@ impl<'a> Candidate<'a> {
             let mut values = start(ask, random);
             values.resize(ask.width(dim), 0.0);
             let kind = match ask {
-                Ask::Scalar(_) | Ask::Coefficient => Kind::Scalar(blocks.len()),
+                Ask::Scalar(_) | Ask::Factor(_) => Kind::Scalar(blocks.len()),
                 Ask::Vector(_) | Ask::Minimiser(_) => Kind::Variable,
                 Ask::Slope { .. } | Ask::Offset => Kind::Slope,
                 Ask::Value { .. } => Kind::Value,

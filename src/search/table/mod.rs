@@ -41,9 +41,8 @@ const MAX_HORIZONS: usize = 40;
 pub(crate) struct Tabulated {
     /// A case that certainly fails.
     pub failure: Option<Case>,
-    /// One that certainly holds.
-    pub held: Option<Case>,
-    /// Those at which a case held, in order.
+
+    /// The horizons at which a case held.
     pub horizons: BTreeSet<Vec<i64>>,
     pub tally: Tally,
     pub max_dim: usize,
@@ -258,7 +257,6 @@ impl<'a> Tables<'a> {
                         self.found
                             .horizons
                             .insert(space.program.horizon.iter().map(|(_, value)| *value).collect());
-                        self.found.held.get_or_insert(case);
                     }
                     Outcome::Undecided | Outcome::Undefined | Outcome::Excluded => return None,
                 }

@@ -46,15 +46,16 @@ pub(super) enum Ask<'a, R> {
         function: Option<FunctionId>,
         point: &'a [R],
     },
-    /// A scalar or the offset of a [`Spiral`].
-    Coefficient,
+    /// The complex factor of a [`Spiral`], and its offset.
+    Factor(FunctionId),
     Offset,
 }
 
 impl<R> Ask<'_, R> {
     pub(super) fn width(&self, dim: usize) -> usize {
         match self {
-            Self::Scalar(_) | Self::Value { .. } | Self::Coefficient => 1,
+            Self::Scalar(_) | Self::Value { .. } => 1,
+            Self::Factor(_) => 2,
             Self::Vector(_) | Self::Minimiser(_) | Self::Slope { .. } | Self::Offset => dim,
         }
     }
@@ -270,7 +271,7 @@ impl<R: Scalar> Run<'_, R> {
             }
             Op::Member(f) => {
                 if self.space.is_affine && self.space.program.functions[f.0].is_of_several_classes() {
-                    let spiral = Spiral::new(supply);
+                    let spiral = Spiral::new(f, supply);
                     let table = spiral.frame();
                     let is_tied = vec![false; table.0.len()];
                     self.sheets[f.0] = Sheet { table, is_tied, minimiser: None, spiral: Some(spiral) };

@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use super::affine::fitted_factor;
 use super::space::Ask;
 use crate::claim::class::{Row, Table};
 use crate::claim::{Case, Datum};
@@ -34,7 +35,7 @@ pub(super) fn random<'a>(
             anchor,
         ),
         Ask::Value { point, .. } => vec![curvature * vector::squared_length(point) / 2.0],
-        Ask::Coefficient => entries(1, 1.0, random),
+        Ask::Factor(_) => entries(2, 1.0, random),
     }
 }
 
@@ -123,7 +124,11 @@ pub(super) fn outlined<'a>(
                 nearest(function, anchor, eta).map(|row| row.slope.clone())
             }
             Ask::Value { function, point } => nearest(function, point, 0.0).map(|row| vec![row.value]),
-            Ask::Scalar(_) | Ask::Coefficient | Ask::Offset => None,
+            Ask::Factor(operator) => {
+                tables.iter().find(|(own, _)| *own == Some(operator)).map(|(_, table)| fitted_factor(table))
+            }
+            Ask::Offset => Some(vec![0.0; dim]),
+            Ask::Scalar(_) => None,
         };
         found.unwrap_or_else(|| entries(ask.width(dim), 0.7, random))
     }

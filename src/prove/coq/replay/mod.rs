@@ -68,6 +68,9 @@ struct Replay<'a> {
 /// The tactics that prove `statement`.
 pub(super) fn proof(statement: &Statement, theorem: &Theorem) -> Result<String> {
     let model = theorem.model();
+    if !model.irrationals.is_empty() {
+        return unsupported("a proof that encloses irrational constants");
+    }
     let mut replay = Replay {
         model,
         statement,
