@@ -11,6 +11,8 @@ use rug::Rational;
 use super::frame::Frame;
 use super::interior::{Conic, Path, follow};
 use super::margin::{FINE, MAX_FINE_ROWS, support};
+use super::matrix::{axpy, dot, largest};
+use super::rational::Row;
 use super::{Echelon, Float, Matrix, Product, Quad, Relaxation, Sense, Sparse, System, recognise, rounded};
 
 /// A recognised fraction with more doubt than this is not worth an exact check.
@@ -250,18 +252,16 @@ impl<'a, T: Float> Face<'a, T> {
             .zip(scales)
             .map(|(value, scale)| T::from_rational(value) / T::from(*scale))
             .collect();
-        let noise = 1e3 * T::EPSILON * super::matrix::largest(&scaled);
+        let noise = 1e3 * T::EPSILON * largest(&scaled);
         let mut remainder = self.conic.remainder(&scaled);
         (0..remainder.rows)
             .filter(|i| !range.contains(i))
             .for_each(|i| remainder[(i, i)] += (1e3 * noise).into());
         multipliers.iter().zip(senses).all(|(multiplier, sense)| *sense == Sense::Zero || *multiplier >= 0)
-            && super::matrix::largest(&linear.apply_transposed(&scaled)) <= noise
+            && largest(&linear.apply_transposed(&scaled)) <= noise
             && (remainder.rows == 0 || T::cholesky(&remainder).is_some())
     }
 }
-
-type Row = BTreeMap<usize, Rational>;
 
 fn add_multiple(sum: &mut Row, factor: &Rational, row: &Row) {
     row.iter().for_each(|(&index, entry)| *sum.entry(index).or_default() += factor.clone() * entry);
@@ -275,7 +275,6 @@ fn combination<T: Float>(
     target: usize,
     noise: f64,
 ) -> Option<(Vec<usize>, Vec<T>)> {
-    use super::matrix::{axpy, dot};
     // Gram-Schmidt, which keeps each orthonormal direction as a combination of the rows taken.
     let mut directions: Vec<(Vec<T>, Vec<T>)> = Vec::new();
     let split = |directions: &[(Vec<T>, Vec<T>)], row: usize| {

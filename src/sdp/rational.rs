@@ -55,7 +55,8 @@ pub(crate) fn simplest_between(low: &Rational, high: &Rational) -> Rational {
     simplest_between(&(high.clone() - &whole).recip(), &(low.clone() - &whole).recip()).recip() + whole
 }
 
-type Row = BTreeMap<usize, Rational>;
+/// The entries that are not zero.
+pub(super) type Row = BTreeMap<usize, Rational>;
 
 /// Homogeneous linear equations, each solved for one unknown in terms of those that stay free.
 #[derive(Debug, Default)]

@@ -11,6 +11,10 @@ use crate::sdp::{Float, Matrix, Sense};
 const NUDGE: f64 = 1e-7;
 const LEAST_MARGIN: f64 = 1e-14;
 
+/// The entries of a Jacobian, and the work after which a candidate takes no more steps.
+const MAX_SLOPES: usize = 1 << 23;
+const MAX_WORK: f64 = 2e9;
+
 /// The conditions near a point, as linear functions of a step of the free unknowns.
 pub(super) struct Linearisation {
     /// One row of unit length for each condition that moves.
@@ -80,8 +84,11 @@ fn holds(&(value, sense): &(f64, Sense)) -> bool {
 }
 
 impl Candidate<'_> {
-    /// `None` if a condition fails and no free unknown moves it.
+    /// `None` if a condition fails and no free unknown moves it, or past the limits.
     pub(super) fn linearise(&mut self, free: &[usize], here: &Conditions<f64>) -> Option<Linearisation> {
+        if free.len() * here.len().max(free.len()) > MAX_SLOPES || self.work > MAX_WORK {
+            return None;
+        }
         let mut columns = Matrix::zeros(free.len(), here.len());
         for (column, &unknown) in free.iter().enumerate() {
             let nudged = [NUDGE, -NUDGE]

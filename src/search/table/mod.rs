@@ -22,6 +22,7 @@ use self::conditions::Aim;
 use self::space::{Ask, Space, tabulates_objective};
 use crate::claim::{Case, Claim, Judge, Outcome, Tally, fit};
 use crate::geometry::Setting;
+use crate::language::{NodeId, Op, Program};
 use crate::problem::Random;
 use crate::prove::{Instance, Worst};
 
@@ -29,8 +30,8 @@ use crate::prove::{Instance, Worst};
 const WORK: f64 = 4e8;
 const WITNESS_WORK: f64 = 1.5e9;
 
-/// A table has at most this many unknowns, and so many stages of noise, each of which doubles it.
-const MAX_UNKNOWNS: usize = 1500;
+/// A claim may ask its functions about so many points, where each stage of noise doubles them.
+const MAX_ROWS: usize = 400;
 const MAX_STAGES: usize = 6;
 
 /// The horizons that are searched, of a range that has more.
@@ -51,11 +52,27 @@ pub(crate) struct Tabulated {
 /// Whether the claim has a function that may be any member of its class, and tables can stand for it.
 pub(crate) fn applies(claim: &Claim, setting: &Setting) -> bool {
     let (spec, geometry) = (claim.spec(), setting.geometry());
-    let is_open = |program: &crate::language::Program| {
+    let is_open = |program: &Program| {
         tabulates_objective(spec, program) || program.functions.iter().any(|own| !spec.set.binds(&own.name))
     };
     geometry.is_half_squared_distance()
         && claim.program(&claim.horizons().last()).is_ok_and(|last| is_open(&last))
+}
+
+fn is_within_limits(program: &Program) -> bool {
+    let asks = |op| {
+        matches!(
+            op,
+            Op::Objective | Op::Gradient | Op::Proximal | Op::Value(_) | Op::Slope(_) | Op::Resolvent(_)
+        )
+    };
+    let points: BTreeSet<_> =
+        program.nodes.iter().filter(|node| asks(node.op)).map(|node| node.operands[0]).collect();
+    let outcomes = |&point: &NodeId| {
+        let randomness = program[point].randomness;
+        1 << (randomness.stage + 2 * randomness.draws.count_ones() as usize)
+    };
+    program.stages() <= MAX_STAGES && points.iter().map(outcomes).sum::<usize>() <= MAX_ROWS
 }
 
 /// Searches tables in one setting to which they [apply](applies), in any dimension or in `dim`.
@@ -114,7 +131,7 @@ impl<'a> Tables<'a> {
         let mut chosen: Vec<Vec<i64>> = spread.map(|(_, horizon)| horizon).chain([horizons.last()]).collect();
         chosen.dedup();
         let programs = chosen.iter().filter_map(|horizon| self.claim.program(horizon).ok());
-        let spaces = programs.filter(|program| program.stages() <= MAX_STAGES).filter_map(|program| {
+        let spaces = programs.filter(|program| is_within_limits(program)).filter_map(|program| {
             fit::check_given(&program, self.setting, &spec.set).ok()?;
             Some(Space::new(spec, program, self.setting, spec.set.clone()))
         });
@@ -235,12 +252,13 @@ impl<'a> Tables<'a> {
         iterations: usize,
         is_shown: bool,
     ) -> Option<Case> {
+        self.work += 1e3 * space.program.nodes.len() as f64;
         let mut candidate = Candidate::new(space, aim, &mut self.random, start)?;
         if space.dim > 1 && candidate.doubtful_rows() > 2 {
             candidate =
                 Candidate::new(&Space { is_affine: true, ..space.clone() }, aim, &mut self.random, start)?;
         }
-        let is_met = candidate.size() <= MAX_UNKNOWNS && candidate.descend(margin, iterations);
+        let is_met = candidate.descend(margin, iterations);
         let steps = if candidate.size() <= 150 { 10 } else { 0 };
         let roundings = [(&[1, 2, 3, 4, 6, 8, 10, 13][..], steps), (&[4, 8, 10, 12, 14], 0), (&[], 0)];
         let failure =

@@ -7,7 +7,9 @@ use crate::claim::class::{Class, Coefficient, PairInequality, essential};
 use crate::language::Property;
 use crate::prove::algebra::Ratio;
 use crate::prove::fact::Fact;
-use crate::prove::model::{Atom, Basis, Form, Goal, Map, Model, PointId, Premise, Sense, Source, Vector};
+use crate::prove::model::{
+    Atom, Basis, Form, Goal, Map, Model, PointId, Premise, Sense, Source, Step, Vector,
+};
 use crate::sdp::{self, Constraint, Product, Sparse, System};
 
 /// What a constraint of the program stands for.
@@ -150,7 +152,7 @@ impl<'a> Problem<'a> {
             let own = &points[id].vector;
             let feeds =
                 |basis: &Basis| {
-                    let is_step_from = |step: &crate::prove::model::Step| step.from.0 == id;
+                    let is_step_from = |step: &Step| step.from.0 == id;
                     self.model.steps.iter().any(is_step_from)
                         || self.model.samples.iter().any(|other| {
                             other.point.0 != id && points[other.point.0].vector.get(basis).is_some()

@@ -7,12 +7,12 @@ use super::pose::Problem;
 use crate::claim::class::{Row, Table};
 use crate::claim::evaluate::Evaluator;
 use crate::claim::inputs::Inputs;
-use crate::claim::{Case, Part};
+use crate::claim::{Case, Part, fit};
 use crate::geometry::Setting;
 use crate::language::{FunctionId, Node, NodeId, Op, Program, Shape};
 use crate::number::{Enclosure, Exact, Real};
 use crate::prove::algebra::Ratio;
-use crate::prove::model::{Atom, Map, Model, Premise, Scope, Sense, Value, Vector};
+use crate::prove::model::{Atom, Form, Map, Model, Premise, Scope, Sense, Value, Vector};
 use crate::sdp::{Float, Margin, Matrix, Quad, Relaxation, System, rounded};
 
 /// The cases of `min`, `max` and `abs` that are tried for one goal.
@@ -60,8 +60,9 @@ fn number<T: Float>(value: &Ratio) -> Option<T> {
 impl Instance {
     /// Every node that the scalars determine is a number here, if need be a close one.
     fn model(&self) -> Option<Model> {
+        let dim = fit::dimension(&self.program, &self.scalars).ok()?.map_or(1, |(dim, _)| dim);
         let inputs =
-            Inputs::read(&self.program, &self.setting, &self.scalars, 1, Exact::one().with_precision(160));
+            Inputs::read(&self.program, &self.setting, &self.scalars, dim, Exact::one().with_precision(160));
         let (mut evaluator, mut folded) = (Evaluator::new(&self.program, None), (*self.program).clone());
         for (id, is_scalar) in self.program.scalar_nodes().into_iter().enumerate() {
             if is_scalar && !folded.nodes[id].operands.is_empty() {
@@ -87,8 +88,9 @@ impl Instance {
 
     /// `None` if no goal is linear in the Gram matrix. The margin has about four digits, and `work` grows by its cost.
     pub(crate) fn worst(&self, work: &mut f64) -> Option<Worst> {
+        *work += 1e4 * self.program.nodes.len() as f64;
         let model = self.model()?;
-        *work += 2e3 * (model.program.nodes.len() * (5 + model.points.len())) as f64;
+        *work += 2e3 * (model.program.nodes.len() * model.points.len()) as f64;
         let mut worst: Option<(Branch, Relaxation, Margin)> = None;
         for goal in 0..model.goals.len() {
             let mut pending = vec![Branch { goal, tight: Vec::new() }];
@@ -129,9 +131,8 @@ impl Branch {
             .rev()
             .filter(|choice| !choice.bounds.iter().any(|own| self.tight.contains(own)));
         let choice = open.find(|choice| {
-            let pull = |form: &crate::prove::model::Form| {
-                form.get(&Atom::Node(choice.node)).and_then(number::<f64>).unwrap_or(0.0)
-            };
+            let pull =
+                |form: &Form| form.get(&Atom::Node(choice.node)).and_then(number::<f64>).unwrap_or(0.0);
             let away = pull(&premises[choice.bounds[0]].form);
             let mut others = premises.iter().enumerate().filter(|(index, _)| !choice.bounds.contains(index));
             pull(&model.goals[self.goal].form) * away < 0.0
