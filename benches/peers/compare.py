@@ -25,11 +25,23 @@ import avx2
 import certificates
 import kernels
 import package
+import pep
 import solvers
 import tasks
 from timing import command, duration, timed
 
-PEERS = ("numpy", "scipy", "numba", "jax", "optax", "python-flint", "pandas", "pyarrow", "scikit-learn")
+PEERS = (
+    "numpy",
+    "scipy",
+    "numba",
+    "jax",
+    "optax",
+    "python-flint",
+    "pandas",
+    "pepit",
+    "pyarrow",
+    "scikit-learn",
+)
 
 
 def run_rows(rng: np.random.Generator, file: Path) -> Iterator[str]:
@@ -69,6 +81,7 @@ PARTS: dict[str, Callable[[np.random.Generator, Path], Iterator[str]]] = {
     "package": package.rows,
     "solvers": solvers.rows,
     "certificates": certificates.rows,
+    "constants": pep.rows,
     "runs": run_rows,
     "certified": tasks.certified_rows,
     "csv": tasks.csv_rows,

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+import avx2
 from timing import command, row, timed
 
 ROOT = Path(__file__).parents[2]
@@ -43,6 +44,9 @@ def ours(name: str, *flags: object) -> float:
 
 def rows(_rng: np.random.Generator, _file: Path) -> Iterator[str]:
     """Our time is that of the whole command. PEPit's leaves out its import and its first call."""
+    if avx2.IS_HELD:
+        # The command has no switch that holds its linear algebra to AVX2.
+        return
     stored = json.loads(STORED.read_text())
     for name in METHODS:
         for steps in (3, 10, 30):

@@ -81,6 +81,14 @@ fn beyond_the_prover_there_is_the_refuted_side_alone() {
 }
 
 #[test]
+fn a_proof_covers_the_settings_that_only_a_middle_horizon_tells_apart() {
+    let text =
+        "vars = ['C in positive', 'M, N in 1..3']\nclaim = 'sum(k in M..N-1, D(x, y) - D(y, x)) <= C - 1'";
+    let found = best(&claim(text), "C", &Search { effort: 0.02, ..Search::default() }).unwrap();
+    assert!(found.holds.is_none(), "{found}");
+}
+
+#[test]
 fn only_a_scalar_variable_has_a_best_value() {
     let error = best(&claim("claim = 'norm(x) <= eta'"), "x", &Search::default()).unwrap_err();
     assert!(matches!(error, Error::NoSuchScalar { .. }), "{error}");

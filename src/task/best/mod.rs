@@ -117,6 +117,7 @@ pub fn best(claim: &Claim, name: &str, search: &Search) -> Result<Best, Error> {
 struct Bracket<'a> {
     claim: &'a Claim,
     search: &'a Search,
+    /// Those that a search tells apart. A proof must cover the others too.
     settings: Vec<Setting>,
     cancel: &'a AtomicBool,
     bounds: Bounds,
@@ -200,7 +201,7 @@ impl Bracket<'_> {
         if !self.admits(value) || self.unproved.contains(value) {
             return Ok(false);
         }
-        let attempt = prove(&self.claim_at(value)?, &self.settings, self.cancel);
+        let attempt = prove(&self.claim_at(value)?, &self.search.all_settings(self.claim)?, self.cancel);
         let Some(evidence) = attempt.proof.filter(|_| attempt.obstacle.is_none()) else {
             self.unproved.push(value.clone());
             self.best.obstacle = attempt.obstacle;
