@@ -7,9 +7,13 @@ use rand::SeedableRng;
 
 use super::sorts::Dice;
 use super::space::{Brief, SearchSpace};
-use crate::claim::{Error, Horizons};
+use crate::claim::{Claim, Error, Horizons};
 use crate::geometry::Setting;
+use crate::language::Program;
 use crate::problem::Random;
+
+/// About how many nodes the [`sampled_programs`] have together.
+const SAMPLED_NODES: usize = 100_000;
 
 /// At most about `limit` of the horizons, the shortest first: all of them, or else the first, the last and a
 /// sample that is denser among the short ones.
@@ -32,6 +36,15 @@ pub(super) fn rungs(horizons: &Horizons, limit: usize, seed: u64) -> Vec<Vec<i64
     rungs
 }
 
+/// The programs at every horizon, or if they are many and long at a sample. No one of them need have all the
+/// variables and operations, since a sum may be empty at the first horizon and at the last.
+pub(super) fn sampled_programs(claim: &Claim) -> Result<Vec<Arc<Program>>, Error> {
+    let horizons = claim.horizons();
+    let nodes = claim.program(&horizons.last())?.nodes.len().max(claim.first_program().nodes.len());
+    let rungs = rungs(horizons, (SAMPLED_NODES / nodes.max(1)).clamp(4, 256), 0);
+    Ok(rungs.iter().filter_map(|horizon| claim.program(horizon).ok()).collect())
+}
+
 /// One of `count` places: half the time uniform, and otherwise with a uniform logarithm.
 fn place(count: usize, random: &mut Random) -> usize {
     if random.chance(0.5) {
@@ -42,7 +55,7 @@ fn place(count: usize, random: &mut Random) -> usize {
 
 /// The search spaces of one setting, each built when it is first visited.
 pub(super) struct Ladder<'a> {
-    /// The space at the last horizon, or at the first if the given values fit only that.
+    /// The space at the fullest horizon, or at the first if the given values fit only that.
     pub home: Arc<SearchSpace<'a>>,
     built: Mutex<HashMap<Vec<i64>, Option<Arc<SearchSpace<'a>>>>>,
 }
@@ -50,7 +63,7 @@ pub(super) struct Ladder<'a> {
 impl<'a> Ladder<'a> {
     pub(super) fn new(brief: &'a Brief<'a>, setting: &'a Setting) -> Result<Self, Error> {
         let horizons = brief.claim.horizons();
-        let home = SearchSpace::new(brief, setting, horizons.last())
+        let home = SearchSpace::new(brief, setting, brief.fullest.clone())
             .or_else(|error| SearchSpace::new(brief, setting, horizons.first()).map_err(|_| error))?;
         Ok(Self { home: Arc::new(home), built: Mutex::default() })
     }

@@ -1,7 +1,6 @@
 //! The settings that a search covers: those that both the claim and the flags allow.
 
-use std::sync::Arc;
-
+use super::ladder::sampled_programs;
 use super::space::slot_of;
 use crate::claim::{Claim, Error, Sort, fit};
 use crate::geometry::{Reading, Selection, Setting};
@@ -21,20 +20,15 @@ const VARIANTS: [(&str, &[&str]); 8] = [
 
 /// The settings without each that the claim cannot tell from an earlier one.
 pub(super) fn distinct(claim: &Claim, mut settings: Vec<Setting>) -> Result<Vec<Setting>, Error> {
-    let (programs, mut seen) = (first_and_last(claim)?, Vec::new());
+    let (programs, mut seen) = (sampled_programs(claim)?, Vec::new());
     settings.retain(|setting| {
-        let key = programs.each_ref().map(|program| what_matters(program, setting));
+        let key: Vec<_> = programs.iter().map(|program| what_matters(program, setting)).collect();
         !seen.contains(&key) && {
             seen.push(key);
             true
         }
     });
     Ok(settings)
-}
-
-/// A short horizon may lack operations that the others have.
-fn first_and_last(claim: &Claim) -> Result<[Arc<Program>; 2], Error> {
-    Ok([claim.first_program().clone(), claim.program(&claim.horizons().last())?])
 }
 
 /// Every setting in which the claim has a meaning.
@@ -47,8 +41,9 @@ pub(super) fn settings(claim: &Claim, flags: &Selection) -> Result<Vec<Setting>,
     {
         select(geometry, domain, regulariser).all(Reading::Exact)?;
     }
-    let programs = first_and_last(claim)?;
-    if spec.domain.is_empty() && flags.domain.is_none() && draws_from_a_point(&programs[1]) {
+    let programs = sampled_programs(claim)?;
+    if spec.domain.is_empty() && flags.domain.is_none() && programs.iter().any(|own| draws_from_a_point(own))
+    {
         let on_simplex = Selection { domain: Some("simplex".to_owned()), ..flags.clone() };
         if let Ok(settings) = settings(claim, &on_simplex) {
             return Ok(settings);

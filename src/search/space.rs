@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Search;
 use super::feasibility::Condition;
-use super::ladder::rungs;
+use super::ladder::{rungs, sampled_programs};
 use super::terms::{Summands, Term};
 use super::unknown::Unknown;
 use crate::claim::inputs::Inputs;
@@ -33,6 +33,8 @@ pub(super) struct Brief<'a> {
     pub given: Case,
     /// The horizons to visit, the shortest first.
     pub rungs: Vec<Vec<i64>>,
+    /// The one among them at which the claim has the most to choose.
+    pub fullest: Vec<i64>,
 }
 
 impl<'a> Brief<'a> {
@@ -43,23 +45,27 @@ impl<'a> Brief<'a> {
     }
 
     pub(super) fn new(claim: &'a Claim, dim: Option<usize>, search: &'a Search) -> Result<Self, Error> {
-        let (last, mut given) = (claim.program(&claim.horizons().last())?, claim.spec().set.clone());
+        let (programs, mut given) = (sampled_programs(claim)?, claim.spec().set.clone());
+        programs.iter().try_for_each(|program| fit::dimension(program, &given).map(drop))?;
+        let fullness = |own: &&Arc<Program>| {
+            (own.functions.len(), own.uses(Op::uses_objective), own.variables.len(), own.nodes.len())
+        };
+        let program = programs.iter().max_by_key(fullness).unwrap_or(claim.first_program());
         let constants = fixed_constants(claim.first_program());
-        for (part, value) in fixed_constants(&last).into_iter().filter(|own| constants.contains(own)) {
-            if !given.binds_objective(&last) && !part.is_in(&last, &given) {
-                given.insert(part.key(&last), value);
+        for (part, value) in fixed_constants(program).into_iter().filter(|own| constants.contains(own)) {
+            if !given.binds_objective(program) && !part.is_in(program, &given) {
+                given.insert(part.key(program), value);
             }
         }
         // Without variables a horizon is one case, and most of the work can go into writing programs out.
-        let share = if last.variables.is_empty() { 1.0 } else { 0.1 };
-        let limit = share * search.work() / (NODE_WORK * last.nodes.len().max(100) as u64) as f64;
-        Ok(Self {
-            claim,
-            search,
-            dim,
-            given,
-            rungs: rungs(claim.horizons(), limit.max(16.0) as usize, search.seed),
-        })
+        let share = if program.variables.is_empty() { 1.0 } else { 0.1 };
+        let limit = share * search.work() / (NODE_WORK * program.nodes.len().max(100) as u64) as f64;
+        let mut rungs = rungs(claim.horizons(), limit.max(16.0) as usize, search.seed);
+        let fullest: Vec<i64> = program.horizon.iter().map(|&(_, value)| value).collect();
+        if !rungs.contains(&fullest) {
+            rungs.push(fullest.clone());
+        }
+        Ok(Self { claim, search, dim, given, rungs, fullest })
     }
 }
 

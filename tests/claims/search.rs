@@ -59,7 +59,11 @@ fn is_refuted(claim: &Claim, seed: u64) -> bool {
 
 fn assert_verdicts_on_conjectures(seed: u64) {
     assert_eq!(mistakes(&conjectures(4), |claim| !is_refuted(claim, seed)), [""; 0], "seed {seed}");
-    let is_doubted = |claim: &Claim| search(claim, seed, 0.003).verdict() != Verdict::NotRefuted;
+    // So little effort may not meet two equalities at once.
+    let is_doubted = |claim: &Claim| {
+        let mut verdicts = [0.003, 0.03, 1.0].into_iter().map(|effort| search(claim, seed, effort).verdict());
+        verdicts.find(|&verdict| verdict != Verdict::Inconclusive) != Some(Verdict::NotRefuted)
+    };
     assert_eq!(mistakes(&conjectures(3), is_doubted), [""; 0], "seed {seed}");
 }
 

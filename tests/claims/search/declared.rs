@@ -57,6 +57,18 @@ fn a_witness_has_the_shortest_horizon() {
 }
 
 #[test]
+fn a_sum_that_is_empty_at_the_first_and_last_horizon_is_searched_at_the_others() {
+    for (vars, text) in [
+        ("'N in 1..3', 'a(k) in positive'", "sum(k in N..2, a(k)) <= 0"),
+        ("'M, N in 1..3'", "sum(k in M..N-1, s) <= 0"),
+        ("'M, N in 1..3'", "sum(k in M..N-1, D(x,y) - D(y,x)) <= 0"),
+        ("'M, N in 1..3'", "sum(k in M..N-1, r(g)) <= 0"),
+    ] {
+        assert!(is_refuted(&toml(&format!("vars = [{vars}]\nclaim = '{text}'")), 0), "{text}");
+    }
+}
+
+#[test]
 fn a_closed_end_is_reached_and_an_open_one_approached() {
     for (interval, text, verdict) in [
         ("[0.1, 0.7]", "a < 0.7", Verdict::Refuted),
