@@ -299,7 +299,9 @@ pub(super) fn is_local(model: &Model, fact: &Fact) -> bool {
     let follows = |u: PointId, v: PointId| {
         let is_prox = step(u).is_some_and(|step| step.is_prox);
         anchor(u) == Some(v)
-            || (is_prox && (anchor(u) == anchor(v) || anchor(u).and_then(anchor).and_then(prox) == Some(v)))
+            || (is_prox
+                && ((anchor(u) == anchor(v) && prox(v).is_none())
+                    || anchor(u).and_then(anchor).and_then(prox) == Some(v)))
     };
     match *fact {
         Fact::Optimality { step, at } => {
@@ -307,7 +309,13 @@ pub(super) fn is_local(model: &Model, fact: &Fact) -> bool {
             if step.is_prox { follows(step.to, at) } else { prox(step.from).is_none_or(|prox| prox == at) }
         }
         Fact::Upper(u, v) | Fact::StrongConvexity(u, v) => follows(u, v),
-        Fact::Lower(u, v) => follows(u, v) || follows(v, u),
+        Fact::Lower(u, v) | Fact::Divergence(u, v) => follows(u, v) || follows(v, u),
+        // At an iterate, or where the method ends.
+        Fact::Minimum { at, .. } => {
+            let is_iterate = |point: PointId| model.steps.iter().any(|step| step.from == point);
+            is_iterate(at)
+                || !model.steps.iter().any(|step| Some(step.from) == anchor(at) && is_iterate(step.to))
+        }
         Fact::Stationarity { .. } => false,
         _ => true,
     }

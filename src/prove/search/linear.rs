@@ -169,10 +169,11 @@ impl Trial<'_, '_, '_> {
     /// Where the step sizes differ, a sum often telescopes with the weights that it has when all are as long as the first.
     fn with_equal_steps<'p>(&self, pool: &mut Pool<'p>) -> Option<(Terms, Pool<'p>)> {
         let steps = &self.prover.model.steps;
-        let sizes: BTreeSet<(usize, &Ratio)> =
-            steps.iter().filter_map(|step| Some((as_symbol(&step.eta)?, &step.eta))).collect();
-        let (rules, sample) =
-            self.corner(sizes.iter().skip(1).map(|(_, eta)| (*eta, true)), BTreeSet::new())?;
+        let sizes: BTreeSet<usize> = steps.iter().filter_map(|step| as_symbol(&step.eta)).collect();
+        let first = sizes.first().filter(|_| sizes.len() > 1)?;
+        // The last size may weight the goal without being that of a step.
+        let later: Vec<Ratio> = (first + 1..self.prover.model.symbols.len()).map(Ratio::symbol).collect();
+        let (rules, sample) = self.corner(later.iter().map(|size| (size, true)), BTreeSet::new())?;
         let is_weighted = |fact: &Fact| matches!(fact, Fact::Optimality { step, .. } if as_symbol(&steps[*step].eta).is_some());
         let mut terms = pool.solve(&self.prover.goal.form, &rules, &sample).ok()?;
         terms.retain(|(fact, _), _| is_weighted(fact));
