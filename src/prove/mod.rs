@@ -42,9 +42,10 @@ pub use obstacle::Obstacle;
 pub use proof::Proof;
 pub(crate) use search::gram::{Instance, Outline, Worst};
 
-use crate::claim::Claim;
+use crate::claim::{Claim, fit};
 use crate::geometry::Setting;
 use crate::language::Need;
+use certificate::Argument;
 use check::Theorem;
 use model::{Model, Scope};
 use search::Work;
@@ -80,7 +81,7 @@ pub fn prove(claim: &Claim, settings: &[Setting], cancel: &AtomicBool) -> Attemp
         } else {
             partial.get_or_init(|| Work::new(PARTIAL_WORK, cancel))
         };
-        match at_every_horizon(claim, scope, work) {
+        match at_every_horizon(claim, settings, scope, work) {
             Ok(found) => {
                 theorems.extend(found);
                 open.retain(|own| !is_covered(own));
@@ -120,10 +121,19 @@ fn scopes(claim: &Claim, settings: &[Scope]) -> Vec<Scope> {
 }
 
 /// A horizon at which the assumptions cannot hold is proved like any other, but they must hold at some.
-fn at_every_horizon(claim: &Claim, scope: Scope, work: &Work) -> Result<Vec<Theorem>, Obstacle> {
+fn at_every_horizon(
+    claim: &Claim,
+    settings: &[Setting],
+    scope: Scope,
+    work: &Work,
+) -> Result<Vec<Theorem>, Obstacle> {
     let mut theorems = Vec::new();
     for horizon in claim.horizons().all() {
         let program = claim.program(&horizon).map_err(|_| Obstacle::TooLarge)?;
+        let mut covered = settings.iter().filter(|setting| scope.covers(setting));
+        covered
+            .try_for_each(|setting| fit::check_setting(&program, setting))
+            .map_err(|error| Obstacle::Unsuited(error.to_string()))?;
         work.spend(100 + 10 * program.nodes.len()).ok_or(Obstacle::TooLarge)?;
         let (set, program) = (&claim.spec().set, &program);
         let exactly = || within_its_share(Model::new(program.clone(), scope, set)?, work);
@@ -136,9 +146,20 @@ fn at_every_horizon(claim: &Claim, scope: Scope, work: &Work) -> Result<Vec<Theo
             None => exactly()?,
         });
     }
-    let is_vacuous =
-        |theorem: &Theorem| theorem.model().goals.is_empty() || search::is_vacuous(theorem.model(), work);
+    let is_vacuous = |theorem: &Theorem| {
+        theorem.model().goals.is_empty()
+            || theorem.certificate().arguments.iter().any(is_absurd)
+            || search::is_vacuous(theorem.model(), work)
+    };
     if theorems.iter().all(is_vacuous) { Err(Obstacle::Vacuous) } else { Ok(theorems) }
+}
+
+/// Whether none of its cases can arise.
+fn is_absurd(argument: &Argument) -> bool {
+    match argument {
+        Argument::Sum(combination) => combination.is_absurd,
+        Argument::Cases(_, cases) => cases.iter().all(is_absurd),
+    }
 }
 
 /// A small claim that is out of reach should not hold up the search for a counterexample.

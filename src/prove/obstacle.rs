@@ -21,6 +21,9 @@ pub enum Obstacle {
     /// A step size differs between outcomes of the noise.
     #[error("a step size depends on the noise")]
     RandomStep,
+    /// At some horizon the claim has no meaning in a setting, or `set` gives a value that it does not allow.
+    #[error("{0}")]
+    Unsuited(String),
     /// No case satisfies the assumptions, or none could be found.
     #[error("it finds no case in which the assumptions hold and the claim is defined")]
     Vacuous,

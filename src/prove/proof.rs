@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::check::Theorem;
 use super::written::Written;
+use crate::claim::fit;
 use crate::geometry::Setting;
 
 /// Certificates that the exact checker has accepted: one for each horizon of a claim, in each kind of setting.
@@ -23,7 +24,9 @@ impl Proof {
 
     /// Whether it proves the claim in `setting`, in every dimension.
     pub fn covers(&self, setting: &Setting) -> bool {
-        self.theorems().iter().any(|theorem| theorem.model().scope.covers(setting))
+        let mut models = self.theorems().iter().map(Theorem::model);
+        models.clone().any(|model| model.scope.covers(setting))
+            && models.all(|model| fit::check_setting(&model.program, setting).is_ok())
     }
 
     pub(crate) fn theorems(&self) -> &[Theorem] {

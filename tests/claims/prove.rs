@@ -150,3 +150,26 @@ eta*dot(g, x - y) <= D(y, x) - D(y, next) + eta^2/2 * dual_norm(g)^2
         serde_json::json!({"fact": "three-point", "at": ["next", "y"], "multiplier": "1", "averaged": false})
     );
 }
+
+#[test]
+fn a_horizon_in_the_middle_has_its_own_needs_and_values() {
+    let is_unsuited = |text: &str, geometry, regulariser| {
+        let settings = [Setting::parse(geometry, None, regulariser).unwrap()];
+        // The claim itself may be refused, which is as good.
+        Claim::from_toml(Path::new("lemma.toml"), text).ok().is_none_or(|claim| {
+            matches!(prove(&claim, &settings, &AtomicBool::new(false)).obstacle, Some(Obstacle::Unsuited(_)))
+        })
+    };
+    let minimum = "vars = 'M, N in 1..3'\nclaim = 'sum(k in M..N-1, Phi(argmin(F)) - Phi(x)) <= 0'";
+    assert!(is_unsuited(minimum, "euclidean", Some("l1:1")) && !is_unsuited(minimum, "euclidean", None));
+    let slope = "vars = 'M, N in 1..3'\nlet = 'f(u) = norm(u)^2'\nclaim = 'sum(k in M..N-1, dot(grad(f, g) - 2*g, h)) == 0'";
+    assert!(is_unsuited(slope, "entropy", None));
+    let outside = "vars = ['N in 1..3', 'a in [0, 1]']\nset = { a = 5 }\nclaim = 'sum(k in N..2, a) <= 2'";
+    assert!(is_unsuited(outside, "euclidean", None));
+}
+
+#[test]
+fn a_proof_by_contradiction_of_the_assumptions_is_none() {
+    let text = "geometry = 'euclidean'\nassume = ['x == y', 'norm(x - y) >= 1']\nclaim = 'F(x) <= F(y)'";
+    assert_eq!(attempt(text).obstacle, Some(Obstacle::Vacuous));
+}

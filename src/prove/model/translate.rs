@@ -7,7 +7,7 @@ use super::{
 };
 use crate::claim::class::Class;
 use crate::claim::{Case, Part};
-use crate::language::{End, Need, NodeId, Op, Operator, Program, Property, Shape, Sort};
+use crate::language::{End, Need, NodeId, Op, Operator, Program, Property, Shape, Sort, Variable};
 use crate::number::{Constant, GmpFraction, Real};
 use crate::prove::Obstacle;
 use crate::prove::algebra::Ratio;
@@ -53,6 +53,12 @@ impl Model {
             scope,
             ..Parts::default()
         });
+        // Such a value would be a false premise, from which anything follows.
+        for Variable { name, bounds, .. } in &program.variables {
+            if set.numbers(name).into_iter().flatten().any(|value| !bounds.contains(value.exact())) {
+                return Err(Obstacle::Unsuited(format!("`{name}` must be a number in {bounds}")));
+            }
+        }
         let fixed = |name: &str| match set.numbers(name).as_deref() {
             Some([value]) => Some(exact(value)),
             _ => None,
