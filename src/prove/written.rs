@@ -9,7 +9,7 @@ use super::check::Theorem;
 use super::fact::{Fact, Pairing};
 use super::model::{Form, Goal, Map, Model, Part, Premise, Scope, Sense, Side, Source, Value};
 use super::spelling::{Spelling, grouped};
-use crate::language::{NodeId, Op, Relation, assignments};
+use crate::language::{Need, NodeId, Op, Relation, assignments};
 
 /// Of several horizons, the last is shown whose proof has at most this many facts.
 const SHORT: usize = 16;
@@ -87,9 +87,12 @@ impl Written {
         for (goal, argument) in model.goals.iter().zip(&shown.certificate().arguments) {
             writer.sums(goal, argument, &model.premises, &mut sums);
         }
+        let is_derived = |theorem: &Theorem| theorem.model().program.needs.contains(&Need::EuclideanNorm);
+        let norm =
+            if !model.scope.euclidean && theorems.iter().any(is_derived) { ", in the l2 norm" } else { "" };
         let horizons = theorems.iter().map(horizon).filter(|horizon| !horizon.is_empty()).collect();
         Self {
-            scope: scope(model.scope),
+            scope: scope(model.scope) + norm,
             horizons,
             shown: horizon(shown),
             points: writer.spelling.legend,

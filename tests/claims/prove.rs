@@ -89,6 +89,7 @@ fn is_refuted(text: &str) -> bool {
 
 /// The prover and the search check each other.
 #[test]
+#[ignore = "slow; `make test` runs it"]
 fn no_random_claim_is_both_proved_and_refuted() {
     let seeds = 20;
     let (mut sums, mut proved, mut refuted) = (0, 0, 0);
