@@ -162,12 +162,11 @@ impl SearchSpace<'_> {
         let is_euclidean = setting.geometry().is_half_squared_distance();
         objective.centre = (!is_euclidean && !objective.omega_weight.is_zero()).then(|| point.clone());
         let gradient = objective.gradient_at(point);
-        // On a ball the step is irrational, so the gradient there is not left to point outwards.
-        let may_lean =
-            is_euclidean && self.is_free(slot) && !matches!(setting.domain(), Domain::Free | Domain::Ball(_));
-        let wanted = if may_lean {
+        let may_lean = is_euclidean && self.is_free(slot) && *setting.domain() != Domain::Free;
+        // A step onto the sphere of a ball is rational only in a few directions, such as along an axis.
+        let next = may_lean.then(|| setting.step(point, &gradient, unit));
+        let wanted = if let Some(next) = next.filter(|next| next.iter().all(R::is_definite)) {
             // The step's own optimality condition says that its end p is stationary for the gradient g + p − x.
-            let next = setting.step(point, &gradient, unit);
             let wanted = vector::difference(&gradient, &vector::difference(point, &next));
             *point = next;
             wanted

@@ -20,7 +20,7 @@ pub struct Report {
     pub max_dim: usize,
     /// Without a witness: a case at which the claim had no value.
     pub undefined: Option<Doubtful>,
-    /// If the verdict is inconclusive: a case that no precision decided.
+    /// Without a witness: a case that was not decided.
     pub undecided: Option<Doubtful>,
     /// The settings in which the sides of a `<` or `>` could not be told apart at a case of moderate numbers. They
     /// are all but certainly equal there, so the claim has not survived.
@@ -131,10 +131,10 @@ impl fmt::Display for Report {
             .try_for_each(|case| write!(formatter, "An undefined case, which does not count:\n{case}"))?;
         if let Some(reason) = self.why_inconclusive() {
             writeln!(formatter, "{reason}")?;
-            return self
-                .undecided
-                .iter()
-                .try_for_each(|case| write!(formatter, "An undecided case:\n{case}"));
+        }
+        self.undecided.iter().try_for_each(|case| write!(formatter, "An undecided case:\n{case}"))?;
+        if self.verdict() == Verdict::Inconclusive {
+            return Ok(());
         }
         let horizons =
             self.horizons.map(|(tested, all)| format!(" and {tested} of {all} horizons")).unwrap_or_default();

@@ -287,7 +287,7 @@ impl<'r, 'a> Rounds<'r, 'a> {
         (0..links).into_par_iter().filter_map(of_link).collect()
     }
 
-    /// Adds a case of each kind that was not decided and matters.
+    /// Adds a case of each kind that was not decided.
     fn show_doubts(&self, report: &mut Report) {
         let shown = |judged: &Judged<'a>, outcome: Outcome, is_tie: bool| {
             let inputs = Worker::new(&judged.space, 0).shrink_doubtful(
@@ -303,8 +303,7 @@ impl<'r, 'a> Rounds<'r, 'a> {
         let undefined =
             found().filter_map(|found| found.undefined.as_ref()).min_by_key(|judged| judged.size());
         report.undefined = undefined.and_then(|judged| shown(judged, Outcome::Undefined, false));
-        let undecided =
-            found().flat_map(|found| &found.undecided).filter(|_| report.verdict() == Verdict::Inconclusive);
+        let undecided = found().flat_map(|found| &found.undecided);
         report.undecided = match ties.min_by_key(|judged| judged.size()) {
             Some(tie) => shown(tie, Outcome::Undecided, true),
             None => undecided

@@ -146,6 +146,14 @@ fn each_kind_of_declaration_is_searched_to_its_sharp_constant() {
 }
 
 #[test]
+fn a_minimiser_on_the_boundary_may_have_a_gradient() {
+    for domain in ["ball:1", "box:-1:1", "orthant"] {
+        let keys = format!("geometry = 'euclidean'\ndomain = '{domain}'\nreg = 'none'\nobjective = 'linear'");
+        assert!(is_refuted(&toml(&format!("{keys}\nclaim = 'norm(grad(argmin(F))) <= 1'")), 0), "{domain}");
+    }
+}
+
+#[test]
 fn a_draw_from_a_point_is_searched_on_the_simplex() {
     let report = search(&toml("claim = 'E(i ~ x, g[i]) == dot(x, g)'"), 0, 0.005);
     assert_eq!(report.verdict(), Verdict::NotRefuted);
