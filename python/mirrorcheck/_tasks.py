@@ -33,7 +33,7 @@ def check(claim: Path | list[Path], **flags: Unpack[CheckFlags]) -> Checked | li
     Fraction(1, 1)
     """
     if isinstance(claim, list):
-        return [Checked(each) for each in _native.check(list(map(os.fspath, claim)), spelled(flags))]
+        return [Checked(each) for each in _native.check([os.fspath(name) for name in claim], spelled(flags))]
     # The name of an entry or a file has no blank or operator, unless that file exists.
     if isinstance(claim, str) and re.search(r"[ <>=()^*+]", claim) and not os.path.exists(claim):
         return Checked(*_native.check([], spelled({"claim": claim, **flags})))

@@ -16,7 +16,7 @@ import importlib.metadata
 
 import mirrorcheck as mc
 
-assert mc.check("2*bfbe(x,rho/2) >= bgm(x,rho)", geometry="entropy").verdict == "proved"
+assert mc.check("s + 1/s >= 2.001").witness.s == 1
 assert mc.Setting().divergence([3], [1]) == 2
 assert {"NOTICE", "LGPL-3", "py.typed", "_native.pyi"} <= {file.name for file in importlib.metadata.files("mirrorcheck")}
 PYTHON
