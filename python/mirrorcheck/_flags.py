@@ -31,6 +31,8 @@ class CheckFlags(Common, total=False):
     objective: str
     effort: float
     long: bool
+    coq: Path
+    latex: Path
 
 
 class EvalFlags(Common, total=False):

@@ -105,9 +105,15 @@ class Checked(Judged):
             vars(example)["case"] = converted(example.case, to_fraction)
         if self.failure:
             self.witness = self.failure.case
+        if "best" in self:
+            vars(self)["best"] = converted(self.best, to_fraction)
 
     def __bool__(self) -> bool:
         return self.as_expected
+
+    def _repr_latex_(self) -> str | None:
+        """The proof or the counterexample. Without either, the text says more."""
+        return self._rich if self.verdict in ("proved", "refuted") else None
 
 
 class Evaluated(Result):

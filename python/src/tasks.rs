@@ -45,7 +45,11 @@ pub fn check(py: Python, targets: Vec<String>, flags: Flags) -> PyResult<Vec<Sho
     let mut request = args.request(&common);
     supervise(py, common.threads, move |caller| {
         request.search.cancel = caller.cancelled.clone();
-        task::check::check(&request, |_, _| {})?.all.iter().map(|result| Shown::new(result, None)).collect()
+        task::check::check(&request, |_, _| {})?
+            .all
+            .iter()
+            .map(|result| Shown::new(result, result.mathematics()))
+            .collect()
     })
 }
 

@@ -15,6 +15,13 @@ def test_a_witness_is_made_of_fractions_and_replays():
         result.assert_passed()
 
 
+def test_a_proof_and_a_counterexample_display_as_mathematics(tmp_path):
+    proof = mc.check("2*bfbe(x,rho/2) >= bgm(x,rho)", geometry="entropy", latex=tmp_path / "proof.tex")
+    assert proof.verdict == "proved" and "Proof" in proof._repr_latex_() and "$$" in proof._repr_latex_()
+    assert r"\begin{proof}" in (tmp_path / "proof.tex").read_text()
+    assert "Counterexample" in mc.check("s + 1/s >= 2.001")._repr_latex_()
+
+
 def test_lists_repeat_a_flag():
     flags = {"var": ["a, b in reals"], "let": ("m = (a + b)/2", "p = a*b"), "effort": 0.05}
     mc.check("m >= sqrt(p)", assume=["a >= 0", "b >= 0"], **flags).assert_passed()
