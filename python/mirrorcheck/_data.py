@@ -14,6 +14,12 @@ def floats(name: str, values: ArrayLike, ndim: int | None = None) -> Array:
     # A conversion would silently drop a mask or an imaginary part.
     if np.ma.is_masked(values) or np.iscomplexobj(values):
         raise ValueError(f"`{name}` must be real numbers, none of them masked")
+    kinds = [
+        getattr(dtype, "kind", "")
+        for dtype in np.ravel(getattr(values, "dtypes", getattr(values, "dtype", [])))
+    ]
+    if "M" in kinds or "m" in kinds:
+        raise ValueError(f"`{name}` must be numbers, not dates or durations")
     try:
         array: Array = np.require(values, np.float64, ["C", "ALIGNED", "ENSUREARRAY"])
     except (TypeError, ValueError) as error:
@@ -34,7 +40,9 @@ def run_data(data: Any, y: ArrayLike | None) -> object:
             raise ValueError("a file holds its own targets: name their column with `target`")
         return data
     if is_table(data, y):
-        return data.to_csv(index=False).encode()
+        # Dates order the rows. Any other index only numbers them, and would be taken for a feature.
+        is_dated = data.index.inferred_type in ("datetime64", "datetime", "date", "period")
+        return data.to_csv(index=is_dated, index_label=data.index.name or "date").encode()
     names = [str(name) for name in data.columns] if hasattr(data, "columns") else None
     features = compressed_rows(data) if hasattr(data, "tocsr") else floats("data", data, 2)
     return features, names, None if y is None else targets(y)

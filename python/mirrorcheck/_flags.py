@@ -31,6 +31,7 @@ class CheckFlags(Common, total=False):
     objective: str
     effort: float
     long: bool
+    best: str
     coq: Path
     latex: Path
 

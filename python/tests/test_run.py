@@ -116,3 +116,35 @@ def test_minimize_refuses_a_bad_gradient_or_start():
         mc.minimize(lambda x: (0, [1]), [1, 2], ell=1)
     with pytest.raises(ValueError, match="sums to 3"):
         mc.minimize(lambda x: (0, x), [1, 2], ell=1, geometry="entropy")
+
+
+def test_a_dated_index_orders_the_periods():
+    prices = pd.DataFrame({"a": [1, 2, 4.0], "b": [1, 1, 1.0]}, pd.date_range("2020-01-01", periods=3))
+    for frame in [prices, prices[::-1], prices[::-1].to_period("D")]:
+        result = mc.run("portfolio", frame, rows="prices")
+        assert result.names == ["a", "b"] and result.x[0] > 0.99
+    for dates in [prices.reset_index(), prices.index.to_numpy()[:, None]]:
+        with pytest.raises(ValueError, match="not dates"):
+            mc.run("least-squares", dates, [1, 2, 3])
+
+
+@pytest.mark.parametrize(("first", "degree"), [(2000, 2), (1900, 3), (45000, 2), (300, 4)])
+def test_minimize_does_not_call_a_stall_converged(first, degree):
+    years, b = np.arange(first, first + 20.0), np.sin(np.arange(20) / 6)
+    a = np.vander(years, degree + 1)
+    result = mc.minimize(
+        lambda x: ((a @ x - b) @ (a @ x - b) / 2, a.T @ (a @ x - b)),
+        np.zeros(degree + 1),
+        ell=np.linalg.norm(a, 2) ** 2,
+        convex=True,
+    )
+    optimum = np.linalg.lstsq(np.vander(years - years.mean(), degree + 1), b, rcond=None)[1][0] / 2
+    assert not result.converged or result.objective < 1.001 * optimum
+
+
+@pytest.mark.parametrize("spoil", [lambda g: g + 0.5, lambda g: g * [1, 1, 0]])
+def test_minimize_does_not_converge_on_a_wrong_gradient(spoil):
+    centre = np.array([1.0, 2, 3])
+    assert not mc.minimize(
+        lambda x: ((x - centre) @ (x - centre) / 2, spoil(x - centre)), 0 * centre, ell=1
+    ).converged

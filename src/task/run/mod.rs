@@ -19,6 +19,7 @@ mod input;
 mod model;
 mod page;
 mod private;
+mod probe;
 mod request;
 mod result;
 mod solve;
@@ -84,7 +85,12 @@ pub fn minimize(model: &dyn Model, request: &RunRequest, watcher: Watcher) -> Re
     let setting = request.setting(None, None)?;
     let coordinates = Coordinates::new("variable", Names::numbered(1..model.dim() + 1, Vec::new()), "value");
     let start = input::start(request, &coordinates)?;
-    let solution = solve::solve(model, &setting, start, request, watcher)?;
+    let mut solution = solve::solve(model, &setting, start.clone(), request, watcher)?;
+    let (start, tolerance) = (start.as_ref().unwrap_or(&solution.x), request.tolerance.unwrap_or(0.0));
+    if solution.stop == Stop::Converged && probe::finds_lower(model, &setting, &solution.x, start, tolerance)
+    {
+        solution.stop = Stop::Stalled;
+    }
     let description = Description::new("custom", &[(model.dim(), "variable")], coordinates);
     let solved = Solved::new(description, &setting, request, &solution, solution.x.clone());
     let saved = files.save_solution(&solved.weights);
