@@ -38,6 +38,7 @@ class CheckFlags(Common, total=False):
 
 class EvalFlags(Common, total=False):
     set: Values | Texts
+    var: Texts
     digits: int
 
 
@@ -47,6 +48,7 @@ class AuditFlags(Common, total=False):
     dtype: Literal["f16", "bf16", "f32", "f64"]
     assume: Texts
     set: Values | Texts
+    var: Texts
     count: int
     family: Texts
     timeout: float

@@ -97,3 +97,29 @@ def test_a_list_of_words_is_a_command():
 def test_bad_input(kernel, options, message):
     with pytest.raises(ValueError, match=message):
         mc.audit("t", kernel, **options)
+
+
+def test_a_scalar_ranges_over_what_is_declared_and_the_report_says_so():
+    assert "tried for s in (0, inf)" in repr(mc.audit("abs(s)", lambda s: s, count=24))
+    signed = mc.audit("abs(s)", lambda s: s, var="s in reals", count=24)
+    assert signed.worst_case.s < 0 and "--var 's in reals'" in signed.replay
+    mc.audit("1/(1 + exp(-a))", special.expit, var="a in reals", accept="stable", count=200).assert_passed()
+    mc.audit(
+        "sqrt(1 - p)", lambda p: np.sqrt(1 - p), var="p in [-1, 1)", dtype="f16", count=100
+    ).assert_passed()
+    assert mc.eval("2*s", var="s in reals", set={"s": -1}).exact == -2
+    with pytest.raises(ValueError, match="integers"):
+        mc.eval("N", var="N in 1..3")
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    ("expression", "kernel", "dtype"),
+    [
+        ("exp(s) - 1", lambda s: s if s < 1e-12 else np.expm1(s), "f64"),
+        ("log(1 + s)", lambda s: s if s < 1e-10 else np.log1p(s), "f64"),
+        ("log(1 + exp(s))", lambda s: s if s > 100 else np.log1p(np.exp(s)), "f32"),
+    ],
+)
+def test_a_threshold_in_the_wrong_place_is_found(expression, kernel, dtype, seed):
+    assert mc.audit(expression, kernel, dtype=dtype, accept="stable", seed=seed).grade == "faulty"

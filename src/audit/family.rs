@@ -40,13 +40,16 @@ pub enum Family {
     Offset,
     /// The patterns of the other families at the scales of the extreme ones.
     Mixed,
+    /// Every binade from the square of the precision to its reciprocal, and both sides of the limits of `exp`: a
+    /// threshold in the wrong place.
+    Sweep,
 }
-use Family::{Adjacent, Close, Huge, Kinks, Mixed, Offset, Ordinary, Ties, Tiny, Wide, Zeros};
+use Family::{Adjacent, Close, Huge, Kinks, Mixed, Offset, Ordinary, Sweep, Ties, Tiny, Wide, Zeros};
 
 impl Family {
     /// Every family.
-    pub const ALL: [Self; 11] =
-        [Ordinary, Close, Adjacent, Huge, Tiny, Wide, Zeros, Ties, Kinks, Offset, Mixed];
+    pub const ALL: [Self; 12] =
+        [Ordinary, Close, Adjacent, Huge, Tiny, Wide, Zeros, Ties, Kinks, Offset, Mixed, Sweep];
 
     pub(super) fn needs_gradient(self) -> bool {
         matches!(self, Kinks | Offset)
@@ -88,6 +91,7 @@ impl<'a> Draw<'a> {
             Huge => towards(most),
             Tiny => towards(least),
             Wide => random.pick(&[(least, most), (least, 0), (-2 * digits, digits), (-20, 20)]),
+            Sweep => (-2 * digits, digits),
             Ordinary | Ties => (-4, 1),
             _ => random.pick(&[(-4, 1), (-4, 1), (-16, 0), (8, 14)]),
         };
@@ -103,7 +107,10 @@ impl<'a> Draw<'a> {
                 .map(|name| &fixed[name])
         };
         let point = given(roles.point).map_or_else(|| self.point(), <[f64]>::to_vec);
-        let scalar = given(roles.scalar).and_then(<[f64]>::first).copied().unwrap_or_else(|| self.positive());
+        let scalar = given(roles.scalar).and_then(<[f64]>::first).copied().unwrap_or_else(|| {
+            let bounds = roles.scalar.map_or_else(Bounds::positive, |slot| variables[slot].bounds.clone());
+            grid::scalar(&bounds, self.scalar(), self.inputs.dtype)
+        });
         let gradient = self.gradient(&point, if roles.is_rho { scalar.recip() } else { scalar });
         let follows = matches!(self.pattern, Close | Adjacent);
         let mut case = Case::default();
@@ -118,7 +125,7 @@ impl<'a> Draw<'a> {
                 Sort::Vector => Value::Vector(self.vector()),
                 Sort::Scalar if has_role => Value::Scalar(scalar),
                 Sort::Scalar if follows => Value::Scalar(self.near(&[scalar])[0]),
-                Sort::Scalar => Value::Scalar(self.positive()),
+                Sort::Scalar => Value::Scalar(self.scalar()),
                 Sort::Noise => {
                     case.insert(&variable.name, self.noise());
                     continue;
@@ -144,14 +151,23 @@ impl<'a> Draw<'a> {
     fn number(&mut self) -> f64 {
         match self.pattern {
             Ties => self.random.pick(&[-2.0, -1.0, -0.5, 0.25, 0.5, 0.5, 1.0, 1.0, 3.0]),
+            Sweep if self.random.chance(0.25) => self.near_a_limit_of_exp(),
             _ => self.random.signed(self.exponents.clone()),
         }
     }
 
-    fn positive(&mut self) -> f64 {
-        let is_moderate = self.pattern != Ties && self.random.chance(0.6);
-        let value = if is_moderate { self.random.signed(-6..=3) } else { self.number() };
-        grid::scalar(&Bounds::positive(), value, self.inputs.dtype)
+    /// Just to one side of where eˣ or its square overflows, where it underflows, or where it is lost beside 1.
+    fn near_a_limit_of_exp(&mut self) -> f64 {
+        let dtype = self.inputs.dtype;
+        let limits =
+            [dtype.max(), dtype.max().sqrt(), dtype.least_normal(), dtype.nudged(0.0, 1), dtype.epsilon()];
+        self.random.sign() * self.random.pick(&limits).ln() * (1.0 + self.random.signed(-10..=-4))
+    }
+
+    /// Of either sign, until it is fitted to its variable.
+    fn scalar(&mut self) -> f64 {
+        let is_moderate = !matches!(self.pattern, Ties | Sweep) && self.random.chance(0.6);
+        if is_moderate { self.random.signed(-6..=3) } else { self.number() }
     }
 
     fn vector(&mut self) -> Vec<f64> {
@@ -224,7 +240,7 @@ impl<'a> Draw<'a> {
                 let offset = self.random.signed(4..=self.inputs.dtype.digits() + 4);
                 (0..self.dim).map(|_| (offset + self.random.signed(-4..=1)) / eta).collect()
             }
-            Ordinary | Ties => self.vector(),
+            Ordinary | Ties | Sweep => self.vector(),
             _ => match self.random.random_range(0..3) {
                 0 => self.vector(),
                 1 => self.vector().into_iter().map(|g| g / eta).collect(),

@@ -18,6 +18,9 @@ use crate::search::sorts::Dice;
 /// Low dimensions, where faults are easiest to read, and the lengths around each vector width.
 const DIMS: [usize; 20] = [1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8, 9, 15, 16, 17, 31, 33];
 
+/// How many shares of the cases [`Family::Sweep`] gets in an expression of scalars.
+const SCALAR_SWEEPS: usize = 12;
+
 /// The draws that one case may take to meet the assumptions.
 const ATTEMPTS: usize = 40;
 
@@ -56,6 +59,15 @@ impl Inputs {
         let variables = subject.variables();
         let has_gradient = variables.iter().any(|variable| variable.sort == Sort::Vector);
         let families = Family::ALL.into_iter().filter(|family| has_gradient || !family.needs_gradient());
+        // The four kernels have no thresholds of that kind. Scalars alone give the sweep one number a case, so it needs more.
+        let sweeps = match subject.quantity() {
+            Some(_) => 0,
+            None if variables.iter().all(|variable| variable.sort == Sort::Scalar) => SCALAR_SWEEPS,
+            None => 1,
+        };
+        let families = families
+            .filter(|&family| family != Family::Sweep)
+            .chain(std::iter::repeat_n(Family::Sweep, sweeps));
         // A simplex of one entry is a single point.
         let rows = setting.domain().rows();
         let least = subject.least_dim().max(if matches!(setting.domain(), Domain::Simplices(_)) {

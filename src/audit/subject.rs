@@ -48,7 +48,22 @@ impl From<&Subject> for Subject {
 impl Subject {
     /// An expression of the claim language. Where it needs an objective, drawn cases give the gradient `b`.
     pub fn parse(expression: &str) -> Result<Self, Error> {
-        Ok(Self { expression: Expression::parse(expression)?, fixed: Case::default() })
+        Self::declaring(expression, &[])
+    }
+
+    /// [`parse`](Self::parse) with declarations such as `s in reals`, without which a scalar is positive.
+    pub fn declaring(expression: &str, vars: &[String]) -> Result<Self, Error> {
+        Ok(Self { expression: Expression::declaring(expression, vars)?, fixed: Case::default() })
+    }
+
+    /// Each scalar that is drawn, with the interval in which it lies.
+    pub(crate) fn ranges(&self) -> Vec<String> {
+        let drawn = self
+            .expression
+            .variables()
+            .iter()
+            .filter(|each| each.sort == Sort::Scalar && !self.fixed.binds(&each.name));
+        drawn.map(|Variable { name, bounds, .. }| format!("{name} in {bounds}")).collect()
     }
 
     /// Only the cases whose numbers, as the kernel gets them, certainly meet a condition such as `0 < x <= 1`.

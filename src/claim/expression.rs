@@ -15,6 +15,7 @@ use crate::number::{Enclosure, Exact, Real};
 #[derive(Clone, Debug)]
 pub struct Expression {
     text: String,
+    vars: Vec<String>,
     assumptions: Vec<String>,
     /// It has assumptions, and no conclusions.
     pub(crate) program: Arc<Program>,
@@ -24,17 +25,26 @@ pub struct Expression {
 impl Expression {
     /// Parses and checks `text`, in which noise may stand only within `E(...)`.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        Self::new(text.to_owned(), Vec::new())
+        Self::declaring(text, &[])
+    }
+
+    /// [`parse`](Self::parse) with declarations such as `a in reals`.
+    pub fn declaring(text: &str, vars: &[String]) -> Result<Self, Error> {
+        Self::new(text.to_owned(), vars.to_vec(), Vec::new())
     }
 
     /// The same expression, with one more condition for [`admits`](Self::admits).
     pub(crate) fn assuming(&self, condition: &str) -> Result<Self, Error> {
-        Self::new(self.text.clone(), [self.assumptions.as_slice(), &[condition.to_owned()]].concat())
+        Self::new(
+            self.text.clone(),
+            self.vars.clone(),
+            [self.assumptions.as_slice(), &[condition.to_owned()]].concat(),
+        )
     }
 
-    fn new(text: String, assumptions: Vec<String>) -> Result<Self, Error> {
-        let (program, root) = Program::of_expression(&text, &assumptions)?;
-        Ok(Self { text, assumptions, program: Arc::new(program), root })
+    fn new(text: String, vars: Vec<String>, assumptions: Vec<String>) -> Result<Self, Error> {
+        let (program, root) = Program::of_expression(&text, &vars, &assumptions)?;
+        Ok(Self { text, vars, assumptions, program: Arc::new(program), root })
     }
 
     /// The expression as written.

@@ -6,6 +6,9 @@ use mirrorcheck::task::cases::{CaseList, Cases};
 
 #[derive(clap::Args)]
 pub struct CaseArgs {
+    /// Declare names, as in 's in reals' or 'p in [0, 1]'; otherwise every scalar is positive
+    #[arg(long = "var", value_name = "NAME in SET")]
+    vars: Vec<String>,
     /// Give a variable a value in every case; a number is the nearest f64, a string is exact
     #[arg(long, value_name = "NAME=JSON")]
     set: Vec<String>,
@@ -16,6 +19,6 @@ pub struct CaseArgs {
 
 impl From<&CaseArgs> for Cases {
     fn from(args: &CaseArgs) -> Self {
-        Self { set: args.set.clone(), list: args.cases.clone().map(CaseList::File) }
+        Self { vars: args.vars.clone(), set: args.set.clone(), list: args.cases.clone().map(CaseList::File) }
     }
 }

@@ -100,8 +100,22 @@ fn assume<'a>(compiler: &mut Compiler<'a>, conditions: &'a [Parsed<Condition>]) 
 
 impl Program {
     /// The program of an expression over the default declarations, with the node of its value.
-    pub(crate) fn of_expression(text: &str, assumptions: &[String]) -> Result<(Self, NodeId)> {
-        let (names, expression) = (Names::default(), Parsed::expression(text)?);
+    pub(crate) fn of_expression(
+        text: &str,
+        vars: &[String],
+        assumptions: &[String],
+    ) -> Result<(Self, NodeId)> {
+        let (names, expression) =
+            (Names::new(each(vars, Parsed::declaration)?, Vec::new())?, Parsed::expression(text)?);
+        if let Some(Parsed { text, .. }) =
+            names.declarations.iter().find(|each| matches!(each.tree.set, Set::Integers(_)))
+        {
+            return Err(Diagnostic::new(
+                text,
+                0..text.len(),
+                "only a claim ranges over integers: write the number",
+            ));
+        }
         let assumptions = each(assumptions, Parsed::condition)?;
         names.check_expression(&expression)?;
         assumptions.iter().try_for_each(|condition| names.check_condition(condition))?;

@@ -10,6 +10,8 @@ use crate::geometry::Reading;
 /// Values of variables. A JSON number means the nearest `f64`, and a string such as `"1/3"` is exact.
 #[derive(Clone, Debug, Default)]
 pub struct Cases {
+    /// Declarations such as `s in reals`.
+    pub vars: Vec<String>,
     /// Assignments `NAME=JSON`, which hold in every case.
     pub set: Vec<String>,
     /// The cases, whose values win over those of `set`.

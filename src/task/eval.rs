@@ -97,7 +97,8 @@ fn prepare(
         return Err(EvalError::Digits(request.digits));
     }
     let setting = request.selection.natural(Reading::Nearest)?;
-    let (subject, mut shared) = (Subject::parse(&request.expression)?, request.cases.shared()?);
+    let (subject, mut shared) =
+        (Subject::declaring(&request.expression, &request.cases.vars)?, request.cases.shared()?);
     if let Some(dim) = request.dim {
         shared.set_f64("d", dim as f64)?;
     }

@@ -139,6 +139,8 @@ pub struct Audited {
     pub expression: String,
     /// The setting, as flags.
     pub setting: String,
+    /// The interval in which each scalar was drawn.
+    pub ranges: Vec<String>,
     /// A shell command that evaluates the worst failure.
     pub replay: Option<String>,
     /// The kernel, the setting and the assumptions, for the page.
@@ -159,6 +161,7 @@ pub fn audit<E: From<AuditError>>(
     let destination = reserve(request, words).map_err(AuditError::from)?;
     let (setting, subject, audit) = plan(request)?;
 
+    let ranges = if request.cases.list.is_some() { Vec::new() } else { subject.ranges() };
     let (watch, answered) = (RefCell::new(watch), Cell::new(0));
     let checkpoint = || watch.borrow_mut()(answered.get());
     let answer = |cases: &[Case]| {
@@ -177,16 +180,14 @@ pub fn audit<E: From<AuditError>>(
 
     let command: String = words.iter().map(|word| format!("{} ", word.display())).collect();
     let assumptions: String =
-        request.assume.iter().map(|condition| format!(", assuming {condition}")).collect();
+        ranges.iter().chain(&request.assume).map(|condition| format!(", assuming {condition}")).collect();
     let audited = Audited {
-        replay: report
-            .failures
-            .first()
-            .and_then(|failure| replay(&request.expression, &setting, &failure.case)),
+        replay: report.failures.first().and_then(|failure| replay(request, &setting, &failure.case)),
         report,
         expression: request.expression.clone(),
         setting: setting.to_string(),
         subtitle: format!("{command}with {setting}{assumptions}"),
+        ranges,
     };
     if let Some(destination) = destination {
         audited.page().save(&destination).map_err(AuditError::from)?;
@@ -207,7 +208,7 @@ fn reserve(request: &AuditRequest, command: &[OsString]) -> Result<Option<Destin
 fn plan(request: &AuditRequest) -> Result<(Setting, Subject, Audit), AuditError> {
     request.check()?;
     let (setting, shared) = (request.selection.natural(Reading::Nearest)?, request.cases.shared()?);
-    let subject = Subject::parse(&request.expression)?.fixing(&shared);
+    let subject = Subject::declaring(&request.expression, &request.cases.vars)?.fixing(&shared);
     let subject =
         request.assume.iter().try_fold(subject, |subject, condition| subject.assuming(condition))?;
     let mut audit = Audit::new(&setting).accept(request.accept);
@@ -248,18 +249,23 @@ impl AuditRequest {
     }
 }
 
-fn replay(expression: &str, setting: &Setting, case: &Case) -> Option<String> {
+fn replay(request: &AuditRequest, setting: &Setting, case: &Case) -> Option<String> {
     let quoted = |word: &str| shlex::try_quote(word).map(String::from).ok();
     let assignment = |(name, value)| {
         Some(format!(" --set {}", quoted(&format!("{name}={}", json::text(&json::Floats(value))))?))
     };
     let assignments: Option<String> = case.entries().map(assignment).collect();
-    Some(format!("mirrorcheck eval {} {setting}{}", quoted(expression)?, assignments?))
+    let vars: Option<String> =
+        request.cases.vars.iter().map(|text| Some(format!(" --var {}", quoted(text)?))).collect();
+    Some(format!("mirrorcheck eval {} {setting}{}{}", quoted(&request.expression)?, vars?, assignments?))
 }
 
 impl fmt::Display for Audited {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} with {}\n\n{}", self.expression, self.setting, self.report)?;
+        if !self.ranges.is_empty() {
+            write!(formatter, "\ntried for {}; --var declares another range", self.ranges.join(", "))?;
+        }
         self.replay
             .iter()
             .try_for_each(|replay| write!(formatter, "\n\nThe exact value of the worst case:\n  {replay}"))
