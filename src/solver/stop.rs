@@ -37,8 +37,7 @@ pub(super) struct StopRule<'a> {
 
 impl<'a> StopRule<'a> {
     pub fn new(model: &'a dyn Model, setting: &'a Setting, tolerance: f64, reference: f64) -> Self {
-        // Where F is not convex a run lingers at a saddle point before it slides off.
-        let window = if model.is_convex() { 6 } else { 24 };
+        let window = patient_window(model);
         Self { model, setting, tolerance, reference, window, best: f64::INFINITY, best_turn: 0 }
     }
 
@@ -114,6 +113,11 @@ impl<'a> StopRule<'a> {
                 )
             }
         };
+        // A decrement among some of the variables misses a dependence among many, as of dates on a set of dummies.
+        if matches!(finding, Finding::Partial(_)) && self.window < patient_window(self.model) {
+            (self.window, self.best_turn) = (patient_window(self.model), turn);
+            return None;
+        }
         let acceptable = self.acceptable(point);
         // Where Φ may pass through zero, as a portfolio's does, it has only the digits of its terms.
         let floor = if self.model.lower_bound() == Some(0.0) { 0.0 } else { point.noise() };
@@ -149,4 +153,9 @@ impl<'a> StopRule<'a> {
             .is_convex()
             .then(|| convex_gap(self.model, self.setting, &point.x, &point.gradient, excess))?
     }
+}
+
+/// Where F is not convex a run lingers at a saddle point before it slides off.
+fn patient_window(model: &dyn Model) -> u64 {
+    if model.is_convex() { 6 } else { 24 }
 }
