@@ -51,10 +51,16 @@ impl<'a> StopRule<'a> {
         ACCURACY.max(1e4 * self.tolerance) * point.objective.abs()
     }
 
-    fn has_vanished(&self, point: &Point, share: f64) -> bool {
+    /// Whether Φ is down to this share of its height at the default start.
+    fn is_down_to(&self, point: &Point, share: f64) -> bool {
         self.model.lower_bound().is_some_and(|bound| {
             (-point.noise()..=share * (self.reference - bound)).contains(&(point.objective - bound))
-        }) && self.model.optimality_gap(&point.x, &point.gradient).is_none()
+        })
+    }
+
+    fn has_vanished(&self, point: &Point, share: f64) -> bool {
+        self.is_down_to(point, share)
+            && self.model.optimality_gap(&point.x, &point.gradient).is_none()
             && self.model.fits_every_part(&point.x, 10.0 * share.sqrt())
     }
 
@@ -122,6 +128,7 @@ impl<'a> StopRule<'a> {
         // Where Φ may pass through zero, as a portfolio's does, it has only the digits of its terms.
         let floor = if self.model.lower_bound() == Some(0.0) { 0.0 } else { point.noise() };
         let is_small = |decrement: Decrement| !decrement.is_in_doubt && decrement.gain <= acceptable + floor;
+        let sees_enough = || self.model.blind_spot() <= 1e6 * acceptable;
         let is_converged = match (finding, gap) {
             // Mirror steps alone can crawl so slowly along a flat direction that they seem to have settled.
             _ if gain > acceptable.max(1e4 * point.noise()) => return Some(Stop::Stalled),
@@ -130,9 +137,10 @@ impl<'a> StopRule<'a> {
             (_, Some(_)) if self.is_gap_sharp(point) => {
                 return (idle > PATIENCE * window).then_some(Stop::Stalled);
             }
-            (Finding::Partial(decrement), _) => decrement.is_some_and(is_small),
-            (Finding::Proposal, _) => point.noise() <= 32.0 * acceptable,
-            (Finding::Nothing, _) => self.model.blind_spot() <= 1e6 * acceptable,
+            (Finding::Partial(decrement), _) => decrement.is_some_and(is_small) && sees_enough(),
+            // A proposal has only the digits of the largest part of the data.
+            (Finding::Proposal, _) => point.noise() <= 32.0 * acceptable && !self.is_down_to(point, VANISHED),
+            (Finding::Nothing, _) => sees_enough(),
         };
         Some(if is_converged { Stop::Converged } else { Stop::IllConditioned })
     }

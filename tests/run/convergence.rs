@@ -139,12 +139,15 @@ fn a_huge_penalty_on_a_forbidden_action_hides_no_better_one() {
 }
 
 #[test]
-fn a_date_beside_thousands_of_dummies_gets_its_slope() {
+fn a_date_beside_thousands_of_dummies_is_fitted_or_said_not_to_be() {
     // Each store has its own level, and three days that lie 1, −2 and 1 tenths off a line.
-    let record = |row: usize| {
+    let record = |first: usize, row: usize| {
         let (store, day) = (row / 3, row % 3);
         let target = (store % 7 + day) as f64 + [0.1, -0.2, 0.1][day];
-        format!("{target} {}:1 2301:{}\n", store + 1, 20_240_101 + store % 5 + 9 * day)
+        format!("{target} {}:1 2301:{}\n", store + 1, first + store % 5 + 9 * day)
     };
-    assert_is_honest(&(0..3 * 2300).map(record).collect::<String>(), "least-squares data", 0.01);
+    for first in [20_240_101, 1_700_000_000] {
+        let data: String = (0..3 * 2300).map(|row| record(first, row)).collect();
+        assert_is_honest(&data, "least-squares data", 0.01);
+    }
 }

@@ -210,6 +210,19 @@ impl Model for Linear {
         scales.is_some_and(|scales| self.view().are_separable(setting, x, scales))
     }
 
+    /// A column that is all but constant, as dates are, shows nothing of its slope beside any that add up to a constant.
+    fn blind_spot(&self) -> f64 {
+        let mut ranges = vec![(0, f64::INFINITY, f64::NEG_INFINITY); self.dim()];
+        for (column, entry) in self.matrix.iter().flat_map(Row::entries) {
+            let (count, low, high) = ranges[column];
+            ranges[column] = (count + 1, low.min(entry), high.max(entry));
+        }
+        let is_level = |&(count, low, high): &(usize, f64, f64)| {
+            count == self.rows && low < high && high - low < 1e-4 * high.abs()
+        };
+        if self.loss != Loss::NegativeLog && ranges.iter().any(is_level) { f64::INFINITY } else { 0.0 }
+    }
+
     fn fits_every_part(&self, x: &[f64], share: f64) -> bool {
         let typical = typical_size(&self.targets);
         let fits = |(row, target): (Row, &f64)| {
