@@ -4,10 +4,10 @@ COQ := -Q . Mirrorcheck
 SOURCES := $(sort $(wildcard */*.v))
 OBJECTS := $(SOURCES:.v=.vo)
 
-.PHONY: all proofs assumptions kernel tie clean
+.PHONY: all proofs assumptions kernel tie generated clean
 .DELETE_ON_ERROR:
 
-all: assumptions kernel tie
+all: assumptions kernel tie generated
 
 proofs: $(OBJECTS)
 
@@ -25,6 +25,10 @@ kernel: $(OBJECTS)
 ## Ledger/Statements.v says what the claim files say, and no longer compiles once a constant changes.
 tie: $(OBJECTS)
 	cargo test --test proofs -- --include-ignored
+
+## Coq accepts the proofs that are generated from the prover's certificates.
+generated: $(OBJECTS)
+	cargo test --test claims prove::export -- --ignored
 
 %.vo: %.v
 	coqc -q -noglob -w -ambiguous-paths $(COQ) $<

@@ -78,6 +78,17 @@ pub(super) fn predicate(property: Property) -> &'static str {
     }
 }
 
+/// The m of a function that is m-convex or m-monotone, if nothing else bounds its curvature from below. Its
+/// resolvent needs 1 + ηm > 0. For any other class that is left out, which only strengthens the statement.
+pub(super) fn sole_modulus(program: &Program, FunctionId(slot): FunctionId) -> Option<NodeId> {
+    let properties = &program.functions[slot].properties;
+    match properties.iter().filter(|(property, _)| *property != Property::BoundedSlope).collect::<Vec<_>>()[..]
+    {
+        [(Property::Convex | Property::Monotone, modulus)] => Some(*modulus),
+        _ => None,
+    }
+}
+
 impl<'a> Nodes<'a> {
     pub(super) fn new(program: &'a Program) -> Self {
         let uses = program.mentions();
@@ -257,7 +268,11 @@ impl<'a> Nodes<'a> {
             Op::Envelope | Op::GradientMapping => unless_positive(&[1], format!("0 < {}", entry(1))),
             Op::Proximal => on(&[1], format!("ell < {}", entry(1))),
             Op::Argmin => holds("is_argmin", 1),
-            Op::Resolvent(f) => holds(&format!("has_resolvent {}", function(f)), 2),
+            Op::Resolvent(f) => {
+                let modulus =
+                    sole_modulus(self.program, f).map_or("0".to_owned(), |modulus| self[modulus].argument());
+                holds(&format!("has_resolvent {} {modulus}", function(f)), 2)
+            }
             Op::Minimiser(f) => holds(&format!("has_minimiser {}", function(f)), 0),
             Op::Constant(_)
             | Op::Variable(_)

@@ -97,7 +97,8 @@ Section Classes.
   Definition is_single_valued : Prop := forall u g, slopes f u g -> slope f u = g.
 
   (** Where [resolvent] and [minimiser] are what their names say. *)
-  Definition has_resolvent (u : vec) (eta : R) : Prop := 0 <= eta /\ slopes f (resolvent f u eta) (yosida f u eta).
+  Definition has_resolvent (modulus : R) (u : vec) (eta : R) : Prop :=
+    0 <= eta /\ 0 < 1 + eta * modulus /\ slopes f (resolvent f u eta) (yosida f u eta).
   Definition has_minimiser : Prop :=
     slopes f (minimiser f) (fun _ => 0) /\ forall u, value f (minimiser f) <= value f u.
 End Classes.

@@ -68,6 +68,9 @@ Proof. intros <-. rewrite pow_inv. apply Rmult_1_l. Qed.
 Lemma root_of_square {a b} : signed false b -> a = b ^ 2 -> sqrt a = b.
 Proof. intros H ->. now apply sqrt_pow2. Qed.
 
+Lemma root_of_multiple {k a b c} : signed true k -> a = c -> k ^ 2 * b = c -> sqrt a - k * sqrt b = 0.
+Proof. simpl signed. intros ? -> <-. rewrite sqrt_mult_alt, sqrt_pow2; nra. Qed.
+
 (** The differences between a maximum or a minimum and its two operands. *)
 Record gaps (a b : R) : Prop := { first_gap : 0 <= a; second_gap : 0 <= b; no_gap : a = 0 \/ b = 0 }.
 Arguments first_gap {a b}. Arguments second_gap {a b}.
@@ -180,6 +183,8 @@ Ltac denominators :=
   first [ assumption
         | match goal with H : _ <> 0 |- _ => refine (transport is_nonzero _ H); ring end
         | lra ].
+
+Ltac unfold_to term := lazymatch goal with |- _ = ?other => change (term = other) end.
 
 Ltac rational := cbv beta; field; denominators.
 

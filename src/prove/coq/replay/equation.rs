@@ -85,7 +85,10 @@ impl Equation {
 
     /// The sign of the right side, where `lemma` gives that of the left.
     pub(super) fn has(self, sense: Sense, lemma: &str) -> Signed {
-        let proof = format!("(@transport {} _ _ {} ({lemma}))", predicate(sense), self.proof());
+        let proof = match self.proof {
+            Some(equal) => format!("(@transport {} _ _ {equal} ({lemma}))", predicate(sense)),
+            None => format!("({lemma})"),
+        };
         Signed { term: self.term, sense, proof }
     }
 }
@@ -142,7 +145,7 @@ impl Signed {
     pub(super) fn implies(self, sense: Sense) -> Option<Self> {
         let lemma = match (self.sense, sense) {
             _ if self.sense == sense => return Some(self),
-            (Sense::Positive, Sense::Nonnegative) => "signed_weakly",
+            (Sense::Positive, Sense::Nonnegative) => "@signed_weakly true _",
             (Sense::Zero, Sense::Nonnegative) => "signed_zero",
             (Sense::Positive, Sense::Nonzero) => "positive_nonzero",
             _ => return None,

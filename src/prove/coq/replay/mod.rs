@@ -14,7 +14,7 @@ mod values;
 use std::collections::BTreeMap;
 
 use equation::{Equation, Signed, predicate};
-use script::{Script, rearranged};
+use script::Script;
 
 use super::Untranslatable;
 use super::statement::Statement;
@@ -158,15 +158,12 @@ impl Replay<'_> {
         let [assertion, outcome, citation] =
             self.script.announce(&format!("{} {}", predicate(sense), subject.written.argument()));
         self.script.line(&format!("{assertion}."));
-        let target = Target {
-            entry: format!(
-                "{outcome}refine (@signed_back _ _ {} {} _)",
-                subject.term.argument(),
-                subject.proof()
-            ),
-            term: subject.term,
-            sense,
+        let term = subject.term.argument();
+        let entry = match subject.proof {
+            Some(proof) => format!("{outcome}refine (@signed_back _ _ {term} {proof} _)"),
+            None => format!("{outcome}change ({} {term})", predicate(sense)),
         };
+        let target = Target { entry, sense };
         self.locally(|replay| replay.argue(argument, &target))?;
         Ok(citation)
     }
@@ -251,6 +248,7 @@ impl Replay<'_> {
             let fact = self.fact(&term.fact)?;
             let fact = self.script.name(fact);
             let product = match weight {
+                Some(_) if term.multiplier == 1.into() => fact,
                 Some(weight) if fact.sense != Sense::Zero => Signed::product(&[weight, fact]),
                 _ => fact.multiple(self.ratio(&term.multiplier)?),
             };
@@ -263,26 +261,25 @@ impl Replay<'_> {
             if term.is_averaged && self.model.averages { &mut averaged } else { &mut plain }.push(product);
         }
         if !averaged.is_empty() {
-            let sum = self.script.name(Signed::sum(&averaged));
+            let sum = Signed::sum(&averaged);
             let lemma = format!("mean_signed (fun w : nat => {})", sum.proof);
             plain.push(self.mean(sum.term.into(), &random)?.has(sum.sense, &lemma));
         }
         let sum = Signed::sum(&plain);
         let tactic = if combination.is_absurd {
-            format!("refine (@signed_absurd {} _ {} _); same_scalar", sum.term.argument(), sum.proof)
+            format!("refine (signed_absurd _ {} _)", sum.proof)
         } else {
             let Some(sum) = sum.implies(target.sense) else { return unsupported("this strict inequality") };
-            rearranged(&sum, &target.term)
+            format!("refine (@transport {} _ _ _ {})", predicate(sum.sense), sum.proof)
         };
-        self.script.line(&format!("{}; {tactic}.", target.entry));
+        self.script.line(&format!("{}; {tactic}; same_scalar.", target.entry));
         Ok(())
     }
 }
 
 /// The goal of an argument.
 struct Target {
-    /// The tactics that turn Coq's goal into the sign of `term`.
+    /// The tactics that turn Coq's goal into the sign of a form in the model's atoms.
     entry: String,
-    term: Term,
     sense: Sense,
 }

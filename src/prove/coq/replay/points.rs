@@ -311,7 +311,7 @@ impl Replay<'_> {
             _ if *map == Map::Objective => self.gradient(*point)?.proof(),
             Some((id, Op::Minimiser(_))) => format!("(proj1 {})", self.defined(id)?),
             Some((id, Op::Resolvent(_))) => {
-                format!("(slope_at (proj2 {}) {})", self.defined(id)?, self.settled(id)?.proof())
+                format!("(slope_at (proj2 (proj2 {})) {})", self.defined(id)?, self.settled(id)?.proof())
             }
             _ => format!("(slope_chosen {} {})", Self::function(*map), self.point(*point)?.argument()),
         };

@@ -7,6 +7,7 @@ use crate::language::Shape::Scalar;
 use crate::language::{Comparison, NodeId, Op, Operator, Relation};
 use crate::prove::algebra::Ratio;
 use crate::prove::certificate::Sign;
+use crate::prove::coq::nodes::sole_modulus;
 use crate::prove::coq::statement::{bounds, inequality};
 use crate::prove::coq::term::Term;
 use crate::prove::model::Sense::{self, Nonnegative, Nonzero, Positive, Zero};
@@ -145,8 +146,14 @@ impl Replay<'_> {
                 vec![self.coefficient(given[2])?.0.has(sense, &proof)]
             }
             Op::Proximal => vec![self.margin(id)?],
-            Op::Resolvent(_) => {
-                vec![self.coefficient(given[1])?.0.has(Nonnegative, &format!("proj1 {}", self.defined(id)?))]
+            Op::Resolvent(function) => {
+                let (eta, defined) = (self.coefficient(given[1])?.0, self.defined(id)?);
+                let mut reasons = vec![eta.clone().has(Nonnegative, &format!("proj1 {defined}"))];
+                if let Some(modulus) = sole_modulus(&self.model.program, function) {
+                    let margin = Equation::number(1) + eta * self.coefficient(modulus)?.0;
+                    reasons.push(margin.has(Positive, &format!("proj1 (proj2 {defined})")));
+                }
+                reasons
             }
             Op::Coin => {
                 let (heads, range) = (self.coefficient(given[0])?.0, self.defined(id)?);
@@ -224,6 +231,7 @@ impl Replay<'_> {
                         .has(Nonnegative, &format!("sqrt_pos {}", self.node(given[0]).written.argument())),
                 );
                 reasons.push(same_value(value.squared(), self.square(id)?.0));
+                reasons.extend(self.multiples_of_roots(id)?);
             }
             Op::Exp | Op::Log => {
                 let argument = self.coefficient(given[0])?.0;
@@ -256,6 +264,32 @@ impl Replay<'_> {
                 reasons.push((raised(value, below) - raised(base, above)).has(Zero, &lemma));
             }
             _ => {}
+        }
+        Ok(reasons)
+    }
+
+    /// The differences between a root and those earlier roots, rescaled, of which it is a rational multiple.
+    fn multiples_of_roots(&mut self, id: NodeId) -> Result<Vec<Signed>> {
+        let (model, mut reasons) = (self.model, Vec::new());
+        let radicand = |root: NodeId| model.program[root].operands[0];
+        let square = |root: NodeId| model.values[radicand(root).0].as_scalar();
+        for other in (0..id.0).map(NodeId).filter(|&other| model.program[other].op == Op::Sqrt) {
+            let quotient = square(id).zip(square(other)).and_then(|(own, other)| own.over(&other));
+            let Some(quotient) =
+                quotient.as_ref().and_then(Ratio::as_number).filter(|quotient| quotient.is_positive())
+            else {
+                continue;
+            };
+            let factor =
+                rug::Rational::from((quotient.numer().clone().sqrt(), quotient.denom().clone().sqrt()));
+            if factor.clone().square() == *quotient {
+                let Signed { term: factor, proof: positive, .. } = Signed::number(&factor);
+                let (own, scaled) =
+                    (self.node(radicand(id)), Equation::from(factor.power(2)) * self.node(radicand(other)));
+                let same = self.script.rearrange(own, scaled.term.clone());
+                let lemma = format!("root_of_multiple {positive} {} {}", same.proof(), scaled.proof());
+                reasons.push((self.node(id) - Equation::from(factor) * self.node(other)).has(Zero, &lemma));
+            }
         }
         Ok(reasons)
     }

@@ -85,12 +85,12 @@ impl Script {
         if equation.term == term {
             return equation;
         }
-        let tactic = format!(
-            "refine (@eq_trans _ _ {} _ {} _); {}",
-            equation.term.argument(),
-            equation.proof(),
-            decide(&equation.term, &term)
-        );
+        let (middle, decision) = (equation.term.argument(), decide(&equation.term, &term));
+        let tactic = match &equation.proof {
+            None if equation.written == equation.term => decision.to_owned(),
+            None => format!("unfold_to {middle}; {decision}"),
+            Some(proof) => format!("refine (@eq_trans _ _ {middle} _ {proof} _); {decision}"),
+        };
         Equation { proof: Some(self.assert(&equality(&equation.written, &term), &tactic)), term, ..equation }
     }
 
@@ -119,7 +119,7 @@ impl Script {
 }
 
 /// The tactic that shows that `term` has the sign of `reason`, of which it is a rearrangement.
-pub(super) fn rearranged(reason: &Signed, term: &Term) -> String {
+fn rearranged(reason: &Signed, term: &Term) -> String {
     let (predicate, decision) = (predicate(reason.sense), decide(&reason.term, term));
     format!("refine (@transport {predicate} {} _ _ {}); {decision}", reason.term.argument(), reason.proof)
 }

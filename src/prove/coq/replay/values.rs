@@ -176,8 +176,9 @@ impl Replay<'_> {
             Op::Binary(Operator::Divide) => {
                 let (divisor, sign) = self.divisor(id, given[1], Sense::Nonzero)?;
                 let reciprocal = self.reciprocal(given[1], sign)?;
-                let quotient = same(&[plain[0].clone(), divisor]);
-                quotient.then(Equation::from(plain[0].term.clone()) * reciprocal)
+                let is_coefficient = model.values[id.0].as_scalar().is_some();
+                let dividend = if is_coefficient { self.coefficient(given[0])?.0 } else { plain[0].clone() };
+                same(&[dividend.clone(), divisor]).then(Equation::from(dividend.term) * reciprocal)
             }
             Op::Coin => same(&[self.coefficient(given[0])?.0, plain[1].clone(), plain[2].clone()]),
             Op::Binary(Operator::Power) => match nodes.whole_exponent(id) {
