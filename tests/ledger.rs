@@ -77,7 +77,9 @@ fn cases<'a>(claim: &'a Claim, setting: &'a Setting) -> impl Strategy<Value = Ca
     vectors.prop_map(move |mut vectors| {
         let mut next = || vectors.pop().unwrap();
         let positive = |value: f64| value.abs().max(1e-100);
-        let mut values = json!({});
+        // The variables are those of the first horizon.
+        let has_horizon = spec.vars.iter().any(|declared| declared.starts_with("N in 1.."));
+        let mut values = if has_horizon { json!({ "N": 1 }) } else { json!({}) };
         for variable in claim.variables() {
             let v = next();
             values[&variable.name] = match variable.sort {
@@ -88,6 +90,7 @@ fn cases<'a>(claim: &'a Claim, setting: &'a Setting) -> impl Strategy<Value = Ca
                     json!(setting.domain().project(v.into_iter().map(|x| x.clamp(-1e6, 1e6)).collect()))
                 }
                 Sort::Vector => json!(v),
+                Sort::Scalar if variable.bounds.low.is_none() => json!(-positive(v[0]) - 4.0),
                 Sort::Scalar => json!(positive(v[0])),
                 Sort::Noise => json!([[0.25, v.iter().map(|v| -3.0 * v).collect::<Vec<_>>()], [0.75, v]]),
             };

@@ -10,7 +10,6 @@ use std::process::{Command, Stdio};
 
 use mirrorcheck::claim::{Claim, Expectation, Spec};
 use mirrorcheck::ledger::{self, ENTRIES, proof};
-use rayon::prelude::*;
 use serde_json::Value;
 
 fn coq_folder() -> PathBuf {
@@ -111,16 +110,23 @@ fn no_proof_is_shown_where_coq_checks_something_else() {
     }
 }
 
-/// Whether Coq accepts each of the theorems, which must all be well formed.
-fn coq_accepts(theorems: &str) -> bool {
+/// Those of the texts whose theorems Coq accepts. All must be well formed, and share one run.
+fn accepted(texts: &[String]) -> Vec<&String> {
+    let attempts = texts.iter().enumerate().map(|(index, text)| {
+        let otherwise = format!("] then idtac else idtac \"rejected {index}.\". Abort.");
+        text.replace("Proof. ", "Proof. tryif solve [").replace(". Qed.", &otherwise)
+    });
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("Edited.v");
-    fs::write(&file, format!("{}{theorems}", proof::PREAMBLE)).unwrap();
+    fs::write(&file, [proof::PREAMBLE.to_owned()].into_iter().chain(attempts).collect::<String>()).unwrap();
     let mut coq = Command::new("coqc");
     let output = coq.args(["-q", "-Q"]).arg(coq_folder()).arg("Mirrorcheck").arg(&file).output().unwrap();
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() || errors.contains("does not match the claim"), "{errors}");
-    output.status.success()
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let said = String::from_utf8_lossy(&output.stdout);
+    (0..texts.len())
+        .filter(|index| !said.contains(&format!("rejected {index}.")))
+        .map(|index| &texts[index])
+        .collect()
 }
 
 /// `text` with each of its numbers in turn raised by one.
@@ -143,16 +149,45 @@ fn changing_any_constant_breaks_the_coq_build() {
         edits.extend(variants.into_iter().map(|claim| Spec { claim, ..spec.clone() }));
     }
     assert!(edits.len() >= 20);
-    edits.into_par_iter().for_each(|spec| {
-        let claim = Claim::new(spec).unwrap();
-        assert!(!coq_accepts(&proof::theorem(&claim).unwrap()), "Coq accepts {}", claim.spec().claim);
-    });
+    let theorems: Vec<_> =
+        edits.into_iter().map(|spec| proof::theorem(&Claim::new(spec).unwrap()).unwrap()).collect();
+    assert_eq!(accepted(&theorems), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs Coq and the compiled proofs"]
+fn so_does_changing_a_constant_of_a_row_in_rust() {
+    let statements = proof::statements().unwrap();
+    let rows: Vec<String> =
+        statements.split("Theorem row_").skip(1).map(|row| format!("Theorem row_{row}")).collect();
+    let constants = [
+        "6 * ell",
+        "9 * sqrt",
+        "(5 * ell",
+        "(15/2)",
+        "10 * ell",
+        "3 * kappa",
+        "6 * ln",
+        "2 * gamma",
+        "(3/2)",
+        "48",
+        "1296",
+    ];
+    let mut edits = Vec::new();
+    for constant in constants {
+        let changed = &with_one_constant_changed(constant)[0];
+        let before = edits.len();
+        edits.extend(
+            rows.iter().filter(|row| row.contains(constant)).map(|row| row.replace(constant, changed)),
+        );
+        assert!(edits.len() > before, "no row has {constant}");
+    }
+    assert_eq!(accepted(&[edits, rows.clone()].concat()), Vec::from_iter(&rows));
 }
 
 #[test]
 #[ignore = "needs Coq and the compiled proofs"]
 fn changing_any_other_key_breaks_the_coq_build() {
-    assert!(coq_accepts(&edited("lemma-1b", |_| {}).unwrap()));
     type Edit = fn(&mut Spec);
     let edits: [(&str, Edit); 8] = [
         ("lemma-1a", |spec| spec.bindings[0] = spec.bindings[0].replace("1/rho", "2/rho")),
@@ -164,8 +199,7 @@ fn changing_any_other_key_breaks_the_coq_build() {
         ("lemma-1b", |spec| spec.set.set_f64s("b", &[1.0]).unwrap()),
         ("erratum-lemma-1b", |spec| spec.expect = Expectation::NotRefuted),
     ];
-    edits.into_par_iter().for_each(|(id, edit)| {
-        let theorem = edited(id, edit).unwrap();
-        assert!(!coq_accepts(&theorem), "Coq accepts {theorem}");
-    });
+    let mut theorems = vec![edited("lemma-1b", |_| {}).unwrap()];
+    theorems.extend(edits.map(|(id, edit)| edited(id, edit).unwrap()));
+    assert_eq!(accepted(&theorems), [&theorems[0]]);
 }

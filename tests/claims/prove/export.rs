@@ -57,7 +57,7 @@ fn assert_accepted(mut texts: Vec<String>, least: usize) {
         let all = coq::theorems(&claim(text), &attempt(text).proof?)
             .unwrap_or_else(|error| panic!("{error}:\n{text}"));
         let first = all.split_inclusive("\nQed.\n").filter(|part| part.ends_with("Qed.\n")).take(horizons);
-        Some((text, format!("Module M{index}.\n{}End M{index}.\n", first.collect::<String>())))
+        Some((text.clone(), format!("Module M{index}.\n{}End M{index}.\n", first.collect::<String>())))
     };
     let modules: Vec<_> = texts.par_iter().enumerate().filter_map(module).collect();
     assert!(modules.len() >= least, "only {} are proved", modules.len());
@@ -87,6 +87,16 @@ fn coq_accepts_every_proved_example_and_lemma() {
 #[ignore = "needs Coq and the compiled library"]
 fn coq_accepts_a_sample_of_random_proofs() {
     assert_accepted((0..16).map(|seed| random::draw(seed).0).collect(), 12);
+}
+
+#[test]
+#[ignore = "needs Coq and the compiled library"]
+fn coq_accepts_sums_of_squares() {
+    let names =
+        ["gradient-descent", "halpern", "polyak-step-value", "proximal-gradient", "sgd", "subgradient"];
+    let texts =
+        names.map(|name| fs::read_to_string(root().join(format!("examples/pep/{name}.toml"))).unwrap());
+    assert_accepted(texts.into(), names.len());
 }
 
 const SQUARES: &str = "claim = 'D(x, y) >= 0.375*norm(x - y)^2'";

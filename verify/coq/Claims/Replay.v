@@ -1,6 +1,7 @@
 (** How Coq replays a certificate of the prover. Nothing here searches: every step is an instance of a lemma, or
     an identity that [field] decides. *)
 
+From Coq Require QArith Qreals.
 From Mirrorcheck Require Export Claims.Facts.
 
 (** * Signs *)
@@ -176,6 +177,49 @@ Ltac determined :=
   repeat match type of H with _ /\ _ => destruct H as [? H]; hnf in H end; same_at a b.
 
 (** * Identities *)
+
+(** The standard [field] has integer coefficients, and would multiply out the denominators of all fractions. *)
+Section Fractions.
+  Import QArith Qreals.
+  Local Open Scope R_scope.
+
+  Definition fraction (q : Q) : R :=
+    match Qden q with 1%positive => IZR (Qnum q) | d => IZR (Qnum q) / IZR (Z.pos d) end.
+
+  Lemma fraction_value q : fraction q = Q2R q.
+  Proof. destruct q as [n []]; try easy. unfold fraction, Q2R. simpl. field. Qed.
+
+  Lemma fraction_morphism :
+    ring_morph 0 1 Rplus Rmult Rminus Ropp eq 0%Q 1%Q Qplus' Qmult' Qminus' Qopp Qeq_bool fraction.
+  Proof.
+    split; try easy; intros x; try intros y; rewrite !fraction_value.
+    - now rewrite (Qeq_eqR _ _ (Qplus'_correct x y)), Q2R_plus.
+    - now rewrite (Qeq_eqR _ _ (Qminus'_correct x y)), Q2R_minus.
+    - now rewrite (Qeq_eqR _ _ (Qmult'_correct x y)), Q2R_mult.
+    - apply Q2R_opp.
+    - now intros ?%Qeq_bool_eq%Qeq_eqR.
+  Qed.
+
+  Lemma fraction_complete x y : fraction x = fraction y -> Qeq_bool x y = true.
+  Proof. rewrite !fraction_value. now intros ?%eqR_Qeq%Qeq_eq_bool. Qed.
+End Fractions.
+
+Ltac fraction_constant t :=
+  let literal n d :=
+    lazymatch isZcst n with
+    | true => lazymatch isPcst d with true => constr:(QArith_base.Qmake n d) | _ => constr:(NotConstant) end
+    | _ => constr:(NotConstant)
+    end in
+  lazymatch t with
+  | IZR ?n => literal n 1%positive
+  | IZR _ / 1 => constr:(NotConstant)
+  | IZR ?n / IZR (Z.pos ?d) => literal n d
+  | _ => constr:(NotConstant)
+  end.
+
+Add Field Fractions : Rfield
+  (morphism fraction_morphism, completeness fraction_complete, constants [fraction_constant],
+   power_tac R_power_theory [Rpow_tac]).
 
 (** A denominator is a product of factors, each of which has its own hypothesis. *)
 Ltac denominators :=

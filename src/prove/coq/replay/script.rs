@@ -82,7 +82,11 @@ impl Script {
 
     /// `equation`, with its right side rearranged into `term`.
     pub(super) fn rearrange(&mut self, equation: Equation, term: Term) -> Equation {
-        if equation.term == term {
+        if equation.written == term {
+            return term.into();
+        }
+        // A proof that is cited by name does not grow with the terms that are built on it.
+        if equation.term == term && equation.proof.as_ref().is_none_or(|proof| proof.len() < 16) {
             return equation;
         }
         let (middle, decision) = (equation.term.argument(), decide(&equation.term, &term));
