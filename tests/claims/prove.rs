@@ -1,5 +1,6 @@
 //! The prover: what it must prove, and what it must not.
 
+mod export;
 mod random;
 
 use std::path::Path;
