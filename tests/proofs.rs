@@ -192,7 +192,7 @@ fn changing_any_other_key_breaks_the_coq_build() {
     let edits: [(&str, Edit); 8] = [
         ("lemma-1a", |spec| spec.bindings[0] = spec.bindings[0].replace("1/rho", "2/rho")),
         ("lemma-1a", |spec| spec.proof = Some("three_point".into())),
-        ("sandwich", |spec| spec.assume.clear()),
+        ("descent", |spec| spec.assume.clear()),
         ("lipschitz-criterion", |spec| spec.objective = Default::default()),
         ("remark", |spec| spec.domain.push("box:0:1".into())),
         ("lemma-1b", |spec| spec.reg = vec!["l1:2".into()]),
