@@ -26,7 +26,7 @@ fn is_proved(text: &str) -> bool {
 
 #[track_caller]
 fn witness(text: &str) -> Example {
-    let report = Search::default().run(&claim(&euclidean(text))).unwrap();
+    let report = Search { effort: 0.25, ..Search::default() }.run(&claim(&euclidean(text))).unwrap();
     report.witness.unwrap_or_else(|| panic!("this survived:\n{text}"))
 }
 
@@ -149,7 +149,7 @@ fn an_operator_of_two_classes_needs_a_table_that_extends() {
 }
 
 #[test]
-fn an_empty_class_has_no_table() {
+fn an_empty_class_has_no_table_and_no_proof() {
     assert_eq!(
         outcome("[]", "F(x) + mu <= ell", r#"{"x": [0], "ell": 1, "mu": 2, "F": [[[0], 0, [0]]]}"#),
         None
@@ -160,4 +160,8 @@ fn an_empty_class_has_no_table() {
         r#"{"x": [0], "V": [[[0], [0]]]}"#,
     );
     assert_ne!(operator, Some(Outcome::Failed));
+    assert!(!is_proved("vars = ['f in lipschitz_convex(1)', 'f in convex(1)']\nclaim = 'f(x) <= f(y) + 5'"));
+    assert!(!is_proved(
+        "vars = ['V in monotone(2)', 'V in cocoercive(1)']\nclaim = 'norm(V(x) - V(y))^2 <= 0'"
+    ));
 }

@@ -22,16 +22,17 @@ fn turned<R: Scalar>(v: &[R], [a, b, real]: [&R; 3]) -> Vec<R> {
     pairs.chain(vector::scaled(last, real)).collect()
 }
 
-/// The factor a + ib that stretches and turns the differences between rows by as much as the table does, on average.
+/// The factor a + ib that stretches as much as the table does at most, and is as monotone as it is at least. Those
+/// are the pairs of rows that hold a worst case back.
 pub(super) fn fitted_factor(Table(rows): &Table<f64>) -> Vec<f64> {
-    let [mut xx, mut xg, mut gg, mut turn] = [0.0; 4];
-    for (u, v) in rows.iter().zip(rows.iter().skip(1)) {
+    let (mut a, mut stretch, mut turn) = (f64::INFINITY, 0.0_f64, 0.0);
+    for (u, v) in rows.iter().enumerate().flat_map(|(i, u)| rows[..i].iter().map(move |v| (u, v))) {
         let (dx, dg) = (vector::difference(&u.point, &v.point), vector::difference(&u.slope, &v.slope));
-        (xx, xg, gg) =
-            (xx + vector::squared_length(&dx), xg + vector::dot(&dx, &dg), gg + vector::squared_length(&dg));
+        let xx = vector::squared_length(&dx);
+        (a, stretch) = (a.min(vector::dot(&dx, &dg) / xx), stretch.max(vector::squared_length(&dg) / xx));
         turn += vector::dot(&turned(&dx, [&0.0, &1.0, &0.0]), &dg);
     }
-    vec![xg / xx, ((gg * xx - xg * xg).max(0.0).sqrt() / xx).copysign(turn)]
+    vec![a, (stretch - a * a).max(0.0).sqrt().copysign(turn)]
 }
 
 impl<R: Scalar> Spiral<R> {

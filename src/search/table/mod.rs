@@ -13,6 +13,7 @@ mod space;
 mod start;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rand::{RngExt, SeedableRng};
@@ -55,8 +56,18 @@ pub(crate) fn applies(claim: &Claim, setting: &Setting) -> bool {
     let is_open = |program: &Program| {
         tabulates_objective(spec, program) || program.functions.iter().any(|own| !spec.set.binds(&own.name))
     };
-    geometry.is_half_squared_distance()
-        && claim.program(&claim.horizons().last()).is_ok_and(|last| is_open(&last))
+    geometry.is_half_squared_distance() && programs(claim).any(|own| is_open(&own))
+}
+
+/// At the first horizons, at others spread over those that might be within the limits, and at the last.
+fn programs(claim: &Claim) -> impl Iterator<Item = Arc<Program>> {
+    let (horizons, half) = (claim.horizons(), MAX_HORIZONS / 2);
+    let count = horizons.count().min(10_000) as usize;
+    let is_chosen = |index: &usize| *index < half || index.is_multiple_of((count / half).max(1));
+    let spread = horizons.all().take(count).enumerate().filter(|(index, _)| is_chosen(index));
+    let mut chosen: Vec<Vec<i64>> = spread.map(|(_, horizon)| horizon).chain([horizons.last()]).collect();
+    chosen.dedup();
+    chosen.into_iter().filter_map(|horizon| claim.program(&horizon).ok())
 }
 
 fn is_within_limits(program: &Program) -> bool {
@@ -122,15 +133,8 @@ impl<'a> Tables<'a> {
         }
     }
 
-    /// The first horizons, and others spread up to the last.
     fn fronts(&self) -> Vec<Front<'a>> {
-        let (spec, horizons) = (self.claim.spec(), self.claim.horizons());
-        let stride = (horizons.count() as usize / (MAX_HORIZONS / 2)).max(1);
-        let spread =
-            horizons.all().enumerate().filter(|(index, _)| *index < MAX_HORIZONS / 2 || index % stride == 0);
-        let mut chosen: Vec<Vec<i64>> = spread.map(|(_, horizon)| horizon).chain([horizons.last()]).collect();
-        chosen.dedup();
-        let programs = chosen.iter().filter_map(|horizon| self.claim.program(horizon).ok());
+        let (spec, programs) = (self.claim.spec(), programs(self.claim));
         let spaces = programs.filter(|program| is_within_limits(program)).filter_map(|program| {
             fit::check_given(&program, self.setting, &spec.set).ok()?;
             Some(Space::new(spec, program, self.setting, spec.set.clone()))
@@ -175,7 +179,9 @@ impl<'a> Tables<'a> {
         let scalars = self.scalars(front, round)?;
         let instance =
             Instance { program: front.space.program.clone(), setting: self.setting.clone(), scalars };
-        let worst = (!front.is_settled).then(|| instance.worst(&mut self.work)).flatten();
+        // The program knows little of a domain or a regulariser, so its worst case is seldom one of the claim there.
+        let is_posed = !front.is_settled && (front.space.is_unconstrained() || round.is_multiple_of(16));
+        let worst = is_posed.then(|| instance.worst(&mut self.work)).flatten();
         let is_decided = front.is_settled || worst.as_ref().is_some_and(|worst| !worst.margin.is_positive());
         if let Some(worst) = &worst {
             if worst.margin.is_positive()
@@ -189,8 +195,8 @@ impl<'a> Tables<'a> {
             }
         }
         let dims = self.dims(&front.space, if is_decided { 2 } else { 4 });
-        let space =
-            Space { dim: dims[self.random.random_range(0..dims.len()).min(round)], ..front.space.clone() };
+        let [one, other] = [(); 2].map(|()| self.random.random_range(0..dims.len()));
+        let space = Space { dim: dims[one.min(other).min(round)], ..front.space.clone() };
         if round < 4 || round.is_power_of_two() {
             let admitted = Space { given: instance.scalars.clone(), ..space.clone() };
             if let Some(failure) = self.local(&admitted, Aim::Admitted, &instance.scalars) {
