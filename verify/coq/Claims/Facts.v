@@ -108,10 +108,6 @@ Section Geometry.
 
   (** * Steps *)
 
-  (** [p] meets the first-order condition of a step from [x] along [g]. *)
-  Definition moves (x g : vec) (eta : R) (p : vec) : Prop :=
-    point p /\ forall y, point y -> 0 <= <<eta * g + grad_omega p - grad_omega x, y - p>> + eta * (r y - r p).
-
   Lemma step_moves {x} (Hx : point x) g {eta} : is_step_size eta -> moves x g eta (step x g eta).
   Proof.
     intros [He|[-> Rest]].
@@ -125,6 +121,9 @@ Section Geometry.
 
   Lemma step_size_sign {eta} : is_step_size eta -> 0 <= eta.
   Proof. intros [|[]]; lra. Qed.
+
+  Lemma euclidean_moves (H : is_euclidean X) x g {eta} : is_step_size eta -> moves x g eta (step x g eta).
+  Proof. intros He. now apply H, step_size_sign. Qed.
 
   Lemma inverse_is_step_size {rho} : 0 < rho -> is_step_size (1 * / rho).
   Proof. left. now apply Rdiv_lt_0_compat. Qed.

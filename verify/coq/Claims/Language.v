@@ -32,12 +32,17 @@ Definition centred_given (p : Sample) (past : list (nat -> vec)) (noise : nat ->
 
 (** * Kinds of setting *)
 
+(** [p] meets the first-order condition of a step from [x] along [g]. *)
+Definition moves {X : Setting} (x g : vec) (eta : R) (p : vec) : Prop :=
+  point p /\ forall y, point y -> 0 <= <<eta * g + grad_omega p - grad_omega x, y - p>> + eta * (r y - r p).
+
 Record is_euclidean (X : Setting) : Prop := {
   euclidean_omega : forall x, omega x = <<x, x>> / 2;
   euclidean_grad_omega : forall x, grad_omega x = x;
   euclidean_norm : forall v, norm v = norm2 dim v;
   euclidean_dual_norm : forall v, dual_norm v = norm2 dim v;
-  euclidean_point : forall x, feasible x -> point x;
+  (** A projected step may start outside the domain. *)
+  euclidean_projects : forall x g eta, 0 <= eta -> moves x g eta (step x g eta);
 }.
 
 Definition is_unconstrained (X : Setting) : Prop := forall x, point x.

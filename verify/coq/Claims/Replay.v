@@ -226,6 +226,8 @@ Ltac denominators :=
   repeat split;
   first [ assumption
         | match goal with H : _ <> 0 |- _ => refine (transport is_nonzero _ H); ring end
+        | (* [field] splits a monomial into its symbols. *)
+          let Z := fresh in intro Z; match goal with H : _ <> 0 |- _ => apply H; rewrite Z; ring end
         | lra ].
 
 Ltac unfold_to term := lazymatch goal with |- _ = ?other => change (term = other) end.

@@ -38,12 +38,11 @@ Section Euclidean.
     project domain (/ (1 + eta * l2) * shrink domain (eta * l1) (x - eta * g)).
 
   (** The first-order condition is the sum of those of the three operations. *)
-  Program Definition euclidean : Setting :=
-    {| geometry := euclidean_geometry; regulariser := elastic_net d l1 l2; step := euclidean_step |}.
-  Next Obligation. intros. apply project_inside. Qed.
-  Next Obligation.
-    intros x g eta y _ He Hy.
-    apply (@minimises_of_optimality euclidean_geometry); [apply project_inside|easy|].
+  Lemma euclidean_optimality x g eta y : 0 <= eta -> inside domain y ->
+    let z := euclidean_step x g eta in
+    0 <= dot d (eta * g + z - x) (y - z) + eta * (elastic_net d l1 l2 y - elastic_net d l1 l2 z).
+  Proof.
+    intros He Hy.
     pose proof (cond_nonneg l1). pose proof (cond_nonneg l2). simpl.
     assert (Hb : 0 < 1 + eta * l2) by nra.
     pose proof (shrink_subgradient d domain (eta * l1) _ (x - eta * g) y ltac:(nra)
@@ -58,6 +57,14 @@ Section Euclidean.
     apply (Rmult_le_compat_l (1 + eta * l2)) in Project; [|lra].
     rewrite dot_sub_l, dot_scale_l, Rmult_minus_distr_l, <- Rmult_assoc, Rinv_r in Project by lra.
     expand. rewrite (dot_comm d y z) in Damp. lra.
+  Qed.
+
+  Program Definition euclidean : Setting :=
+    {| geometry := euclidean_geometry; regulariser := elastic_net d l1 l2; step := euclidean_step |}.
+  Next Obligation. intros. apply project_inside. Qed.
+  Next Obligation.
+    intros x g eta y _ He Hy. apply (@minimises_of_optimality euclidean_geometry); [apply project_inside|easy|].
+    apply euclidean_optimality; [lra|easy].
   Qed.
 
   Lemma euclidean_distance x y : @D (@potential euclidean_geometry) x y = dot d (x - y) (x - y) / 2.

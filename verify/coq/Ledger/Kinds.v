@@ -4,7 +4,7 @@
 From Mirrorcheck Require Import Claims.Language Instances.Euclidean.
 
 Theorem euclidean_is_euclidean d domain l1 l2 : is_euclidean (@euclidean d domain l1 l2).
-Proof. now split. Qed.
+Proof. split; try easy. split; [apply project_inside|]. intros. now apply euclidean_optimality. Qed.
 
 Theorem free_is_unconstrained d (X := euclidean (free d) no_weight no_weight) :
   is_unconstrained X /\ is_unregularised X /\ pads_steps X.

@@ -165,13 +165,13 @@ impl Replay<'_> {
         }
         let Step { from, direction, eta, to, is_prox } = &self.model.steps[index];
         let ends = [self.point(*from)?, self.vector(direction)?, self.ratio(eta)?, self.point(*to)?];
-        let lemma = if *is_prox { "prox_moves" } else { "step_moves" };
-        let tactic = format!(
-            "exact (moves_to ({lemma} {} {}) {})",
-            self.inside(*from)?,
-            self.step_data(index)?,
-            self.landing(index)?.proof()
-        );
+        let lemma = match is_prox {
+            false if self.model.scope.euclidean => format!("euclidean_moves Euclid {}", ends[0].argument()),
+            false => format!("step_moves {}", self.inside(*from)?),
+            true => format!("prox_moves {}", self.inside(*from)?),
+        };
+        let tactic =
+            format!("exact (moves_to ({lemma} {}) {})", self.step_data(index)?, self.landing(index)?.proof());
         let proof = self.script.assert(&Term::apply("moves", &ends, Scalar).to_string(), &tactic);
         self.known.moves.insert(index, proof.clone());
         Ok(proof)
@@ -186,7 +186,7 @@ impl Replay<'_> {
         });
         match (variable, self.step_to(id)) {
             _ if self.model.scope.free => Ok(format!("(Free {})", self.point(id)?.argument())),
-            _ if !self.model.points[id.0].in_domain => unsupported("a step from outside the domain"),
+            _ if !self.model.points[id.0].in_domain => unsupported("a point outside the domain"),
             (Some(Op::Variable(slot)), _) => Ok(of_sort(slot)),
             (_, Some(step)) => Ok(format!("(proj1 {})", self.moves(step)?)),
             _ => Ok(format!("(proj1 {})", self.mixture(id)?.1)),
