@@ -175,6 +175,7 @@ fn one_failure_refutes_and_only_tested_cases_make_a_verdict() {
         (&[Undecided, Undefined, Excluded], Verdict::Inconclusive, "inconclusive"),
         (&[Held, Undecided], Verdict::NotRefuted, "not-refuted"),
         (&[Held, Undecided, Undecided], Verdict::Inconclusive, "inconclusive"),
+        (&[Held, Tied, Tied], Verdict::Inconclusive, "inconclusive"),
         (&[Tied], Verdict::Inconclusive, "inconclusive"),
         (&[Held, Tied], Verdict::NotRefuted, "not-refuted"),
         (&[Held, Failed, Tied], Verdict::Refuted, "refuted"),
