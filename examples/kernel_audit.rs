@@ -3,7 +3,7 @@
 //! Run it with `cargo run --example kernel_audit`. In a test, `report.assert_passed()` is all it takes.
 
 use mirrorcheck::audit::Audit;
-use mirrorcheck::geometry::{Error, Setting};
+use mirrorcheck::geometry::{Setting, SettingError};
 
 /// ‖x‖²/2 − ⟨x, y⟩ + ‖y‖²/2, as distance matrices are often computed. It cancels when x is near y.
 fn expanded(x: &[f32], y: &[f32]) -> f32 {
@@ -17,7 +17,7 @@ fn widened(x: &[f32], y: &[f32]) -> f32 {
     (squares.sum::<f64>() / 2.0) as f32
 }
 
-fn main() -> Result<(), Error> {
+fn main() -> Result<(), SettingError> {
     let audit = Audit::new(&Setting::parse("euclidean", None, None)?);
     println!("expanded:\n{}\n", audit.divergence(expanded));
 

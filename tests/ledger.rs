@@ -5,7 +5,7 @@ use std::cell::Cell;
 use libtest_mimic::{Arguments, Failed, Trial};
 use mirrorcheck::claim::{Case, Claim, Expectation, Judge, Objectives, Outcome, Search, Sort};
 use mirrorcheck::geometry::{Reading, Setting};
-use mirrorcheck::ledger::{self, ENTRIES, Entry, Options};
+use mirrorcheck::ledger::{self, ENTRIES, Entry, Sampling};
 use mirrorcheck::task::check::CheckResult;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -27,7 +27,7 @@ fn every_file_is_an_entry() -> Result<(), Failed> {
 
 fn check(entry: &Entry) -> Result<(), Failed> {
     let row = match entry {
-        Entry::Check(check) => CheckResult::of_check(check, Options::default()),
+        Entry::Check(check) => CheckResult::of_check(check, Sampling::default()),
         Entry::File { id, .. } => {
             let (claim, search) = (ledger::claim(id)?, Search { effort: 0.02, ..Search::default() });
             if claim.spec().expect == Expectation::NotRefuted {

@@ -2,7 +2,7 @@
 
 use mirrorcheck::claim::{Case, Judge, Outcome};
 use mirrorcheck::geometry::{Reading, Setting};
-use mirrorcheck::ledger::{self, ENTRIES, Entry, Options};
+use mirrorcheck::ledger::{self, ENTRIES, Entry, Sampling};
 use serde_json::json;
 
 #[test]
@@ -33,7 +33,7 @@ fn the_other_errata_show_the_figures_of_the_docs() {
     ];
     for (id, expected) in figures {
         let Ok(Entry::Check(check)) = Entry::find(id) else { panic!("{id} is no check") };
-        let details = (check.run)(Options::default()).details.join("\n");
+        let details = (check.run)(Sampling::default()).details.join("\n");
         assert!(expected.iter().all(|figure| details.contains(figure)), "{details}");
     }
 }

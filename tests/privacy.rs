@@ -5,7 +5,7 @@ mod binary;
 use approx::assert_ulps_eq;
 use mirrorcheck::data::{Dataset, Matrix, Reader, Target};
 use mirrorcheck::geometry::Setting;
-use mirrorcheck::privacy::{Error, Guarantee, Options, Training};
+use mirrorcheck::privacy::{Guarantee, PrivacyError, PrivateOptions, Training};
 use mirrorcheck::solver::StepRule;
 use mirrorcheck::task::run::{self, ModelKind, RunData, RunRequest};
 use proptest::prelude::*;
@@ -49,15 +49,15 @@ fn the_two_directions_of_the_curve_agree() {
 #[test]
 fn a_guarantee_out_of_range_is_refused() {
     for text in ["-1,1e-5", "1,0", "1,1", "1,-0.1", "1e7,0.1"] {
-        assert!(matches!(text.parse::<Guarantee>(), Err(Error::OutOfRange { .. })), "{text}");
+        assert!(matches!(text.parse::<Guarantee>(), Err(PrivacyError::OutOfRange { .. })), "{text}");
     }
-    assert!(matches!("1".parse::<Guarantee>(), Err(Error::Malformed(_))));
-    assert!(matches!("inf,0.1".parse::<Guarantee>(), Err(Error::Number(_))));
+    assert!(matches!("1".parse::<Guarantee>(), Err(PrivacyError::Malformed(_))));
+    assert!(matches!("inf,0.1".parse::<Guarantee>(), Err(PrivacyError::Number(_))));
 }
 
 #[test]
 fn the_plan_depends_on_the_shape_of_the_data_alone() {
-    let options = Options::new(guarantee("1,1e-5"), 2.0);
+    let options = PrivateOptions::new(guarantee("1,1e-5"), 2.0);
     let plan = |value: f64, label: f64| {
         let features = Matrix::dense(3, vec![value; 3000]).unwrap();
         Training::new(&features, &[label; 1000], &entropy(), &options).unwrap().plan()
@@ -71,7 +71,7 @@ fn the_plan_depends_on_the_shape_of_the_data_alone() {
 #[test]
 fn two_runs_draw_different_noise_and_stop_at_the_planned_step() {
     let (features, labels) = (Matrix::dense(2, [1.0, 0.0].repeat(100)).unwrap(), [1.0; 100]);
-    let options = Options { steps: Some(3), ..Options::new(guarantee("1,1e-5"), 1.0) };
+    let options = PrivateOptions { steps: Some(3), ..PrivateOptions::new(guarantee("1,1e-5"), 1.0) };
     let start = || Training::new(&features, &labels, &entropy(), &options).unwrap();
     assert_ne!(finish(start()), finish(start()));
     let mut training = start();
@@ -83,9 +83,14 @@ fn two_runs_draw_different_noise_and_stop_at_the_planned_step() {
 fn rules_that_look_at_the_data_are_refused() {
     let features = Matrix::dense(2, vec![1.0, 0.0]).unwrap();
     for rule in ["backtracking", "theorem1"] {
-        let options =
-            Options { rule: rule.parse::<StepRule>().ok(), ..Options::new(guarantee("1,1e-5"), 1.0) };
-        assert!(matches!(Training::new(&features, &[1.0], &entropy(), &options), Err(Error::Solver(_))));
+        let options = PrivateOptions {
+            rule: rule.parse::<StepRule>().ok(),
+            ..PrivateOptions::new(guarantee("1,1e-5"), 1.0)
+        };
+        assert!(matches!(
+            Training::new(&features, &[1.0], &entropy(), &options),
+            Err(PrivacyError::Solver(_))
+        ));
     }
 }
 

@@ -1,8 +1,8 @@
 //! Domains, norms, regularisers, the flags that select them, and each geometry's definition, at known values.
 
 use mirrorcheck::geometry::{
-    Definition, Domain, Error, Geometry, Kernels, Norm, Quantity, Reading, Scale, Selection, Setting, Space,
-    Tuned,
+    Definition, Domain, Geometry, Kernels, Norm, Quantity, Reading, Scale, Selection, Setting, SettingError,
+    Space, Tuned,
 };
 use mirrorcheck::number::{Constant, Elementary, Enclosure, Exact, Real, vector};
 use ndarray::{array, aview1};
@@ -304,8 +304,11 @@ fn an_interior_step_floors_weights_only_where_omega_needs_it() {
         let (mut kernels, mut x) = (setting(flags).kernels(), [0.5, 0.5]);
         kernels.interior_step(&mut x, &[0.0, 1e250], 1.0).unwrap();
         assert_eq!(x, [1.0, Kernels::WEIGHT_FLOOR], "{flags}");
-        assert_eq!(kernels.interior_step(&mut x, &[0.0], 1.0), Err(Error::Lengths(2, 1)));
-        assert!(matches!(kernels.interior_step(&mut x, &[0.0; 2], 0.0), Err(Error::NotPositive { .. })));
+        assert_eq!(kernels.interior_step(&mut x, &[0.0], 1.0), Err(SettingError::Lengths(2, 1)));
+        assert!(matches!(
+            kernels.interior_step(&mut x, &[0.0; 2], 0.0),
+            Err(SettingError::NotPositive { .. })
+        ));
     }
 }
 

@@ -4,7 +4,7 @@
 mod operands;
 
 use mirrorcheck::audit::{Audit, Case, Dtype, Family};
-use mirrorcheck::geometry::{Error, Kernels, Quantity, Setting};
+use mirrorcheck::geometry::{Kernels, Quantity, Setting, SettingError};
 use operands::{Operands, on_every_level};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
@@ -120,7 +120,7 @@ fn a_row_outside_the_simplex_is_refused_before_any_is_written() {
             x[row] = bad;
             let (before, g) = (x, [[1.0, 2.0]; 9]);
             let result = kernels.interior_step(x.as_flattened_mut(), g.as_flattened(), eta);
-            assert!(matches!(result, Err(Error::Outside { .. })), "{result:?}");
+            assert!(matches!(result, Err(SettingError::Outside { .. })), "{result:?}");
             assert_eq!(x, before);
             assert!(kernels.envelope(x.as_flattened().into(), g.as_flattened().into(), eta).is_err());
         }

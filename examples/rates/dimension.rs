@@ -1,6 +1,6 @@
 //! What the dimension costs a private run: ln d in the entropic geometry, against d in the Euclidean one.
 
-use mirrorcheck::ledger::{Options, PrivateRate};
+use mirrorcheck::ledger::{PrivateRate, Sampling};
 
 use crate::Result;
 use crate::plot::Plot;
@@ -8,7 +8,7 @@ use crate::plot::Plot;
 pub fn plot() -> Result<Plot> {
     let mut pairs = Vec::new();
     for (geometry, method) in [("entropy", "DP-MD"), ("euclidean", "DP-GD")] {
-        let rate = PrivateRate::measure(geometry, Options { seed: 0, long: true })?;
+        let rate = PrivateRate::measure(geometry, Sampling { seed: 0, long: true })?;
         let (means, bounds) = rate.points.iter().map(|&(d, mean, bound)| ((d, mean), (d, bound))).unzip();
         pairs.push([
             (format!("{method}, slope {:.2}", rate.exponent()), means),

@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use mirrorcheck::claim::{Case, Claim, Error, Expression, Judge};
+use mirrorcheck::claim::{Case, Claim, ClaimError, Expression, Judge};
 use mirrorcheck::geometry::{Reading, Setting};
 
 const VALUES: [&str; 7] = [
@@ -17,7 +17,7 @@ const VALUES: [&str; 7] = [
     "noise=[[0.5,[1,0]],[0.5,[-1,0]]]",
 ];
 
-fn judge(claim: Result<Claim, Error>, setting: &Setting, case: &Case) -> Result<(), Error> {
+fn judge(claim: Result<Claim, ClaimError>, setting: &Setting, case: &Case) -> Result<(), ClaimError> {
     Judge::new(&claim?, setting).with_max_precision(256).judge(case).map(drop)
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use mirrorcheck::geometry::{self, Kernels, Reading, Selection};
+use mirrorcheck::geometry::{self, Kernels, Reading, Selection, SettingError};
 use numpy::PyArray1;
 use numpy::ndarray::{ArrayView1, ArrayViewMut1};
 use numpy::prelude::*;
@@ -25,7 +25,7 @@ pub struct Setting {
     kernels: Mutex<Kernels>,
 }
 
-type Scalar = fn(&mut Kernels, ArrayView1<f64>, ArrayView1<f64>, f64) -> Result<f64, geometry::Error>;
+type Scalar = fn(&mut Kernels, ArrayView1<f64>, ArrayView1<f64>, f64) -> Result<f64, SettingError>;
 
 impl Setting {
     /// A thread that finds the kernels' memory in use brings its own.
@@ -33,7 +33,7 @@ impl Setting {
         &self,
         py: Python,
         length: usize,
-        call: impl FnOnce(&mut Kernels) -> Result<T, geometry::Error> + Send,
+        call: impl FnOnce(&mut Kernels) -> Result<T, SettingError> + Send,
     ) -> PyResult<T> {
         let call = || match self.kernels.try_lock() {
             Ok(mut kernels) => call(&mut kernels),

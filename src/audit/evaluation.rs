@@ -8,7 +8,7 @@ use super::json::Number;
 use super::oracle::{Certified, Oracle};
 use super::ulp::Target;
 use super::{Dtype, Grade, Subject, Value, decimal, format_ulps};
-use crate::claim::{Case, Doubt, Error};
+use crate::claim::{Case, ClaimError, Doubt};
 use crate::geometry::{Budget, Setting};
 use crate::number::{Exact, MAX_PRECISION, precisions};
 
@@ -32,7 +32,7 @@ impl Evaluated {
     pub const MAX_DIGITS: usize = 4000;
 
     /// Evaluates `subject` to so many significant digits, from 1 to [`MAX_DIGITS`](Self::MAX_DIGITS).
-    pub fn new(subject: &Subject, setting: &Setting, case: &Case, digits: usize) -> Result<Self, Error> {
+    pub fn new(subject: &Subject, setting: &Setting, case: &Case, digits: usize) -> Result<Self, ClaimError> {
         let fast = subject.shaped(subject.expression.fast(&mut setting.kernels(), case)?);
         let budget = Budget { ulps: f64::INFINITY, ..subject.budget(setting) };
         let oracle = Oracle { setting, subject, dtype: Dtype::F64, budget, accept: Grade::Accurate };

@@ -38,7 +38,7 @@ const ATTEMPTS: usize = 40;
 ///     let divergence = setting.kernels().divergence(case["x"].into(), case["y"].into())?;
 ///     assert!(divergence >= 0.0);
 /// });
-/// # Ok::<(), mirrorcheck::geometry::Error>(())
+/// # Ok::<(), mirrorcheck::geometry::SettingError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Inputs {

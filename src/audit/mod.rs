@@ -12,7 +12,7 @@
 //! let report = Audit::new(&setting).cases(200).divergence(textbook_kl);
 //! assert_eq!(report.verdict(), Verdict::Failed);
 //! println!("{report}");
-//! # Ok::<(), mirrorcheck::geometry::Error>(())
+//! # Ok::<(), mirrorcheck::geometry::SettingError>(())
 //! ```
 
 mod decimal;
@@ -48,7 +48,7 @@ pub use value::Value;
 
 use rand::SeedableRng;
 
-use crate::claim;
+use crate::claim::ClaimError;
 use crate::geometry::{Budget, Quantity, Setting};
 use crate::problem::Random;
 use family::Draw;
@@ -225,7 +225,7 @@ impl Audit {
     }
 
     /// Checks that drawn cases fit `subject` at all. If they do not, an audit can only be inconclusive.
-    pub fn check(&self, subject: &Subject, dtype: Dtype) -> Result<(), claim::Error> {
+    pub fn check(&self, subject: &Subject, dtype: Dtype) -> Result<(), ClaimError> {
         subject.expression.dimension(&subject.rounded(&subject.fixed, dtype)?)?;
         self.dims.iter().try_for_each(|&dim| self.setting.domain().check_dim(dim))?;
         let mut random = Random::seed_from_u64(self.seed);

@@ -1,7 +1,7 @@
 //! What an audit grades: an expression of the claim language, and the cases on which it is asked.
 
 use super::{Dtype, Value, value};
-use crate::claim::{Case, Doubt, Error, Expression, Part, Shape, Sort, Variable};
+use crate::claim::{Case, ClaimError, Doubt, Expression, Part, Shape, Sort, Variable};
 use crate::geometry::{Budget, Quantity, Scale, Setting};
 use crate::language::{Bounds, NodeId, Op, Program};
 use crate::number::Exact;
@@ -47,12 +47,12 @@ impl From<&Subject> for Subject {
 
 impl Subject {
     /// An expression of the claim language. Where it needs an objective, drawn cases give the gradient `b`.
-    pub fn parse(expression: &str) -> Result<Self, Error> {
+    pub fn parse(expression: &str) -> Result<Self, ClaimError> {
         Self::declaring(expression, &[])
     }
 
     /// [`parse`](Self::parse) with declarations such as `s in reals`, without which a scalar is positive.
-    pub fn declaring(expression: &str, vars: &[String]) -> Result<Self, Error> {
+    pub fn declaring(expression: &str, vars: &[String]) -> Result<Self, ClaimError> {
         Ok(Self { expression: Expression::declaring(expression, vars)?, fixed: Case::default() })
     }
 
@@ -67,7 +67,7 @@ impl Subject {
     }
 
     /// Only the cases whose numbers, as the kernel gets them, certainly meet a condition such as `0 < x <= 1`.
-    pub fn assuming(mut self, condition: &str) -> Result<Self, Error> {
+    pub fn assuming(mut self, condition: &str) -> Result<Self, ClaimError> {
         self.expression = self.expression.assuming(condition)?;
         Ok(self)
     }
@@ -92,19 +92,19 @@ impl Subject {
     }
 
     /// Checks that `case` binds all that the subject needs, to values that fit the setting.
-    pub fn check(&self, setting: &Setting, case: &Case) -> Result<(), Error> {
+    pub fn check(&self, setting: &Setting, case: &Case) -> Result<(), ClaimError> {
         self.expression.exact(setting, case, 0).map(drop)
     }
 
     /// `case` as a kernel gets it: in the nearest numbers of the format, with the variables in the order of first use.
-    pub(crate) fn rounded(&self, case: &Case, dtype: Dtype) -> Result<Case, Error> {
+    pub(crate) fn rounded(&self, case: &Case, dtype: Dtype) -> Result<Case, ClaimError> {
         let (mut rounded, variables) = (Case::default(), self.variables());
         let own =
             variables.iter().filter_map(|variable| Some((variable.name.as_str(), case.get(&variable.name)?)));
         let others =
             case.entries().filter(|(name, _)| variables.iter().all(|variable| variable.name != *name));
         for (name, datum) in own.chain(others) {
-            let overflow = || Error::form(name, "in floating-point range");
+            let overflow = || ClaimError::form(name, "in floating-point range");
             rounded.insert(name, value::rounded(datum, dtype).ok_or_else(overflow)?);
         }
         Ok(rounded)
@@ -182,7 +182,7 @@ impl Subject {
         setting: &Setting,
         case: &Case,
         bits: u32,
-    ) -> Result<Result<Value<Exact>, Doubt>, Error> {
+    ) -> Result<Result<Value<Exact>, Doubt>, ClaimError> {
         Ok(self.expression.exact(setting, case, bits)?.map(|entries| self.shaped(entries)))
     }
 

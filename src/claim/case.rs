@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use super::Error;
+use super::ClaimError;
 use crate::geometry::Reading;
 use crate::number::Constant;
 
@@ -44,8 +44,9 @@ pub(crate) enum Datum {
 
 impl Case {
     /// Reads the text of a JSON object. `reading` says what a JSON number means; a string is always exact.
-    pub fn parse(text: &str, reading: Reading) -> Result<Self, Error> {
-        let entries: IndexMap<String, &RawValue> = serde_json::from_str(text).map_err(Error::NotACase)?;
+    pub fn parse(text: &str, reading: Reading) -> Result<Self, ClaimError> {
+        let entries: IndexMap<String, &RawValue> =
+            serde_json::from_str(text).map_err(ClaimError::NotACase)?;
         let mut case = Self::default();
         for (name, value) in entries {
             case.insert(&name, Datum::parse(&name, value.get(), reading, 0)?);
@@ -54,21 +55,21 @@ impl Case {
     }
 
     /// Reads a JSON object. Read exactly, an `f64` in it is its shortest decimal.
-    pub fn from_json(json: &Json, reading: Reading) -> Result<Self, Error> {
+    pub fn from_json(json: &Json, reading: Reading) -> Result<Self, ClaimError> {
         Self::parse(&json.to_string(), reading)
     }
 
     /// Reads assignments of the form `NAME=JSON`. A later one replaces an earlier one.
-    pub fn from_assignments(assignments: &[String], reading: Reading) -> Result<Self, Error> {
+    pub fn from_assignments(assignments: &[String], reading: Reading) -> Result<Self, ClaimError> {
         let mut case = Self::default();
         for assignment in assignments {
             let (name, text) =
-                assignment.split_once('=').ok_or_else(|| Error::NotAnAssignment(assignment.clone()))?;
+                assignment.split_once('=').ok_or_else(|| ClaimError::NotAnAssignment(assignment.clone()))?;
             // A shell has usually eaten the quotes of a lone "1/3".
             let datum = match (serde_json::from_str::<&RawValue>(text), text.parse()) {
                 (Ok(value), _) => Datum::parse(name.trim(), value.get(), reading, 0)?,
                 (Err(_), Ok(value)) => Datum::Number(value),
-                (Err(source), Err(_)) => return Err(Error::Json { text: text.to_owned(), source }),
+                (Err(source), Err(_)) => return Err(ClaimError::Json { text: text.to_owned(), source }),
             };
             case.insert(name, datum);
         }
@@ -76,25 +77,25 @@ impl Case {
     }
 
     /// Binds `name` to a number, or to lists of them.
-    pub fn set(&mut self, name: &str, value: &Json, reading: Reading) -> Result<(), Error> {
+    pub fn set(&mut self, name: &str, value: &Json, reading: Reading) -> Result<(), ClaimError> {
         self.insert(name, Datum::parse(name, &value.to_string(), reading, 0)?);
         Ok(())
     }
 
     /// Binds a scalar to exactly `value`.
-    pub fn set_scalar(&mut self, name: &str, value: impl Into<Constant>) -> Result<(), Error> {
+    pub fn set_scalar(&mut self, name: &str, value: impl Into<Constant>) -> Result<(), ClaimError> {
         self.insert(name, Datum::Number(value.into()));
         Ok(())
     }
 
     /// Binds a scalar to exactly the `f64` `value`.
-    pub fn set_f64(&mut self, name: &str, value: f64) -> Result<(), Error> {
+    pub fn set_f64(&mut self, name: &str, value: f64) -> Result<(), ClaimError> {
         self.insert(name, Datum::from_f64(name, value)?);
         Ok(())
     }
 
     /// Binds a vector to exactly the `f64` `values`.
-    pub fn set_f64s(&mut self, name: &str, values: &[f64]) -> Result<(), Error> {
+    pub fn set_f64s(&mut self, name: &str, values: &[f64]) -> Result<(), ClaimError> {
         let entries = values.iter().map(|&value| Datum::from_f64(name, value));
         self.insert(name, Datum::List(entries.collect::<Result<_, _>>()?));
         Ok(())
@@ -160,11 +161,13 @@ impl Serialize for Case {
 
 impl Datum {
     /// `json` is valid JSON, whose numbers still have all their digits.
-    fn parse(name: &str, json: &str, reading: Reading, depth: usize) -> Result<Self, Error> {
+    fn parse(name: &str, json: &str, reading: Reading, depth: usize) -> Result<Self, ClaimError> {
         let exactly = |text: &str| {
-            text.parse().map(Self::Number).map_err(|source| Error::Number { name: name.to_owned(), source })
+            text.parse()
+                .map(Self::Number)
+                .map_err(|source| ClaimError::Number { name: name.to_owned(), source })
         };
-        let invalid = |source| Error::Json { text: json.to_owned(), source };
+        let invalid = |source| ClaimError::Json { text: json.to_owned(), source };
         match json.as_bytes()[0] {
             b'[' if depth < MAX_NESTING => {
                 let items: Vec<&RawValue> = serde_json::from_str(json).map_err(invalid)?;
@@ -174,14 +177,14 @@ impl Datum {
             b'"' => exactly(&serde_json::from_str::<String>(json).map_err(invalid)?),
             b'-' | b'0'..=b'9' if reading == Reading::Exact => exactly(json),
             b'-' | b'0'..=b'9' => Self::from_f64(name, json.parse().unwrap_or(f64::NAN)),
-            _ => Err(Error::form(name, "made of numbers")),
+            _ => Err(ClaimError::form(name, "made of numbers")),
         }
     }
 
-    fn from_f64(name: &str, value: f64) -> Result<Self, Error> {
+    fn from_f64(name: &str, value: f64) -> Result<Self, ClaimError> {
         Constant::from_f64(value)
             .map(Self::Number)
-            .ok_or_else(|| Error::form(name, "in floating-point range"))
+            .ok_or_else(|| ClaimError::form(name, "in floating-point range"))
     }
 
     pub(crate) fn to_json(&self) -> Json {

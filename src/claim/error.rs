@@ -1,21 +1,21 @@
 //! What can be wrong with a claim or a case.
 
-use crate::geometry;
+use crate::geometry::SettingError;
 use crate::language::Diagnostic;
 
 /// A claim that cannot be read, or a case that does not fit it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
-pub enum Error {
+pub enum ClaimError {
     #[error(transparent)]
     Text(#[from] Diagnostic),
     #[error(transparent)]
-    Setting(#[from] geometry::Error),
+    Setting(#[from] SettingError),
     #[error("cannot read {path}: {source}")]
     Read { path: String, source: std::io::Error },
     #[error("in {path}: {source}")]
-    InFile { path: String, source: Box<Error> },
+    InFile { path: String, source: Box<ClaimError> },
     #[error("{0}")]
     Toml(Box<toml::de::Error>),
     #[error("`{text}` is not valid JSON ({source}); a fraction needs quotes, as in \"1/3\"")]
@@ -55,7 +55,7 @@ pub enum Error {
     #[error("the index {index} needs a dimension above it, but the dimension is {dim}")]
     Index { index: usize, dim: usize },
     #[error("in `{name}`: {source}")]
-    Point { name: String, source: geometry::Error },
+    Point { name: String, source: SettingError },
     #[error("`{name}` cannot be certified for this objective{}", valid.as_ref().map(|value| format!("; {value} can")).unwrap_or_default())]
     Uncertified { name: &'static str, valid: Option<String> },
     #[error("cancelled")]
@@ -64,7 +64,7 @@ pub enum Error {
     NotApplicable(String),
 }
 
-impl Error {
+impl ClaimError {
     pub(crate) fn form(name: &str, expected: &str) -> Self {
         Self::Form { name: name.to_owned(), expected: expected.to_owned() }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::evaluate::Evaluator;
 use super::inputs::Inputs;
 use super::scalar::Scalar;
-use super::{Case, Doubt, Error, Outcome, fit, judge};
+use super::{Case, ClaimError, Doubt, Outcome, fit, judge};
 use crate::geometry::{Kernels, Setting};
 use crate::language::{NodeId, Program, Shape, Variable};
 use crate::number::{Enclosure, Exact, Real};
@@ -24,17 +24,17 @@ pub struct Expression {
 
 impl Expression {
     /// Parses and checks `text`, in which noise may stand only within `E(...)`.
-    pub fn parse(text: &str) -> Result<Self, Error> {
+    pub fn parse(text: &str) -> Result<Self, ClaimError> {
         Self::declaring(text, &[])
     }
 
     /// [`parse`](Self::parse) with declarations such as `a in reals`.
-    pub fn declaring(text: &str, vars: &[String]) -> Result<Self, Error> {
+    pub fn declaring(text: &str, vars: &[String]) -> Result<Self, ClaimError> {
         Self::new(text.to_owned(), vars.to_vec(), Vec::new())
     }
 
     /// The same expression, with one more condition for [`admits`](Self::admits).
-    pub(crate) fn assuming(&self, condition: &str) -> Result<Self, Error> {
+    pub(crate) fn assuming(&self, condition: &str) -> Result<Self, ClaimError> {
         Self::new(
             self.text.clone(),
             self.vars.clone(),
@@ -42,7 +42,7 @@ impl Expression {
         )
     }
 
-    fn new(text: String, vars: Vec<String>, assumptions: Vec<String>) -> Result<Self, Error> {
+    fn new(text: String, vars: Vec<String>, assumptions: Vec<String>) -> Result<Self, ClaimError> {
         let (program, root) = Program::of_expression(&text, &vars, &assumptions)?;
         Ok(Self { text, vars, assumptions, program: Arc::new(program), root })
     }
@@ -63,7 +63,7 @@ impl Expression {
     }
 
     /// The dimension that the values of a case agree on, with the name of one that shows it.
-    pub(crate) fn dimension<'a>(&self, case: &'a Case) -> Result<Option<(usize, &'a str)>, Error> {
+    pub(crate) fn dimension<'a>(&self, case: &'a Case) -> Result<Option<(usize, &'a str)>, ClaimError> {
         fit::dimension(&self.program, case)
     }
 
@@ -81,7 +81,7 @@ impl Expression {
         setting: &Setting,
         case: &Case,
         bits: u32,
-    ) -> Result<Result<Vec<Exact>, Doubt>, Error> {
+    ) -> Result<Result<Vec<Exact>, Doubt>, ClaimError> {
         let inputs = self.read(setting, case, bits)?;
         let mut evaluator = Evaluator::new(&self.program, None);
         Ok(self.run(&mut evaluator, &inputs).map_err(|doubt| {
@@ -95,13 +95,13 @@ impl Expression {
     }
 
     /// The value in `f64`, with D, `step`, `bfbe` and `bgm` on the tuned kernels where they apply.
-    pub fn fast(&self, kernels: &mut Kernels, case: &Case) -> Result<Vec<f64>, Error> {
+    pub fn fast(&self, kernels: &mut Kernels, case: &Case) -> Result<Vec<f64>, ClaimError> {
         let inputs = self.read(kernels.setting(), case, 0)?.map(Exact::to_f64);
         let values = self.run(&mut Evaluator::new(&self.program, Some(kernels)), &inputs);
         Ok(values.unwrap_or_else(|_| vec![f64::NAN]))
     }
 
-    fn read(&self, setting: &Setting, case: &Case, bits: u32) -> Result<Inputs<Exact>, Error> {
+    fn read(&self, setting: &Setting, case: &Case, bits: u32) -> Result<Inputs<Exact>, ClaimError> {
         let dim = fit::check(&self.program, setting, case)?;
         let mut inputs = Inputs::read(&self.program, setting, case, dim, Exact::one().with_precision(bits));
         inputs.certify(&self.program, case)?;

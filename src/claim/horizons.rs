@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Case, Datum, Error};
+use super::{Case, ClaimError, Datum};
 
 type Integer = (String, RangeInclusive<i64>);
 
@@ -12,7 +12,7 @@ pub(crate) struct Horizons(pub Vec<Integer>);
 
 impl Horizons {
     /// The declared ranges, narrowed to the values that `set` gives.
-    pub(super) fn new(declared: &[Integer], set: &Case) -> Result<Self, Error> {
+    pub(super) fn new(declared: &[Integer], set: &Case) -> Result<Self, ClaimError> {
         let narrowed = |integer: &Integer| {
             let fixed = set.get(&integer.0).map(|datum| value(integer, datum)).transpose()?;
             Ok((integer.0.clone(), fixed.map_or(integer.1.clone(), |value| value..=value)))
@@ -21,9 +21,9 @@ impl Horizons {
     }
 
     /// The horizon of a case.
-    pub(super) fn given(declared: &[Integer], case: &Case) -> Result<Vec<i64>, Error> {
+    pub(super) fn given(declared: &[Integer], case: &Case) -> Result<Vec<i64>, ClaimError> {
         let given = |integer: &Integer| {
-            value(integer, case.get(&integer.0).ok_or_else(|| Error::Unbound(integer.0.clone()))?)
+            value(integer, case.get(&integer.0).ok_or_else(|| ClaimError::Unbound(integer.0.clone()))?)
         };
         declared.iter().map(given).collect()
     }
@@ -52,8 +52,8 @@ impl Horizons {
     }
 }
 
-fn value((name, range): &Integer, datum: &Datum) -> Result<i64, Error> {
+fn value((name, range): &Integer, datum: &Datum) -> Result<i64, ClaimError> {
     let whole = datum.number().filter(|value| value.exact().is_integer()).map(|value| value.nearest() as i64);
-    let expected = || Error::form(name, &format!("an integer in {}..{}", range.start(), range.end()));
+    let expected = || ClaimError::form(name, &format!("an integer in {}..{}", range.start(), range.end()));
     whole.filter(|value| range.contains(value)).ok_or_else(expected)
 }

@@ -3,7 +3,7 @@
 use super::class::Table;
 use super::oracle::Oracle;
 use super::scalar::Scalar;
-use super::{Case, Datum, Error, Part};
+use super::{Case, ClaimError, Datum, Part};
 use crate::geometry::{Domain, Number, Setting};
 use crate::language::{Op, Program, Sort};
 use crate::number::{Constant, Enclosure, Exact, vector};
@@ -192,14 +192,14 @@ impl<R> Inputs<R> {
 
 impl Inputs<Exact> {
     /// Refuses an ℓ or μ of the case that the objective does not have.
-    pub(crate) fn certify(&self, program: &Program, case: &Case) -> Result<(), Error> {
+    pub(crate) fn certify(&self, program: &Program, case: &Case) -> Result<(), ClaimError> {
         let valid = match self.uncertified(program, case) {
             None => return Ok(()),
-            Some(Part::Table) => return Err(Error::NotInterpolable),
+            Some(Part::Table) => return Err(ClaimError::NotInterpolable),
             Some(Part::Ell) => (Part::Ell, self.objective.smoothness()),
             Some(part) => (part, self.objective.convexity()),
         };
-        Err(Error::Uncertified {
+        Err(ClaimError::Uncertified {
             name: valid.0.key(program),
             valid: valid.1.as_rational().map(|value| Constant::from(value).to_string()),
         })

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::evaluate::{Evaluator, Place};
 use super::inputs::Inputs;
 use super::scalar::Scalar;
-use super::{Case, Claim, Doubt, Error, fit};
+use super::{Case, Claim, ClaimError, Doubt, fit};
 use crate::geometry::Setting;
 use crate::language::{Comparison, NodeId, Op, Program, Relation};
 use crate::number::{Enclosure, Exact, Interval64, MAX_PRECISION, NumFraction, Real, precisions};
@@ -92,7 +92,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The outcome at the case, with its points moved exactly into the domain.
-    pub fn judge(&mut self, case: &Case) -> Result<Outcome, Error> {
+    pub fn judge(&mut self, case: &Case) -> Result<Outcome, ClaimError> {
         let horizon = self.claim.horizon_of(case)?;
         if !self.program.horizon.iter().map(|(_, value)| value).eq(&horizon) {
             self.program = self.claim.program(&horizon)?;
@@ -123,7 +123,7 @@ impl<'a> Judge<'a> {
         Ok(outcome)
     }
 
-    fn judge_exactly(&mut self, case: &Case, dim: usize, bits: u32) -> Result<Outcome, Error> {
+    fn judge_exactly(&mut self, case: &Case, dim: usize, bits: u32) -> Result<Outcome, ClaimError> {
         let inputs = self.read(case, dim, Exact::one().with_precision(bits));
         inputs.certify(&self.program, case)?;
         self.last_precision = bits;

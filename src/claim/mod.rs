@@ -22,7 +22,7 @@ mod verdict;
 
 pub use case::Case;
 pub(crate) use case::{Datum, split_member};
-pub use error::Error;
+pub use error::ClaimError;
 pub use example::{Doubtful, Example, SettingFlags};
 pub use expression::Expression;
 pub(crate) use file::ClaimFile;

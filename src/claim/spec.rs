@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
-use super::{Case, Error, Verdict};
+use super::{Case, ClaimError, Verdict};
 use crate::geometry::Reading;
 
 /// The keys of a claim file, not yet checked against each other: see [`Claim::new`](super::Claim::new).
@@ -117,13 +117,13 @@ impl Expectation {
 
 impl Spec {
     /// Reads the text of a claim file.
-    pub fn from_toml(id: &str, text: &str) -> Result<Self, Error> {
-        let malformed = |error| Error::Toml(Box::new(error));
+    pub fn from_toml(id: &str, text: &str) -> Result<Self, ClaimError> {
+        let malformed = |error| ClaimError::Toml(Box::new(error));
         let mut spec: Self = toml::from_str(text).map_err(malformed)?;
         id.clone_into(&mut spec.id);
         // Serde would round each decimal of `set` to an f64.
         if let Some(set) = DeTable::parse(text).map_err(malformed)?.get_ref().get("set") {
-            let not_a_table = Error::form("set", "a table such as { rho = 2 }");
+            let not_a_table = ClaimError::form("set", "a table such as { rho = 2 }");
             for (name, value) in set.get_ref().as_table().ok_or(not_a_table)? {
                 spec.set.set(name.get_ref(), &exact_json(value.get_ref()), Reading::Exact)?;
             }

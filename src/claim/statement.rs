@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Case, Error, Horizons, Spec, fit};
+use super::{Case, ClaimError, Horizons, Spec, fit};
 use crate::language::{Program, Source, Variable};
 
 /// The entries of each of `vars`, `let` and `assume`.
@@ -30,10 +30,10 @@ struct Programs {
 
 impl Claim {
     /// Parses the texts of `spec`, and checks their names and types at the first and the last horizon.
-    pub fn new(spec: Spec) -> Result<Self, Error> {
+    pub fn new(spec: Spec) -> Result<Self, ClaimError> {
         for (name, entries) in [("vars", &spec.vars), ("let", &spec.bindings), ("assume", &spec.assume)] {
             if entries.len() > MAX_ENTRIES {
-                return Err(Error::TooManyEntries { name, limit: MAX_ENTRIES });
+                return Err(ClaimError::TooManyEntries { name, limit: MAX_ENTRIES });
             }
         }
         let source = Arc::new(Source::parse(&spec.vars, &spec.bindings, &spec.assume, &spec.claim)?);
@@ -46,12 +46,12 @@ impl Claim {
     }
 
     /// A claim with no assumptions, in every setting.
-    pub fn parse(claim: &str) -> Result<Self, Error> {
+    pub fn parse(claim: &str) -> Result<Self, ClaimError> {
         Self::new(Spec { id: "claim".to_owned(), claim: claim.to_owned(), ..Spec::default() })
     }
 
     /// The same claim with other values of its variables set. Those of its integers must stay.
-    pub(crate) fn with_set(&self, set: Case) -> Result<Self, Error> {
+    pub(crate) fn with_set(&self, set: Case) -> Result<Self, ClaimError> {
         let claim = Self { spec: Spec { set, ..self.spec.clone() }, ..self.clone() };
         claim.check_set(&*claim.program(&claim.horizons.last())?)?;
         Ok(claim)
@@ -73,19 +73,19 @@ impl Claim {
     }
 
     /// The horizon that a case gives.
-    pub(crate) fn horizon_of(&self, case: &Case) -> Result<Vec<i64>, Error> {
+    pub(crate) fn horizon_of(&self, case: &Case) -> Result<Vec<i64>, ClaimError> {
         Horizons::given(&self.source.integers, case)
     }
 
     /// The meaning of the claim at these values of its integers.
-    pub(crate) fn program(&self, horizon: &[i64]) -> Result<Arc<Program>, Error> {
+    pub(crate) fn program(&self, horizon: &[i64]) -> Result<Arc<Program>, ClaimError> {
         let program = self.compiled(horizon)?;
         // A value of `set` may belong to this horizon alone.
         fit::dimension(&program, &self.spec.set)?;
         Ok(program)
     }
 
-    fn compiled(&self, horizon: &[i64]) -> Result<Arc<Program>, Error> {
+    fn compiled(&self, horizon: &[i64]) -> Result<Arc<Program>, ClaimError> {
         if horizon == self.horizons.first() {
             return Ok(self.first.clone());
         }
@@ -108,16 +108,19 @@ impl Claim {
     }
 
     /// Checks the form of each value of `set`, and that none would be passed over by mistake.
-    fn check_set(&self, last: &Program) -> Result<(), Error> {
+    fn check_set(&self, last: &Program) -> Result<(), ClaimError> {
         fit::dimension(&self.first, &self.spec.set)?;
         let variables =
             || last.variables.iter().chain(&self.first.variables).map(|variable| variable.name.as_str());
         for (name, _) in self.spec.set.entries().filter(|(name, _)| !variables().any(|own| own == *name)) {
             if name.contains('(') || variables().any(|own| own.split('(').next() == Some(name)) {
-                return Err(Error::Unused(name.to_owned(), "; set each member that it uses, as in 'a(1)=2'"));
+                return Err(ClaimError::Unused(
+                    name.to_owned(),
+                    "; set each member that it uses, as in 'a(1)=2'",
+                ));
             }
             if Variable::by_default(name).is_some() && last.names.iter().any(|(own, _)| own == name) {
-                return Err(Error::Unused(name.to_owned(), ", since `let` defines it"));
+                return Err(ClaimError::Unused(name.to_owned(), ", since `let` defines it"));
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! A matrix with what a file says about it, and the changes that a user may ask for.
 
-use super::{Error, Layout, Matrix, Names};
+use super::{DataError, Layout, Matrix, Names};
 
 /// Records to learn from.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +18,7 @@ pub struct Dataset {
 /// A way to bring the columns to one scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Scale {
+pub enum ScaleRule {
     /// Subtract the mean and divide by the standard deviation
     Standard,
     /// Divide by the largest magnitude, which keeps sparse data sparse
@@ -37,7 +37,7 @@ pub struct Scaling {
 
 impl Dataset {
     /// Appends a column of ones, named `intercept`.
-    pub fn add_intercept(&mut self) -> Result<(), Error> {
+    pub fn add_intercept(&mut self) -> Result<(), DataError> {
         self.features.append_ones()?;
         self.names.push("intercept");
         Ok(())
@@ -56,12 +56,12 @@ impl Dataset {
     }
 
     /// Scales the columns in place.
-    pub fn scale(&mut self, scale: Scale) -> Result<Scaling, Error> {
+    pub fn scale(&mut self, scale: ScaleRule) -> Result<Scaling, DataError> {
         let features = &mut self.features;
         let (rows, zeros) = (features.rows() as f64, vec![0.0; features.columns()]);
         let or_one = |size: f64| if size > 0.0 { size } else { 1.0 };
-        if scale == Scale::Standard && matches!(features.layout(), Layout::Sparse { .. }) {
-            return Err(Error::Inapplicable {
+        if scale == ScaleRule::Standard && matches!(features.layout(), Layout::Sparse { .. }) {
+            return Err(DataError::Inapplicable {
                 option: "--scale standard",
                 file: "sparse data; use --scale max",
             });
@@ -70,7 +70,7 @@ impl Dataset {
         let largest = fold_columns(features, |largest, entry| entry.abs().max(largest));
         let mut scaling = Scaling { shift: zeros, divisor: largest.into_iter().map(or_one).collect() };
         features.map_entries(|column, entry| entry / scaling.divisor[column]);
-        if scale == Scale::Standard {
+        if scale == ScaleRule::Standard {
             let sums = fold_columns(features, |sum, entry| sum + entry);
             features.map_entries(|column, entry| entry - sums[column] / rows);
             let squares = fold_columns(features, |sum, entry| sum + entry * entry);

@@ -6,7 +6,7 @@ use std::io;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
-pub enum Error {
+pub enum DataError {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("line {line}: {fault}")]
@@ -145,7 +145,7 @@ pub enum Fault {
     Withheld(&'static str),
 }
 
-impl Error {
+impl DataError {
     /// The same error with its place, but with nothing from a record or from a line that may be one.
     pub(super) fn without_records(self) -> Self {
         match self {

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Error, Fault};
+use super::{DataError, Fault};
 
 /// The most columns of a table, and the greatest index in a LIBSVM file.
 pub const MAX_FEATURES: usize = 10_000_000;
@@ -29,14 +29,14 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// The text of `input` below its first `skip` lines.
-    pub fn new(input: impl Read + 'a, skip: u64) -> Result<Self, Error> {
+    pub fn new(input: impl Read + 'a, skip: u64) -> Result<Self, DataError> {
         let mut rest = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         let (mut head, mut lines, mut line_start) = (Vec::new(), 0, 0);
         let whole = loop {
             let start = head.len();
             let length = rest.by_ref().take(BLOCK).read_to_end(&mut head)?;
             if head[start..].contains(&0) {
-                return Err(Error::Binary);
+                return Err(DataError::Binary);
             }
             if (length as u64) < BLOCK {
                 break head.len();
@@ -64,7 +64,7 @@ impl<'a> Source<'a> {
     }
 
     /// The first line that is not blank, if any.
-    pub fn first_line(&self) -> Result<Vec<u8>, Error> {
+    pub fn first_line(&self) -> Result<Vec<u8>, DataError> {
         let (mut lines, mut line) = (self.head(), Vec::new());
         while lines.read(&mut line)? && line.trim_ascii().is_empty() {}
         Ok(line)
@@ -95,7 +95,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Overwrites `line` with the next line, without its end. False at the end of the file.
-    pub fn read(&mut self, line: &mut Vec<u8>) -> Result<bool, Error> {
+    pub fn read(&mut self, line: &mut Vec<u8>) -> Result<bool, DataError> {
         while self.read_any(line)? {
             if self.number > self.skip {
                 return Ok(true);
@@ -104,7 +104,7 @@ impl<'a> Lines<'a> {
         Ok(false)
     }
 
-    fn read_any(&mut self, line: &mut Vec<u8>) -> Result<bool, Error> {
+    fn read_any(&mut self, line: &mut Vec<u8>) -> Result<bool, DataError> {
         line.clear();
         self.number += 1;
         if std::mem::take(&mut self.after_cr) && self.input.fill_buf()?.starts_with(b"\n") {
@@ -128,9 +128,9 @@ impl<'a> Lines<'a> {
     }
 }
 
-pub(super) fn check_length(bytes: usize, line: u64) -> Result<(), Error> {
+pub(super) fn check_length(bytes: usize, line: u64) -> Result<(), DataError> {
     if bytes > MAX_LINE_MIB << 20 {
-        Err(Error::Line { line, fault: Fault::TooLong(MAX_LINE_MIB) })
+        Err(DataError::Line { line, fault: Fault::TooLong(MAX_LINE_MIB) })
     } else {
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::Error;
+use super::DataError;
 
 /// A matrix of finite numbers with at least one row and one column, stored dense or sparse by rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -96,19 +96,19 @@ pub enum Row<'a> {
 
 impl Matrix {
     /// The dense matrix whose rows, of length `columns`, follow one another in `values`.
-    pub fn dense(columns: usize, values: Vec<f64>) -> Result<Self, Error> {
+    pub fn dense(columns: usize, values: Vec<f64>) -> Result<Self, DataError> {
         Self::of_rows(columns, Values::Owned(values))
     }
 
     /// [`dense`](Self::dense) on memory that stays the caller's, such as a NumPy array's, and that must not change
     /// meanwhile. It is copied only if the matrix is scaled or extended.
-    pub fn shared(columns: usize, values: Arc<dyn AsRef<[f64]> + Send + Sync>) -> Result<Self, Error> {
+    pub fn shared(columns: usize, values: Arc<dyn AsRef<[f64]> + Send + Sync>) -> Result<Self, DataError> {
         Self::of_rows(columns, Values::Shared(values))
     }
 
-    fn of_rows(columns: usize, values: Values) -> Result<Self, Error> {
+    fn of_rows(columns: usize, values: Values) -> Result<Self, DataError> {
         if values.is_empty() || !values.len().is_multiple_of(columns) {
-            return Err(Error::Shape("one or more rows of the same positive length"));
+            return Err(DataError::Shape("one or more rows of the same positive length"));
         }
         Self { columns, values, pattern: None }.finite()
     }
@@ -119,31 +119,31 @@ impl Matrix {
         starts: Vec<usize>,
         indices: Vec<u32>,
         values: Vec<f64>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, DataError> {
         if columns == 0 || starts.len() < 2 {
-            return Err(Error::Shape("at least one row and one column"));
+            return Err(DataError::Shape("at least one row and one column"));
         }
         let ends = [starts[starts.len() - 1], indices.len()];
         if starts[0] != 0 || !starts.is_sorted() || ends != [values.len(); 2] {
-            return Err(Error::Shape("row starts that rise from 0 to the number of indices and values"));
+            return Err(DataError::Shape("row starts that rise from 0 to the number of indices and values"));
         }
         let is_valid = |row: &[u32]| {
             row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&last| (last as usize) < columns)
         };
         if !starts.windows(2).all(|span| is_valid(&indices[span[0]..span[1]])) {
-            return Err(Error::Shape("indices that increase within a row and stay below its length"));
+            return Err(DataError::Shape("indices that increase within a row and stay below its length"));
         }
         Self { columns, values: Values::Owned(values), pattern: Some(Pattern { starts, indices }) }.finite()
     }
 
-    fn finite(self) -> Result<Self, Error> {
+    fn finite(self) -> Result<Self, DataError> {
         // Without an early exit this is a vector loop.
         if self.values.iter().fold(true, |all, value| all & value.is_finite()) {
             return Ok(self);
         }
         let stray = self.iter().enumerate().find_map(|(row, entries)| {
             let (column, value) = entries.entries().find(|(_, value)| !value.is_finite())?;
-            Some(Error::NotFinite { row, column, value })
+            Some(DataError::NotFinite { row, column, value })
         });
         stray.map_or(Ok(self), Err)
     }
@@ -231,12 +231,12 @@ impl Matrix {
     }
 
     /// Appends a column of ones, in place.
-    pub(super) fn append_ones(&mut self) -> Result<(), Error> {
+    pub(super) fn append_ones(&mut self) -> Result<(), DataError> {
         let (rows, columns) = (self.rows(), self.columns);
         match &mut self.pattern {
             None => append_to_rows(self.values.to_mut(), rows, |row| row * columns, 1.0),
             Some(Pattern { starts, indices }) => {
-                let last = u32::try_from(columns).map_err(|_| Error::Shape("fewer than 2³² columns"))?;
+                let last = u32::try_from(columns).map_err(|_| DataError::Shape("fewer than 2³² columns"))?;
                 append_to_rows(self.values.to_mut(), rows, |row| starts[row], 1.0);
                 append_to_rows(indices, rows, |row| starts[row], last);
                 starts.iter_mut().enumerate().for_each(|(row, start)| *start += row);

@@ -1,7 +1,7 @@
 //! Matrices, data sets and transition tables, and the readers of their files.
 //!
 //! A [`Reader`] streams CSV or LIBSVM text as people save it. What it cannot read beyond doubt is an
-//! [`Error`] with its line and column; what it leaves out is in [`Loaded::notes`].
+//! [`DataError`] with its line and column; what it leaves out is in [`Loaded::notes`].
 //!
 //! ```
 //! use mirrorcheck::data::{Reader, Target};
@@ -10,7 +10,7 @@
 //! let dataset = Reader::default().dataset(file.as_bytes(), Target::Labels)?.data;
 //! assert_eq!(dataset.features.values(), [0.5, 31.0, 1.25, 58.0]);
 //! assert_eq!(dataset.targets, [1.0, -1.0]);
-//! # Ok::<(), mirrorcheck::data::Error>(())
+//! # Ok::<(), mirrorcheck::data::DataError>(())
 //! ```
 
 mod dataset;
@@ -23,8 +23,8 @@ mod solution;
 mod table;
 mod transitions;
 
-pub use dataset::{Dataset, Scale, Scaling};
-pub use error::{Error, Fault};
+pub use dataset::{Dataset, ScaleRule, Scaling};
+pub use error::{DataError, Fault};
 pub use lines::MAX_FEATURES;
 pub use matrix::{Layout, Matrix, Row};
 pub use names::Names;

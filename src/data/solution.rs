@@ -8,7 +8,7 @@ use super::error::excerpt;
 use super::lines::Source;
 use super::read::whole_part;
 use super::table::{Format, Table};
-use super::{Error, Fault, Names};
+use super::{DataError, Fault, Names};
 
 /// What each coordinate of a solution stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Coordinates {
 
     /// Writes `x` as CSV, with every digit that its values need. A name that a spreadsheet would run as a
     /// formula gets an apostrophe in front.
-    pub fn write(&self, x: &[f64], output: impl Write) -> Result<(), Error> {
+    pub fn write(&self, x: &[f64], output: impl Write) -> Result<(), DataError> {
         self.check_count(x.len())?;
         let mut writer = csv::Writer::from_writer(output);
         writer.write_record(self.headings()).map_err(std::io::Error::from)?;
@@ -78,7 +78,7 @@ impl Coordinates {
     }
 
     /// Reads what [`write`](Self::write) wrote, with its rows in any order, or a bare column of values.
-    pub fn read(&self, input: impl Read) -> Result<Vec<f64>, Error> {
+    pub fn read(&self, input: impl Read) -> Result<Vec<f64>, DataError> {
         let mut table = self.open(Source::new(input, 0)?)?;
         let mut x = Vec::new();
         if table.width() == 1 {
@@ -116,7 +116,7 @@ impl Coordinates {
             x.extend(entries.remove(exact.unwrap_or(0)).map(|entry| entry.value));
         }
         match others.into_values().flatten().min_by_key(|entry| entry.line) {
-            Some(Entry { name, line, .. }) => Err(Error::Line {
+            Some(Entry { name, line, .. }) => Err(DataError::Line {
                 line,
                 fault: Fault::UnknownCoordinate(excerpt(name.join(", ").as_bytes())),
             }),
@@ -125,7 +125,7 @@ impl Coordinates {
     }
 
     /// A file that begins as ours do is read as ours are written, so that no name can mislead a guess.
-    fn open<'a>(&self, source: Source<'a>) -> Result<Table<'a>, Error> {
+    fn open<'a>(&self, source: Source<'a>) -> Result<Table<'a>, DataError> {
         let mut table = if source.first_line()? == self.headings().collect::<Vec<_>>().join(",").as_bytes() {
             Table::plain(source)?
         } else {
@@ -140,8 +140,8 @@ impl Coordinates {
     }
 
     /// Checks that there are as many values as coordinates.
-    pub fn check_count(&self, found: usize) -> Result<(), Error> {
-        if found == self.count { Ok(()) } else { Err(Error::Coordinates { found, expected: self.count }) }
+    pub fn check_count(&self, found: usize) -> Result<(), DataError> {
+        if found == self.count { Ok(()) } else { Err(DataError::Coordinates { found, expected: self.count }) }
     }
 }
 

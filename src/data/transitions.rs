@@ -1,6 +1,6 @@
 //! The transition table of a Markov decision process.
 
-use super::Error;
+use super::DataError;
 use super::error::excerpt;
 
 /// One outcome of taking an action in a state. States and actions are positions in the table's lists.
@@ -38,13 +38,13 @@ impl TransitionTable {
         states: Vec<String>,
         actions: Vec<String>,
         mut transitions: Vec<Transition>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, DataError> {
         let is_listed = |t: &Transition| t.state.max(t.next_state) < states.len() && t.action < actions.len();
         if transitions.is_empty() || !transitions.iter().all(is_listed) {
-            return Err(Error::Shape("one or more transitions, all among the listed states and actions"));
+            return Err(DataError::Shape("one or more transitions, all among the listed states and actions"));
         }
         if !transitions.iter().all(|t| t.probability >= 0.0 && t.reward.is_finite()) {
-            return Err(Error::Shape("probabilities that are not negative, and finite rewards"));
+            return Err(DataError::Shape("probabilities that are not negative, and finite rewards"));
         }
         transitions.sort_by_key(|t| (t.state, t.action, t.next_state));
         let table = Self { states, actions, transitions };
@@ -54,7 +54,7 @@ impl TransitionTable {
             if (sum - 1.0).abs() > rounded.sum::<f64>() {
                 let names = [&table.states[outcomes[0].state], &table.actions[outcomes[0].action]];
                 let [state, action] = names.map(|name| excerpt(name.as_bytes()));
-                return Err(Error::Probabilities { state, action, sum });
+                return Err(DataError::Probabilities { state, action, sum });
             }
         }
         Ok(table)

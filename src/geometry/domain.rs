@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Error;
+use super::SettingError;
 use super::norm::parameter;
 use crate::number::{Constant, Elementary, vector};
 
@@ -36,14 +36,14 @@ impl Domain {
     pub const ROUNDING_SLACK: f64 = 1e-6;
 
     /// Checks the parameters.
-    pub(super) fn validate(&self) -> Result<(), Error> {
+    pub(super) fn validate(&self) -> Result<(), SettingError> {
         let requirement = match self {
             Self::Box(low, high) if low >= high => "a lower bound below its upper bound",
             Self::Simplices(0) => "at least one row",
             Self::Ball(radius) | Self::L1Ball(radius) if !radius.is_positive() => "a positive radius",
             _ => return Ok(()),
         };
-        Err(Error::OutOfRange { text: self.to_string(), requirement })
+        Err(SettingError::OutOfRange { text: self.to_string(), requirement })
     }
 
     /// The number of simplices, which divides every dimension; 1 for any other domain.
@@ -53,7 +53,7 @@ impl Domain {
 
     /// Checks that the domain has points of dimension `dim`.
     #[inline]
-    pub fn check_dim(&self, dim: usize) -> Result<(), Error> {
+    pub fn check_dim(&self, dim: usize) -> Result<(), SettingError> {
         let fits = match self {
             Self::Product(parts) => parts.iter().map(|part| part.1).sum::<usize>() == dim,
             _ => self.rows() == 1 || dim.is_multiple_of(self.rows()),
@@ -61,11 +61,11 @@ impl Domain {
         if dim > 0 && fits {
             return Ok(());
         }
-        Err(Error::Dimension { domain: self.to_string(), dim })
+        Err(SettingError::Dimension { domain: self.to_string(), dim })
     }
 
     /// Checks that `x` is finite and in the domain, or outside it by no more than rounding explains.
-    pub fn check(&self, x: &[f64]) -> Result<(), Error> {
+    pub fn check(&self, x: &[f64]) -> Result<(), SettingError> {
         self.check_dim(x.len())?;
         check_finite("point", x)?;
         let exceeds = |value: f64, bound: f64| value - bound > Self::ROUNDING_SLACK * bound.abs();
@@ -96,7 +96,7 @@ impl Domain {
             Self::L1Ball(radius) => too_long(vector::absolute_sum(x), radius),
             Self::Product(parts) => return split(parts, x).try_for_each(|(part, x)| part.check(x)),
         };
-        reason.map_or(Ok(()), |reason| Err(Error::Outside { domain: self.to_string(), reason }))
+        reason.map_or(Ok(()), |reason| Err(SettingError::Outside { domain: self.to_string(), reason }))
     }
 
     /// Moves a point that may miss the domain exactly into it, by rational operations alone, and leaves a
@@ -173,9 +173,9 @@ fn split<'a, R>(parts: &'a [(Domain, usize)], mut v: &'a [R]) -> impl Iterator<I
     parts.iter().map_while(move |(part, dim)| Some((part, v.split_off(..*dim)?)))
 }
 
-pub(super) fn check_finite(name: &'static str, values: &[f64]) -> Result<(), Error> {
+pub(super) fn check_finite(name: &'static str, values: &[f64]) -> Result<(), SettingError> {
     match values.iter().position(|value| !value.is_finite()) {
-        Some(index) => Err(Error::NotFinite { name, index, value: values[index] }),
+        Some(index) => Err(SettingError::NotFinite { name, index, value: values[index] }),
         None => Ok(()),
     }
 }

@@ -6,7 +6,7 @@ use crate::number::ParseConstantError;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
-pub enum Error {
+pub enum SettingError {
     #[error("unknown {kind} `{text}`; expected {expected}")]
     Unknown { kind: &'static str, text: String, expected: String },
     #[error("in `{text}`: {source}")]

@@ -1,11 +1,11 @@
 //! What every kernel does when it declines: the textbook definition on big floats, at rising precision.
 
 use super::domain::check_finite;
-use super::{Domain, Error, Measure, Setting};
+use super::{Domain, Measure, Setting, SettingError};
 use crate::number::{BigInterval, Enclosure, Real, precisions, vector};
 
 #[cold]
-pub(super) fn divergence(setting: &Setting, x: &[f64], anchor: &[f64]) -> Result<f64, Error> {
+pub(super) fn divergence(setting: &Setting, x: &[f64], anchor: &[f64]) -> Result<f64, SettingError> {
     for point in [x, anchor] {
         check_finite("point", point)?;
         if setting.geometry().needs_positive_points() {
@@ -26,7 +26,7 @@ pub(super) fn divergence(setting: &Setting, x: &[f64], anchor: &[f64]) -> Result
 }
 
 #[cold]
-pub(super) fn step(setting: &Setting, x: &mut [f64], g: &[f64], eta: f64) -> Result<(), Error> {
+pub(super) fn step(setting: &Setting, x: &mut [f64], g: &[f64], eta: f64) -> Result<(), SettingError> {
     let next: Vec<f64> = at_settled_point("step", setting, x, g, eta, |x, g, eta| {
         setting.step(x, g, eta).iter().map(rounded).collect()
     })?;
@@ -41,7 +41,7 @@ pub(super) fn measure(
     x: &[f64],
     g: &[f64],
     rho: f64,
-) -> Result<f64, Error> {
+) -> Result<f64, SettingError> {
     at_settled_point("measure", setting, x, g, rho, |x, g, rho| {
         let value = match measure {
             Measure::Envelope => setting.envelope(x, g, rho),
@@ -58,7 +58,7 @@ fn at_settled_point<T>(
     g: &[f64],
     scalar: f64,
     attempt: impl Fn(&[BigInterval], &[BigInterval], &BigInterval) -> Option<T>,
-) -> Result<T, Error> {
+) -> Result<T, SettingError> {
     setting.domain().check(x)?;
     check_finite("gradient", g)?;
     check_omega_is_finite(setting, x)?;
@@ -70,9 +70,9 @@ fn at_settled_point<T>(
 }
 
 /// Refuses a zero entry where ω is a barrier, which no precision would resolve.
-fn check_omega_is_finite(setting: &Setting, x: &[f64]) -> Result<(), Error> {
+fn check_omega_is_finite(setting: &Setting, x: &[f64]) -> Result<(), SettingError> {
     match x.iter().position(|&entry| entry == 0.0) {
-        Some(index) if !setting.omega(&[BigInterval::zero()]).is_known() => Err(Error::Outside {
+        Some(index) if !setting.omega(&[BigInterval::zero()]).is_known() => Err(SettingError::Outside {
             domain: setting.domain().to_string(),
             reason: format!(
                 "entry {index} is zero, where the geometry {} is infinite",
@@ -83,8 +83,8 @@ fn check_omega_is_finite(setting: &Setting, x: &[f64]) -> Result<(), Error> {
     }
 }
 
-fn resolve<T>(name: &'static str, attempt: impl Fn(u32) -> Option<T>) -> Result<T, Error> {
-    precisions().find_map(attempt).ok_or(Error::Undefined(name))
+fn resolve<T>(name: &'static str, attempt: impl Fn(u32) -> Option<T>) -> Result<T, SettingError> {
+    precisions().find_map(attempt).ok_or(SettingError::Undefined(name))
 }
 
 /// An `f64` within one unit of the value, once the enclosure is narrow enough to name one.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use ndarray::{ArrayView1, ArrayViewMut1};
 
-use super::{Error, Level, Measure, Setting, fallback};
+use super::{Level, Measure, Setting, SettingError, fallback};
 
 /// A setting's `f64` kernels, with the memory that they reuse. Make one for each thread.
 ///
@@ -45,7 +45,7 @@ impl Kernels {
 
     /// D(x, anchor), at the numbers as given.
     #[inline]
-    pub fn divergence(&mut self, x: ArrayView1<f64>, anchor: ArrayView1<f64>) -> Result<f64, Error> {
+    pub fn divergence(&mut self, x: ArrayView1<f64>, anchor: ArrayView1<f64>) -> Result<f64, SettingError> {
         self.check_lengths(x.len(), anchor.len())?;
         let (x, anchor) = (contiguous(x), contiguous(anchor));
         let tuned = self.setting.geometry().tuned_divergence(self.level, &x, &anchor);
@@ -54,7 +54,12 @@ impl Kernels {
 
     /// Overwrites `x` with its mirror step along the gradient `g`. On an error `x` is unchanged.
     #[inline]
-    pub fn step(&mut self, mut x: ArrayViewMut1<f64>, g: ArrayView1<f64>, eta: f64) -> Result<(), Error> {
+    pub fn step(
+        &mut self,
+        mut x: ArrayViewMut1<f64>,
+        g: ArrayView1<f64>,
+        eta: f64,
+    ) -> Result<(), SettingError> {
         self.check_lengths(x.len(), g.len())?;
         check_positive("step size", eta)?;
         let g = contiguous(g);
@@ -70,7 +75,7 @@ impl Kernels {
     /// [`step`](Self::step) for a loop that must stay where ω is differentiable: if that needs positive
     /// points, every entry ends at [`WEIGHT_FLOOR`](Self::WEIGHT_FLOOR) or above, so none is lost for good.
     #[inline]
-    pub fn interior_step(&mut self, x: &mut [f64], g: &[f64], eta: f64) -> Result<(), Error> {
+    pub fn interior_step(&mut self, x: &mut [f64], g: &[f64], eta: f64) -> Result<(), SettingError> {
         self.check_lengths(x.len(), g.len())?;
         check_positive("step size", eta)?;
         let geometry = self.setting.geometry();
@@ -83,7 +88,12 @@ impl Kernels {
 
     /// `bfbe` at `x`, whose gradient is `g`: see [`Setting::envelope`].
     #[inline]
-    pub fn envelope(&mut self, x: ArrayView1<f64>, g: ArrayView1<f64>, rho: f64) -> Result<f64, Error> {
+    pub fn envelope(
+        &mut self,
+        x: ArrayView1<f64>,
+        g: ArrayView1<f64>,
+        rho: f64,
+    ) -> Result<f64, SettingError> {
         self.measure(Measure::Envelope, x, g, rho)
     }
 
@@ -94,7 +104,7 @@ impl Kernels {
         x: ArrayView1<f64>,
         g: ArrayView1<f64>,
         rho: f64,
-    ) -> Result<f64, Error> {
+    ) -> Result<f64, SettingError> {
         self.measure(Measure::GradientMapping, x, g, rho)
     }
 
@@ -105,7 +115,7 @@ impl Kernels {
         x: ArrayView1<f64>,
         g: ArrayView1<f64>,
         rho: f64,
-    ) -> Result<f64, Error> {
+    ) -> Result<f64, SettingError> {
         self.check_lengths(x.len(), g.len())?;
         check_positive("parameter rho", rho)?;
         let (x, g) = (contiguous(x), contiguous(g));
@@ -115,7 +125,7 @@ impl Kernels {
     }
 
     #[inline]
-    fn step_slice(&mut self, x: &mut [f64], g: &[f64], eta: f64) -> Result<(), Error> {
+    fn step_slice(&mut self, x: &mut [f64], g: &[f64], eta: f64) -> Result<(), SettingError> {
         let tuned = self.setting.geometry().tuned_step(self.level, x, g, eta, &mut self.scratch);
         self.or_fall_back(tuned, |setting| fallback::step(setting, x, g, eta))
     }
@@ -124,8 +134,8 @@ impl Kernels {
     fn or_fall_back<T>(
         &mut self,
         tuned: Option<T>,
-        fall_back: impl FnOnce(&Setting) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+        fall_back: impl FnOnce(&Setting) -> Result<T, SettingError>,
+    ) -> Result<T, SettingError> {
         if let Some(result) = tuned {
             return Ok(result);
         }
@@ -134,18 +144,18 @@ impl Kernels {
     }
 
     #[inline]
-    fn check_lengths(&self, first: usize, second: usize) -> Result<(), Error> {
+    fn check_lengths(&self, first: usize, second: usize) -> Result<(), SettingError> {
         if first == second {
             self.setting.domain().check_dim(first)
         } else {
-            Err(Error::Lengths(first, second))
+            Err(SettingError::Lengths(first, second))
         }
     }
 }
 
 #[inline]
-fn check_positive(name: &'static str, value: f64) -> Result<(), Error> {
-    if value > 0.0 && value.is_finite() { Ok(()) } else { Err(Error::NotPositive { name, value }) }
+fn check_positive(name: &'static str, value: f64) -> Result<(), SettingError> {
+    if value > 0.0 && value.is_finite() { Ok(()) } else { Err(SettingError::NotPositive { name, value }) }
 }
 
 #[inline]

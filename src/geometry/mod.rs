@@ -11,7 +11,7 @@
 //! let mut x = array![0.5, 0.5];
 //! kernels.step(x.view_mut(), array![-800.0, -799.0].view(), 1.0)?;
 //! assert!((x[0] - 0.731058578630005).abs() < 1e-15);
-//! # Ok::<(), mirrorcheck::geometry::Error>(())
+//! # Ok::<(), mirrorcheck::geometry::SettingError>(())
 //! ```
 
 mod additive;
@@ -38,7 +38,7 @@ mod weighted;
 pub use crate::simd::Level;
 pub use budget::{Budget, Quantity, Scale};
 pub use domain::Domain;
-pub use error::Error;
+pub use error::SettingError;
 pub use kernels::Kernels;
 pub use norm::Norm;
 pub use registry::{Reading, Selection};

@@ -1,6 +1,6 @@
 //! From the text of `--geometry`, `--domain` and `--reg` to built-in settings.
 
-use super::{Domain, Error, FAMILIES, Regulariser, Setting, Space};
+use super::{Domain, FAMILIES, Regulariser, Setting, SettingError, Space};
 use crate::number::Constant;
 
 /// A built-in geometry's entry in the registry. Its lists give one or more examples of each kind that it
@@ -12,7 +12,7 @@ pub(super) struct Family {
     pub domains: &'static [&'static str],
     pub regularisers: &'static [&'static str],
     /// Takes as many parameters as `usage` shows.
-    pub build: fn(&[Constant], Space) -> Result<Setting, Error>,
+    pub build: fn(&[Constant], Space) -> Result<Setting, SettingError>,
 }
 
 /// How the parameters of a setting are read.
@@ -38,7 +38,7 @@ pub struct Selection {
 impl Selection {
     /// The setting with a default for each open flag: the first geometry that fits, its natural domain, and
     /// no regulariser. A flag that is given must carry its parameters.
-    pub fn natural(&self, reading: Reading) -> Result<Setting, Error> {
+    pub fn natural(&self, reading: Reading) -> Result<Setting, SettingError> {
         if let Some(text) = &self.geometry
             && FAMILIES.iter().any(|family| family.usage.starts_with(&format!("{}:", text.to_lowercase())))
         {
@@ -51,7 +51,7 @@ impl Selection {
 
     /// The settings that a search ranges over: those of [`all`](Self::all) in which ω is 1-strongly convex,
     /// and the others only if the geometry and the domain are both named.
-    pub fn searched(&self, reading: Reading) -> Result<Vec<Setting>, Error> {
+    pub fn searched(&self, reading: Reading) -> Result<Vec<Setting>, SettingError> {
         let mut settings = self.all(reading)?;
         if self.geometry.is_none() || self.domain.is_none() {
             settings.retain(|setting| setting.geometry().is_strongly_convex());
@@ -60,7 +60,7 @@ impl Selection {
     }
 
     /// Every supported setting that fits the flags, with examples for the open parameters; at least one.
-    pub fn all(&self, reading: Reading) -> Result<Vec<Setting>, Error> {
+    pub fn all(&self, reading: Reading) -> Result<Vec<Setting>, SettingError> {
         let named = self.geometry.as_deref();
         let families: Vec<&Family> = FAMILIES
             .iter()
@@ -97,7 +97,7 @@ impl Selection {
         if settings.is_empty() { Err(self.unsupported()) } else { Ok(settings) }
     }
 
-    fn unsupported(&self) -> Error {
+    fn unsupported(&self) -> SettingError {
         let flags = [("geometry", &self.geometry), ("domain", &self.domain), ("reg", &self.regulariser)];
         let asked: Vec<String> =
             flags.iter().filter_map(|(flag, text)| Some(format!("--{flag} {}", text.as_ref()?))).collect();
@@ -109,7 +109,7 @@ impl Selection {
         let line = |family: &Family| {
             format!("  {} on {}; with {}", family.usage, kinds(family.domains), kinds(family.regularisers))
         };
-        Error::Unsupported {
+        SettingError::Unsupported {
             asked: asked.join(" "),
             supported: FAMILIES.iter().map(line).collect::<Vec<_>>().join("\n"),
         }
@@ -120,9 +120,9 @@ impl Selection {
 fn choices<T>(
     named: &Option<String>,
     examples: &[&str],
-    parse: impl Fn(&str) -> Result<T, Error>,
+    parse: impl Fn(&str) -> Result<T, SettingError>,
     kind_of: fn(&T) -> &'static str,
-) -> Result<Vec<T>, Error> {
+) -> Result<Vec<T>, SettingError> {
     let Some(text) = named else { return examples.iter().map(|text| parse(text)).collect() };
     let is_bare_kind = |example: &&str| kind(example) == text.to_lowercase();
     if FAMILIES.iter().flat_map(|family| family.domains.iter().chain(family.regularisers)).any(is_bare_kind) {
@@ -136,11 +136,11 @@ fn kind(text: &str) -> String {
     text.split(':').next().unwrap_or_default().trim().to_lowercase()
 }
 
-fn parameters(text: &str, reading: Reading) -> Result<Vec<Constant>, Error> {
+fn parameters(text: &str, reading: Reading) -> Result<Vec<Constant>, SettingError> {
     let read = |part: &str| {
         let exact: Constant =
-            part.parse().map_err(|source| Error::Parameter { text: text.to_owned(), source })?;
-        let nearest = Constant::from_f64(exact.nearest()).ok_or_else(|| Error::OutOfRange {
+            part.parse().map_err(|source| SettingError::Parameter { text: text.to_owned(), source })?;
+        let nearest = Constant::from_f64(exact.nearest()).ok_or_else(|| SettingError::OutOfRange {
             text: text.to_owned(),
             requirement: "parameters that fit an f64",
         })?;
@@ -149,12 +149,12 @@ fn parameters(text: &str, reading: Reading) -> Result<Vec<Constant>, Error> {
     text.split(':').skip(1).map(read).collect()
 }
 
-fn unknown_geometry(text: &str) -> Error {
+fn unknown_geometry(text: &str) -> SettingError {
     let expected = FAMILIES.iter().map(|family| family.usage).collect::<Vec<_>>().join(", ");
-    Error::Unknown { kind: "geometry", text: text.to_owned(), expected }
+    SettingError::Unknown { kind: "geometry", text: text.to_owned(), expected }
 }
 
-fn parse_domain(text: &str, reading: Reading) -> Result<Domain, Error> {
+fn parse_domain(text: &str, reading: Reading) -> Result<Domain, SettingError> {
     let domain = match (kind(text).as_str(), parameters(text, reading)?.as_slice()) {
         ("free", []) => Domain::Free,
         ("orthant", []) => Domain::Orthant,
@@ -165,21 +165,21 @@ fn parse_domain(text: &str, reading: Reading) -> Result<Domain, Error> {
         ("l1ball", [radius]) => Domain::L1Ball(radius.clone()),
         _ => {
             let expected = "free, orthant, box:LO:HI, simplex, simplices:ROWS, ball:R, l1ball:R".to_owned();
-            return Err(Error::Unknown { kind: "domain", text: text.to_owned(), expected });
+            return Err(SettingError::Unknown { kind: "domain", text: text.to_owned(), expected });
         }
     };
     domain.validate()?;
     Ok(domain)
 }
 
-fn parse_regulariser(text: &str, reading: Reading) -> Result<Regulariser, Error> {
+fn parse_regulariser(text: &str, reading: Reading) -> Result<Regulariser, SettingError> {
     match (kind(text).as_str(), parameters(text, reading)?.as_slice()) {
         ("none", []) => Ok(Regulariser::default()),
         ("l1", [weight]) => Regulariser::new(weight.clone(), 0.into()),
         ("elastic", [l1, l2]) => Regulariser::new(l1.clone(), l2.clone()),
         _ => {
             let expected = "none, l1:W, elastic:W1:W2".to_owned();
-            Err(Error::Unknown { kind: "regulariser", text: text.to_owned(), expected })
+            Err(SettingError::Unknown { kind: "regulariser", text: text.to_owned(), expected })
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Error;
+use super::SettingError;
 use super::norm::parameter;
 use crate::number::{Constant, Elementary, vector};
 
@@ -23,10 +23,10 @@ impl Default for Regulariser {
 
 impl Regulariser {
     /// The elastic net with these weights, either of which may be zero.
-    pub fn new(l1: Constant, l2: Constant) -> Result<Self, Error> {
+    pub fn new(l1: Constant, l2: Constant) -> Result<Self, SettingError> {
         let regulariser = Self { l1, l2, covered: usize::MAX };
         if regulariser.l1.is_negative() || regulariser.l2.is_negative() {
-            return Err(Error::OutOfRange {
+            return Err(SettingError::OutOfRange {
                 text: regulariser.to_string(),
                 requirement: "weights of at least 0",
             });

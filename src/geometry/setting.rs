@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::product::Product;
-use super::{Domain, Error, Geometry, Kernels, Level, Number, Reading, Regulariser, Selection};
+use super::{Domain, Geometry, Kernels, Level, Number, Reading, Regulariser, Selection, SettingError};
 use crate::number::vector;
 
 /// ω, X and r together. Cloning is cheap.
@@ -21,20 +21,20 @@ pub struct Setting {
 
 impl Setting {
     /// The setting of a geometry of your own.
-    pub fn new(geometry: impl Geometry + 'static) -> Result<Self, Error> {
+    pub fn new(geometry: impl Geometry + 'static) -> Result<Self, SettingError> {
         geometry.space().domain.validate()?;
         Ok(Self { geometry: Arc::new(geometry), product: None })
     }
 
     /// Each of one or more settings on the next so many coordinates. Only the first may have a regulariser.
-    pub(crate) fn product(parts: Vec<(Self, usize)>) -> Result<Self, Error> {
+    pub(crate) fn product(parts: Vec<(Self, usize)>) -> Result<Self, SettingError> {
         parts.iter().try_for_each(|(part, dim)| part.domain().check_dim(*dim))?;
         let product = Arc::new(Product::new(parts));
         Ok(Self { geometry: product.clone(), product: Some(product) })
     }
 
     /// This setting on `weights` coordinates, and after them one that is Euclidean, free and not penalised.
-    pub fn with_intercept(&self, weights: usize) -> Result<Self, Error> {
+    pub fn with_intercept(&self, weights: usize) -> Result<Self, SettingError> {
         Self::product(vec![(self.clone(), weights), (Self::parse("euclidean", None, None)?, 1)])
     }
 
@@ -53,7 +53,11 @@ impl Setting {
 
     /// A built-in setting, spelled as on the command line, with each parameter rounded to the nearest `f64`.
     /// The defaults are the geometry's natural domain and no regulariser.
-    pub fn parse(geometry: &str, domain: Option<&str>, regulariser: Option<&str>) -> Result<Self, Error> {
+    pub fn parse(
+        geometry: &str,
+        domain: Option<&str>,
+        regulariser: Option<&str>,
+    ) -> Result<Self, SettingError> {
         let selection = Selection {
             geometry: Some(geometry.to_owned()),
             domain: domain.map(str::to_owned),

@@ -7,7 +7,7 @@ use crate::geometry::Setting;
 
 /// What a [`Check`] is told.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Options {
+pub struct Sampling {
     /// The seed of all its random choices.
     pub seed: u64,
     /// Whether to run the long version of a statistical check.
@@ -26,7 +26,7 @@ pub struct Check {
     /// The verdict that counts as success.
     pub expect: Expectation,
     /// Runs it. The result may not depend on the number of threads.
-    pub run: fn(Options) -> Finding,
+    pub run: fn(Sampling) -> Finding,
 }
 
 /// The evidence that one check gathered.

@@ -5,10 +5,10 @@ mod models;
 mod poster;
 pub mod proof;
 
-pub use check::{Check, Finding, Options};
+pub use check::{Check, Finding, Sampling};
 pub use poster::{ExperimentError, PrivateRate, Rate};
 
-use crate::claim::{self, Claim, ClaimFile};
+use crate::claim::{Claim, ClaimError, ClaimFile};
 
 /// A statement of the ledger.
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +81,7 @@ pub const ENTRIES: &[Entry] = &[
 
 impl Entry {
     /// The entry called `id`.
-    pub fn find(id: &str) -> Result<&'static Self, claim::Error> {
+    pub fn find(id: &str) -> Result<&'static Self, ClaimError> {
         ENTRIES.iter().find(|entry| entry.id() == id).ok_or_else(|| not_shipped(id))
     }
 
@@ -101,11 +101,11 @@ impl Entry {
 }
 
 /// The shipped claim file called `id`.
-pub fn claim(id: &str) -> Result<Claim, claim::Error> {
+pub fn claim(id: &str) -> Result<Claim, ClaimError> {
     Entry::find(id)?.file().ok_or_else(|| not_shipped(id))?.claim(Claim::new)
 }
 
-fn not_shipped(id: &str) -> claim::Error {
+fn not_shipped(id: &str) -> ClaimError {
     let nearest = crate::language::nearest(id, ENTRIES.iter().map(Entry::id)).unwrap_or_default();
-    claim::Error::NotShipped { id: id.to_owned(), nearest: nearest.to_owned() }
+    ClaimError::NotShipped { id: id.to_owned(), nearest: nearest.to_owned() }
 }

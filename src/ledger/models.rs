@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
-use super::{Check, Finding, Options};
+use super::{Check, Finding, Sampling};
 use crate::certify::check_smoothness;
 use crate::claim::{Expectation, Tally};
 use crate::data::Matrix;
@@ -32,22 +32,22 @@ pub(super) static SIGMOID: Check = row("ell-sigmoid", "The sigmoid loss's ell is
 pub(super) static AUTOENCODER: Check =
     row("ell-autoencoder", "The autoencoder's ell is valid", |options| autoencoder(options, 1.0));
 
-fn portfolio(options: Options, share: f64) -> Finding {
+fn portfolio(options: Sampling, share: f64) -> Finding {
     search(options, share, f64::exp, |relatives, _| Linear::portfolio(relatives))
 }
 
-fn autoencoder(options: Options, share: f64) -> Finding {
+fn autoencoder(options: Sampling, share: f64) -> Finding {
     search(options, share, f64::sinh, |records, _| Autoencoder::new(records, 1))
 }
 
-const fn row(id: &'static str, title: &'static str, run: fn(Options) -> Finding) -> Check {
+const fn row(id: &'static str, title: &'static str, run: fn(Sampling) -> Finding) -> Check {
     Check { id, title, source: "Fatkhullin & He 2024, assumption A.1", expect: Expectation::NotRefuted, run }
 }
 
 /// Tests this `share` of ℓ for the models that `build` makes of random data, whose entries are `entry` of a
 /// number in (−2, 2).
 fn search<M: CertifiableModel>(
-    Options { seed, long }: Options,
+    Sampling { seed, long }: Sampling,
     share: f64,
     entry: fn(f64) -> f64,
     build: fn(Matrix, Vec<f64>) -> Result<M, Error>,
@@ -97,7 +97,7 @@ mod tests {
 
     #[test]
     fn an_understated_ell_is_refuted_for_each_model() {
-        let options = Options::default();
+        let options = Sampling::default();
         let findings = [
             portfolio(options, 0.25),
             search(options, 0.99, f64::sinh, Linear::least_squares),

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::Error;
+use super::PrivacyError;
 use crate::number::{Constant, Elementary, Enclosure, MpfrInterval, Real, precisions};
 
 /// An (ε, δ) guarantee, with 0 ≤ ε ≤ 10⁶ and 10⁻³⁰⁰ ≤ δ < 1. It parses from `EPS,DELTA`, exactly.
@@ -14,9 +14,9 @@ pub struct Guarantee {
 
 impl Guarantee {
     /// The guarantee, if both numbers are in range.
-    pub fn new(epsilon: Constant, delta: Constant) -> Result<Self, Error> {
+    pub fn new(epsilon: Constant, delta: Constant) -> Result<Self, PrivacyError> {
         if epsilon.is_negative() || epsilon > 1_000_000.into() {
-            return Err(Error::OutOfRange {
+            return Err(PrivacyError::OutOfRange {
                 name: "epsilon",
                 value: epsilon.to_string(),
                 range: "from 0 to 1e6",
@@ -24,7 +24,7 @@ impl Guarantee {
         }
         if delta.nearest() < 1e-300 || delta >= 1.into() {
             let range = "at least 1e-300 and below 1";
-            return Err(Error::OutOfRange { name: "delta", value: delta.to_string(), range });
+            return Err(PrivacyError::OutOfRange { name: "delta", value: delta.to_string(), range });
         }
         Ok(Self { epsilon, delta })
     }
@@ -53,10 +53,11 @@ impl Guarantee {
 }
 
 impl FromStr for Guarantee {
-    type Err = Error;
+    type Err = PrivacyError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let (epsilon, delta) = text.split_once(',').ok_or_else(|| Error::Malformed(text.to_owned()))?;
+    fn from_str(text: &str) -> Result<Self, PrivacyError> {
+        let (epsilon, delta) =
+            text.split_once(',').ok_or_else(|| PrivacyError::Malformed(text.to_owned()))?;
         Self::new(epsilon.parse()?, delta.parse()?)
     }
 }

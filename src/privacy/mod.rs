@@ -6,10 +6,10 @@
 //! ```
 //! use mirrorcheck::data::Matrix;
 //! use mirrorcheck::geometry::Setting;
-//! use mirrorcheck::privacy::{Options, Training};
+//! use mirrorcheck::privacy::{PrivateOptions, Training};
 //!
 //! let (features, labels) = (Matrix::dense(2, [1.0, 0.0].repeat(1000))?, [1.0; 1000]);
-//! let options = Options::new("1,1e-6".parse()?, 1.0);
+//! let options = PrivateOptions::new("1,1e-6".parse()?, 1.0);
 //! let mut training = Training::new(&features, &labels, &Setting::parse("entropy", None, None)?, &options)?;
 //! while training.step()? {}
 //! assert!(training.x()[0] > 0.9);
@@ -23,16 +23,16 @@ mod training;
 
 pub use curve::Guarantee;
 pub(crate) use curve::curve;
-pub use training::{Options, Plan, Training};
+pub use training::{Plan, PrivateOptions, Training};
 
 use crate::number::ParseConstantError;
-use crate::solver;
+use crate::solver::SolverError;
 
 /// Why a private run cannot start or go on. No message depends on a valid record.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
-pub enum Error {
+pub enum PrivacyError {
     #[error("expected EPS,DELTA, such as 1,1e-6, not `{0}`")]
     Malformed(String),
     #[error(transparent)]
@@ -46,5 +46,5 @@ pub enum Error {
     #[error("the system's random generator failed: {0}")]
     Randomness(#[from] rand::rngs::SysError),
     #[error(transparent)]
-    Solver(#[from] solver::Error),
+    Solver(#[from] SolverError),
 }

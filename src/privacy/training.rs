@@ -6,18 +6,18 @@ use rand::SeedableRng;
 use rand::rngs::{StdRng, SysRng};
 
 use super::mechanism::Mechanism;
-use super::{Error, Guarantee};
+use super::{Guarantee, PrivacyError};
 use crate::data::{Matrix, Row};
 use crate::geometry::{Norm, Setting};
 use crate::problem::Loss;
-use crate::solver::{self, Descent, Schedule, StepRule};
+use crate::solver::{Descent, Schedule, SolverError, StepRule};
 
 /// The most steps that a run takes unless it is told to.
 const MAX_DEFAULT_STEPS: f64 = 1000.0;
 
 /// What a private run is asked for. None of it may be chosen by looking at the records.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Options {
+pub struct PrivateOptions {
     /// The guarantee of the whole run.
     pub guarantee: Guarantee,
     /// G: each record's gradient is scaled down to this ℓ₂ length if it is longer.
@@ -30,18 +30,18 @@ pub struct Options {
     pub start: Option<Vec<f64>>,
 }
 
-impl Options {
+impl PrivateOptions {
     /// The defaults for this guarantee and clip.
     pub fn new(guarantee: Guarantee, clip: f64) -> Self {
         Self { guarantee, clip, steps: None, rule: None, start: None }
     }
 
-    fn schedule(&self) -> Result<Schedule, solver::Error> {
+    fn schedule(&self) -> Result<Schedule, SolverError> {
         let default = 2.0 / (self.clip * self.clip.max(1.0));
         match self.rule.unwrap_or(StepRule::Constant(None)) {
             StepRule::Constant(eta) => Ok(Schedule::Constant(eta.unwrap_or(default))),
             StepRule::InverseRoot(eta) => Ok(Schedule::InverseRoot(eta.unwrap_or(default))),
-            _ => Err(solver::Error::Rule { rule: "of a private run", requirement: "to be constant or sqrt" }),
+            _ => Err(SolverError::Rule { rule: "of a private run", requirement: "to be constant or sqrt" }),
         }
     }
 }
@@ -85,8 +85,8 @@ impl<'a> Training<'a> {
         features: &'a Matrix,
         labels: &'a [f64],
         setting: &Setting,
-        options: &Options,
-    ) -> Result<Self, Error> {
+        options: &PrivateOptions,
+    ) -> Result<Self, PrivacyError> {
         Self::with_generator(features, labels, setting, options, StdRng::try_from_rng(&mut SysRng)?)
     }
 
@@ -95,23 +95,23 @@ impl<'a> Training<'a> {
         features: &'a Matrix,
         labels: &'a [f64],
         setting: &Setting,
-        options: &Options,
+        options: &PrivateOptions,
         rng: StdRng,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, PrivacyError> {
         let (records, dim, clip) = (features.rows(), features.columns(), options.clip);
         if !(1e-100..=1e100).contains(&clip) {
-            return Err(Error::OutOfRange {
+            return Err(PrivacyError::OutOfRange {
                 name: "the clip",
                 value: clip.to_string(),
                 range: "from 1e-100 to 1e100",
             });
         }
         if labels.len() != records || labels.iter().any(|label| label.abs() != 1.0) {
-            return Err(Error::Labels(records));
+            return Err(PrivacyError::Labels(records));
         }
         let start = options.start.clone().unwrap_or_else(|| setting.center(dim));
         if start.len() != dim {
-            return Err(solver::Error::StartLength { given: start.len(), dim }.into());
+            return Err(SolverError::StartLength { given: start.len(), dim }.into());
         }
         let sigma = options.guarantee.sigma();
         // Theorem 2 gives about 15ℓδ₀/T + 5aT, where aT is the variance proxy of a run of T steps.
@@ -121,7 +121,7 @@ impl<'a> Training<'a> {
         let mechanism = Mechanism::new(features, clip, sigma, steps.max(1));
         let plan = Plan { steps, schedule: options.schedule()?, sigma: mechanism.deviation() };
         if !(plan.sigma * 1e3).is_finite() {
-            return Err(Error::TooMuchNoise);
+            return Err(PrivacyError::TooMuchNoise);
         }
         Ok(Self { labels, mechanism, plan, releases: 0, descent: Descent::new(setting, start)?, rng })
     }
@@ -142,7 +142,7 @@ impl<'a> Training<'a> {
     }
 
     /// Takes the next step; `false`, and nothing more is released, once the plan is used up.
-    pub fn step(&mut self) -> Result<bool, Error> {
+    pub fn step(&mut self) -> Result<bool, PrivacyError> {
         if self.releases >= self.plan.steps {
             return Ok(false);
         }

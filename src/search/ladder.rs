@@ -7,7 +7,7 @@ use rand::SeedableRng;
 
 use super::sorts::Dice;
 use super::space::{Brief, SearchSpace};
-use crate::claim::{Claim, Error, Horizons};
+use crate::claim::{Claim, ClaimError, Horizons};
 use crate::geometry::Setting;
 use crate::language::Program;
 use crate::problem::Random;
@@ -38,7 +38,7 @@ pub(super) fn rungs(horizons: &Horizons, limit: usize, seed: u64) -> Vec<Vec<i64
 
 /// The programs at every horizon, or if they are many and long at a sample. No one of them need have all the
 /// variables and operations, since a sum may be empty at the first horizon and at the last.
-pub(super) fn sampled_programs(claim: &Claim) -> Result<Vec<Arc<Program>>, Error> {
+pub(super) fn sampled_programs(claim: &Claim) -> Result<Vec<Arc<Program>>, ClaimError> {
     let horizons = claim.horizons();
     let nodes = claim.program(&horizons.last())?.nodes.len().max(claim.first_program().nodes.len());
     let rungs = rungs(horizons, (SAMPLED_NODES / nodes.max(1)).clamp(4, 256), 0);
@@ -61,7 +61,7 @@ pub(super) struct Ladder<'a> {
 }
 
 impl<'a> Ladder<'a> {
-    pub(super) fn new(brief: &'a Brief<'a>, setting: &'a Setting) -> Result<Self, Error> {
+    pub(super) fn new(brief: &'a Brief<'a>, setting: &'a Setting) -> Result<Self, ClaimError> {
         let horizons = brief.claim.horizons();
         let home = SearchSpace::new(brief, setting, brief.fullest.clone())
             .or_else(|error| SearchSpace::new(brief, setting, horizons.first()).map_err(|_| error))?;

@@ -39,7 +39,7 @@ use self::ladder::Ladder;
 pub use self::report::{Report, SearchedObjectives};
 use self::rounds::Rounds;
 use self::space::Brief;
-use crate::claim::{Claim, Error, fit};
+use crate::claim::{Claim, ClaimError, fit};
 use crate::geometry::{Selection, Setting};
 
 /// The work of a search at effort 1, in the units of [`SearchSpace::work`](space::SearchSpace::work).
@@ -53,7 +53,7 @@ const WORK: f64 = 3.2e9;
 /// let report = Search::default().run(&Claim::parse("s + 1/s >= 2.001")?)?;
 /// assert_eq!(report.verdict(), Verdict::Refuted);
 /// assert_eq!(report.witness.unwrap().case.to_json()["s"], "1");
-/// # Ok::<(), mirrorcheck::claim::Error>(())
+/// # Ok::<(), mirrorcheck::claim::ClaimError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Search {
@@ -65,7 +65,7 @@ pub struct Search {
     pub seed: u64,
     /// The work, as a multiple of the default. It is counted in operations, not in seconds.
     pub effort: f64,
-    /// Set it from any thread to end the search with [`Error::Cancelled`].
+    /// Set it from any thread to end the search with [`ClaimError::Cancelled`].
     pub cancel: Arc<AtomicBool>,
 }
 
@@ -77,24 +77,24 @@ impl Default for Search {
 
 impl Search {
     /// Searches every built-in setting that the claim and the selection allow.
-    pub fn run(&self, claim: &Claim) -> Result<Report, Error> {
+    pub fn run(&self, claim: &Claim) -> Result<Report, ClaimError> {
         self.run_in(claim, &self.settings(claim)?)
     }
 
     /// The settings that [`run`](Self::run) searches. Of several that the claim cannot tell apart, as when it
     /// does not use r, there is only the first.
-    pub fn settings(&self, claim: &Claim) -> Result<Vec<Setting>, Error> {
+    pub fn settings(&self, claim: &Claim) -> Result<Vec<Setting>, ClaimError> {
         scope::distinct(claim, self.all_settings(claim)?)
     }
 
     /// Every built-in setting that the claim and the selection allow, also those that it cannot tell apart.
-    pub fn all_settings(&self, claim: &Claim) -> Result<Vec<Setting>, Error> {
+    pub fn all_settings(&self, claim: &Claim) -> Result<Vec<Setting>, ClaimError> {
         scope::settings(claim, &self.selection)
     }
 
     /// Searches the given settings, which may have geometries of your own. Those that the claim's values or
     /// the dimension do not fit are left out; it is an error if that leaves none.
-    pub fn run_in(&self, claim: &Claim, settings: &[Setting]) -> Result<Report, Error> {
+    pub fn run_in(&self, claim: &Claim, settings: &[Setting]) -> Result<Report, ClaimError> {
         let brief = Brief::new(claim, self.dim(claim)?, self)?;
         let (mut ladders, mut misfit) = (Vec::new(), None);
         for setting in settings {
@@ -104,10 +104,10 @@ impl Search {
             }
         }
         if ladders.is_empty() {
-            return Err(misfit.unwrap_or_else(|| Error::NotApplicable(claim.spec().id.clone())));
+            return Err(misfit.unwrap_or_else(|| ClaimError::NotApplicable(claim.spec().id.clone())));
         }
         let report = Rounds::new(&brief, &ladders).run();
-        if self.is_cancelled() { Err(Error::Cancelled) } else { report }
+        if self.is_cancelled() { Err(ClaimError::Cancelled) } else { report }
     }
 
     fn is_cancelled(&self) -> bool {
@@ -119,14 +119,14 @@ impl Search {
     }
 
     /// The dimension on which the search, the claim and its values agree, if any names one.
-    fn dim(&self, claim: &Claim) -> Result<Option<usize>, Error> {
+    fn dim(&self, claim: &Claim) -> Result<Option<usize>, ClaimError> {
         let spec = claim.spec();
         if self.dim.zip(spec.dim).is_some_and(|(asked, own)| asked != own) {
-            return Err(Error::NotApplicable(spec.id.clone()));
+            return Err(ClaimError::NotApplicable(spec.id.clone()));
         }
         let dim = self.dim.or(spec.dim).map(NonZeroUsize::get);
         match dim.zip(fit::dimension(&*claim.program(&claim.horizons().last())?, &spec.set)?) {
-            Some((expected, (found, name))) if expected != found => Err(Error::Dimension {
+            Some((expected, (found, name))) if expected != found => Err(ClaimError::Dimension {
                 name: name.to_owned(),
                 found,
                 other: "the search".to_owned(),

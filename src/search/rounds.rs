@@ -18,7 +18,7 @@ use super::space::{Brief, SearchSpace};
 use super::table::{self, Tabulated};
 use super::tie::is_strict_tie;
 use super::worker::Worker;
-use crate::claim::{Doubtful, Error, Example, Outcome, Verdict};
+use crate::claim::{ClaimError, Doubtful, Example, Outcome, Verdict};
 use crate::problem::Random;
 
 /// Each round's share of the work.
@@ -47,7 +47,7 @@ impl<'r, 'a> Rounds<'r, 'a> {
         Self { brief, ladders, found: vec![Findings::default(); ladders.len()], seeds }
     }
 
-    pub(super) fn run(mut self) -> Result<Report, Error> {
+    pub(super) fn run(mut self) -> Result<Report, ClaimError> {
         if self.ladders.iter().all(|ladder| ladder.home.is_pinned()) {
             self.replay()?;
         } else if self.ladders[0].home.has_free_function() {
@@ -70,7 +70,7 @@ impl<'r, 'a> Rounds<'r, 'a> {
     }
 
     /// Judges the one case of each setting at each horizon, up to the first that fails.
-    fn replay(&mut self) -> Result<(), Error> {
+    fn replay(&mut self) -> Result<(), ClaimError> {
         for (ladder, found) in self.ladders.iter().zip(&mut self.found) {
             let spaces = self.brief.rungs.iter().filter_map(|rung| ladder.at(rung));
             for space in spaces.filter(|space| space.is_pinned()) {

@@ -2,7 +2,7 @@
 
 use super::ladder::sampled_programs;
 use super::space::slot_of;
-use crate::claim::{Claim, Error, Sort, fit};
+use crate::claim::{Claim, ClaimError, Sort, fit};
 use crate::geometry::{Reading, Selection, Setting};
 use crate::language::{NodeId, Op, Program};
 
@@ -19,7 +19,7 @@ const VARIANTS: [(&str, &[&str]); 8] = [
 ];
 
 /// The settings without each that the claim cannot tell from an earlier one.
-pub(super) fn distinct(claim: &Claim, mut settings: Vec<Setting>) -> Result<Vec<Setting>, Error> {
+pub(super) fn distinct(claim: &Claim, mut settings: Vec<Setting>) -> Result<Vec<Setting>, ClaimError> {
     let (programs, mut seen) = (sampled_programs(claim)?, Vec::new());
     settings.retain(|setting| {
         let key: Vec<_> = programs.iter().map(|program| what_matters(program, setting)).collect();
@@ -32,7 +32,7 @@ pub(super) fn distinct(claim: &Claim, mut settings: Vec<Setting>) -> Result<Vec<
 }
 
 /// Every setting in which the claim has a meaning.
-pub(super) fn settings(claim: &Claim, flags: &Selection) -> Result<Vec<Setting>, Error> {
+pub(super) fn settings(claim: &Claim, flags: &Selection) -> Result<Vec<Setting>, ClaimError> {
     let spec = claim.spec();
     flags.all(Reading::Exact)?;
     for (geometry, domain, regulariser) in (spec.geometry.iter().map(|text| (Some(text), None, None)))
@@ -71,7 +71,7 @@ pub(super) fn settings(claim: &Claim, flags: &Selection) -> Result<Vec<Setting>,
     match refusal {
         _ if !settings.is_empty() => Ok(settings),
         Some(error) if *flags == Selection::default() => Err(error.into()),
-        _ => Err(Error::NotApplicable(spec.id.clone())),
+        _ => Err(ClaimError::NotApplicable(spec.id.clone())),
     }
 }
 

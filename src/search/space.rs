@@ -9,7 +9,7 @@ use super::ladder::{rungs, sampled_programs};
 use super::terms::{Summands, Term};
 use super::unknown::Unknown;
 use crate::claim::inputs::Inputs;
-use crate::claim::{Case, Claim, Datum, Error, MAX_DIM, Part, Shape, fit};
+use crate::claim::{Case, Claim, ClaimError, Datum, MAX_DIM, Part, Shape, fit};
 use crate::geometry::Setting;
 use crate::language::{Comparison, Node, NodeId, Op, Operator, Program, Relation};
 use crate::number::{Constant, Enclosure, Exact, Real};
@@ -44,7 +44,7 @@ impl<'a> Brief<'a> {
         (self.search.effort * f64::from(1 << 18)).clamp(f64::from(1 << 15), f64::from(1 << 21)) as usize
     }
 
-    pub(super) fn new(claim: &'a Claim, dim: Option<usize>, search: &'a Search) -> Result<Self, Error> {
+    pub(super) fn new(claim: &'a Claim, dim: Option<usize>, search: &'a Search) -> Result<Self, ClaimError> {
         let (programs, mut given) = (sampled_programs(claim)?, claim.spec().set.clone());
         programs.iter().try_for_each(|program| fit::dimension(program, &given).map(drop))?;
         let fullness = |own: &&Arc<Program>| {
@@ -134,7 +134,11 @@ pub(super) struct Freedom {
 
 impl<'a> SearchSpace<'a> {
     /// Fails if the given values or the dimension do not fit the setting.
-    pub(super) fn new(brief: &'a Brief<'a>, setting: &'a Setting, horizon: Vec<i64>) -> Result<Self, Error> {
+    pub(super) fn new(
+        brief: &'a Brief<'a>,
+        setting: &'a Setting,
+        horizon: Vec<i64>,
+    ) -> Result<Self, ClaimError> {
         let (program, given) = (brief.claim.program(&horizon)?, &brief.given);
         fit::check_differentiable(&program, setting, given)?;
         let widths =
@@ -274,7 +278,7 @@ fn widths(
     program: &Program,
     setting: &Setting,
     dim: Option<usize>,
-) -> Result<RangeInclusive<usize>, Error> {
+) -> Result<RangeInclusive<usize>, ClaimError> {
     let (rows, axes) = (setting.domain().rows(), program.nodes.iter().map(axes).max().unwrap_or(0));
     let least = program.least_dim().div_ceil(rows);
     let widths = match dim {
@@ -286,8 +290,8 @@ fn widths(
         }
     };
     match widths.start().saturating_mul(rows) {
-        dim if dim > MAX_SEARCH_DIM => Err(Error::TooManyDimensions { dim, limit: MAX_SEARCH_DIM }),
-        dim if dim.saturating_pow(axes) > MAX_DIM => Err(Error::TooManyOutcomes { dim, limit: MAX_DIM }),
+        dim if dim > MAX_SEARCH_DIM => Err(ClaimError::TooManyDimensions { dim, limit: MAX_SEARCH_DIM }),
+        dim if dim.saturating_pow(axes) > MAX_DIM => Err(ClaimError::TooManyOutcomes { dim, limit: MAX_DIM }),
         _ => Ok(widths),
     }
 }

@@ -17,7 +17,7 @@ use super::space::{EXACT_BITS, SearchSpace, slowdown};
 use super::tie::is_strict_tie;
 use crate::claim::inputs::Inputs;
 use crate::claim::judge::Patience;
-use crate::claim::{Doubt, Error, Judge, Outcome};
+use crate::claim::{ClaimError, Doubt, Judge, Outcome};
 use crate::number::{Exact, MAX_PRECISION, Real};
 use crate::problem::Random;
 
@@ -263,7 +263,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Judges the one case of a space in which nothing is free: at the highest precision, if it is the only one.
-    pub(super) fn replay(mut self) -> Result<Findings<'a>, Error> {
+    pub(super) fn replay(mut self) -> Result<Findings<'a>, ClaimError> {
         let space = self.space();
         let candidate = Candidate::sample(&space, *space.widths.end(), &mut self.random);
         let judged = Judged { inputs: space.exact_given.clone().settled(&space.program), space, candidate };

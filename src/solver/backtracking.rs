@@ -4,7 +4,7 @@
 //! A longer step must show it with room to spare for rounding, so a step can fail by being too short to
 //! measure as well as by being too long.
 
-use super::Error;
+use super::SolverError;
 use super::backoff::Backoff;
 use super::point::Point;
 use crate::geometry::{Kernels, Setting};
@@ -52,7 +52,12 @@ impl Backtracking {
     }
 
     /// Puts the step from `here` in `next`, and returns its size.
-    pub fn step(&mut self, model: &dyn Model, kernels: &mut Kernels, here: &Point) -> Result<f64, Error> {
+    pub fn step(
+        &mut self,
+        model: &dyn Model,
+        kernels: &mut Kernels,
+        here: &Point,
+    ) -> Result<f64, SolverError> {
         let setting = kernels.setting().clone();
         if !self.backoff.is_waiting() {
             if let Some(eta) = self.search(model, kernels, &setting, here) {
@@ -140,7 +145,7 @@ impl Backtracking {
         }
     }
 
-    fn move_by(&mut self, kernels: &mut Kernels, here: &Point, eta: f64) -> Result<(), Error> {
+    fn move_by(&mut self, kernels: &mut Kernels, here: &Point, eta: f64) -> Result<(), SolverError> {
         self.next.x.copy_from_slice(&here.x);
         Ok(kernels.interior_step(&mut self.next.x, &here.gradient, eta)?)
     }

@@ -1,7 +1,7 @@
 //! The mirror descent loop itself.
 
-use super::{Error, Schedule};
-use crate::geometry::{self, Kernels, Setting};
+use super::{Schedule, SolverError};
+use crate::geometry::{Kernels, Setting, SettingError};
 use crate::simd::Aligned;
 
 /// An iterate, and the kernels that move it. Nothing is allocated after the first step.
@@ -17,7 +17,7 @@ pub struct Descent {
 
 impl Descent {
     /// Starts at `start`, which must be in the domain up to rounding.
-    pub fn new(setting: &Setting, start: Vec<f64>) -> Result<Self, Error> {
+    pub fn new(setting: &Setting, start: Vec<f64>) -> Result<Self, SolverError> {
         setting.domain().check(&start)?;
         let mut x = setting.domain().settle(&start);
         setting.floor(&mut x);
@@ -46,15 +46,15 @@ impl Descent {
         steps: u64,
         schedule: Schedule,
         mut oracle: impl FnMut(&[f64], &mut [f64]),
-    ) -> Result<(), Error> {
+    ) -> Result<(), SolverError> {
         let (x, gradient) = (&mut *self.x, &mut *self.gradient);
         for _ in 0..steps {
             let eta = schedule.size(self.steps);
             oracle(x, gradient);
             match self.kernels.interior_step(x, gradient, eta) {
                 Ok(()) => self.steps += 1,
-                Err(geometry::Error::NotFinite { .. }) if self.steps > 0 => {
-                    return Err(Error::Diverged { step: self.steps });
+                Err(SettingError::NotFinite { .. }) if self.steps > 0 => {
+                    return Err(SolverError::Diverged { step: self.steps });
                 }
                 Err(error) => return Err(error.into()),
             }

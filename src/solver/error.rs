@@ -6,11 +6,11 @@ use crate::{geometry, problem};
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
-pub enum Error {
+pub enum SolverError {
     #[error(transparent)]
     Model(#[from] problem::Error),
     #[error(transparent)]
-    Geometry(#[from] geometry::Error),
+    Geometry(#[from] geometry::SettingError),
     #[error("the start has {given} entries, but the model has {dim} variables")]
     StartLength { given: usize, dim: usize },
     #[error("the constant ell must be positive and finite, not {0}")]

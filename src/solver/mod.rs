@@ -27,7 +27,7 @@ mod second_order;
 mod stop;
 
 pub use descent::Descent;
-pub use error::Error;
+pub use error::SolverError;
 pub use options::{Options, Progress, Solution, Stop};
 pub use record::{Step, TracePoint};
 pub use rule::{Schedule, StepRule, Theorem1};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Error;
+use super::SolverError;
 
 /// How a run chooses its step sizes. It parses from the text of `--step`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,10 +26,10 @@ pub enum StepRule {
 }
 
 impl FromStr for StepRule {
-    type Err = Error;
+    type Err = SolverError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let unknown = || Error::UnknownRule(text.to_owned());
+    fn from_str(text: &str) -> Result<Self, SolverError> {
+        let unknown = || SolverError::UnknownRule(text.to_owned());
         let positive = |text: &str| {
             text.trim()
                 .parse()

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{fs, io};
 
-use crate::claim::{self, Case};
+use crate::claim::{Case, ClaimError};
 use crate::geometry::Reading;
 
 /// Values of variables. A JSON number means the nearest `f64`, and a string such as `"1/3"` is exact.
@@ -48,7 +48,7 @@ pub(super) struct Line<'a> {
 }
 
 impl Cases {
-    pub(super) fn shared(&self) -> Result<Case, claim::Error> {
+    pub(super) fn shared(&self) -> Result<Case, ClaimError> {
         Case::from_assignments(&self.set, Reading::Nearest)
     }
 

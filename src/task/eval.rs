@@ -16,8 +16,8 @@ use rayon::prelude::*;
 
 use super::cases::{Cases, CasesError};
 use crate::audit::{Evaluated, Subject};
-use crate::claim::{self, Case, Doubt};
-use crate::geometry::{self, Reading, Selection};
+use crate::claim::{Case, ClaimError, Doubt};
+use crate::geometry::{Reading, Selection, SettingError};
 
 /// The cases that each thread evaluates before their results are handed over.
 const BATCH: usize = 32;
@@ -60,9 +60,9 @@ impl EvalRequest {
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum EvalError {
     #[error(transparent)]
-    Setting(#[from] geometry::Error),
+    Setting(#[from] SettingError),
     #[error(transparent)]
-    Claim(#[from] claim::Error),
+    Claim(#[from] ClaimError),
     #[error(transparent)]
     Cases(#[from] CasesError),
     #[error("--digits is {0}, but must be from 1 to {max}", max = Evaluated::MAX_DIGITS)]

@@ -1,6 +1,6 @@
 //! The sharp value of a scalar.
 
-use mirrorcheck::claim::{Error, Judge, Outcome};
+use mirrorcheck::claim::{ClaimError, Judge, Outcome};
 use mirrorcheck::search::Search;
 use mirrorcheck::task::best::{Best, best};
 
@@ -91,5 +91,5 @@ fn a_proof_covers_the_settings_that_only_a_middle_horizon_tells_apart() {
 #[test]
 fn only_a_scalar_variable_has_a_best_value() {
     let error = best(&claim("claim = 'norm(x) <= eta'"), "x", &Search::default()).unwrap_err();
-    assert!(matches!(error, Error::NoSuchScalar { .. }), "{error}");
+    assert!(matches!(error, ClaimError::NoSuchScalar { .. }), "{error}");
 }

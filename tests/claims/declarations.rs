@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use mirrorcheck::claim::Outcome::{Excluded, Failed, Held, Undecided, Undefined};
-use mirrorcheck::claim::{Case, Claim, Error, Judge, Outcome};
+use mirrorcheck::claim::{Case, Claim, ClaimError, Judge, Outcome};
 use mirrorcheck::geometry::{Reading, Setting};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 /// `keys` are the lines of a claim file other than `claim`, with `;` between them.
-fn read(keys: &str, claim: &str) -> Result<Claim, Error> {
+fn read(keys: &str, claim: &str) -> Result<Claim, ClaimError> {
     Claim::from_toml(Path::new("test.toml"), &format!("{}\nclaim = '{claim}'", keys.replace(';', "\n")))
 }
 
-fn judge(keys: &str, claim: &str, case: &str) -> Result<Outcome, Error> {
+fn judge(keys: &str, claim: &str, case: &str) -> Result<Outcome, ClaimError> {
     let setting = Setting::parse("euclidean", None, None)?;
     Judge::new(&read(keys, claim)?, &setting).judge(&Case::parse(case, Reading::Exact)?)
 }

@@ -1,11 +1,11 @@
 //! The verdict on one case.
 
-use mirrorcheck::claim::{Case, Claim, Error, Judge, Outcome, Search, Spec, Tally, Verdict};
+use mirrorcheck::claim::{Case, Claim, ClaimError, Judge, Outcome, Search, Spec, Tally, Verdict};
 use mirrorcheck::geometry::{Reading, Setting};
 use mirrorcheck::ledger;
 use serde_json::{Value as Json, json};
 
-fn judge(geometry: &str, claim: &str, assume: &[&str], case: Json) -> Result<Outcome, Error> {
+fn judge(geometry: &str, claim: &str, assume: &[&str], case: Json) -> Result<Outcome, ClaimError> {
     let assume = assume.iter().map(|&text| text.to_owned()).collect();
     let claim = Claim::new(Spec { claim: claim.to_owned(), assume, ..Spec::default() })?;
     Judge::new(&claim, &Setting::parse(geometry, None, None)?).judge(&Case::from_json(&case, Reading::Exact)?)

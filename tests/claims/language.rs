@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mirrorcheck::claim::{Case, Claim, Doubt, Error, Expression, Spec};
+use mirrorcheck::claim::{Case, Claim, ClaimError, Doubt, Expression, Spec};
 use mirrorcheck::geometry::{Reading, Setting};
 use mirrorcheck::number::Constant;
 use proptest::prelude::*;
@@ -20,7 +20,7 @@ fn value(text: &str, case: Json) -> Result<String, Doubt> {
 fn fault(bindings: &[&str], claim: &str) -> (String, String) {
     let bindings = bindings.iter().map(|&text| text.to_owned()).collect();
     match Claim::new(Spec { bindings, claim: claim.to_owned(), ..Spec::default() }) {
-        Err(Error::Text(fault)) => (fault.culprit().to_owned(), fault.to_string()),
+        Err(ClaimError::Text(fault)) => (fault.culprit().to_owned(), fault.to_string()),
         other => panic!("`{claim}` gave {other:?}"),
     }
 }

@@ -6,7 +6,9 @@ mod objectives;
 
 use std::sync::atomic::Ordering;
 
-use mirrorcheck::claim::{Case, Claim, Error, Judge, Outcome, Report, Search, Spec, Verdict, assert_files};
+use mirrorcheck::claim::{
+    Case, Claim, ClaimError, Judge, Outcome, Report, Search, Spec, Verdict, assert_files,
+};
 use mirrorcheck::geometry::{Reading, Selection};
 use rayon::prelude::*;
 use serde_json::json;
@@ -90,7 +92,7 @@ fn a_cancelled_search_gives_no_verdict() {
         endless.cancel.store(true, Ordering::Relaxed);
         run.join().unwrap()
     });
-    assert!(matches!(result, Err(Error::Cancelled)));
+    assert!(matches!(result, Err(ClaimError::Cancelled)));
 }
 
 #[test]

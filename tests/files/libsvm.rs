@@ -1,10 +1,10 @@
 //! LIBSVM files.
 
-use mirrorcheck::data::{Dataset, Error, Layout, Reader, Scale, Target};
+use mirrorcheck::data::{DataError, Dataset, Layout, Reader, ScaleRule, Target};
 
 use crate::{assert_refused, entries};
 
-fn read(file: &str) -> Result<Dataset, Error> {
+fn read(file: &str) -> Result<Dataset, DataError> {
     Reader::default().dataset(file.as_bytes(), Target::Labels).map(|loaded| loaded.data)
 }
 
@@ -49,8 +49,8 @@ fn a_nearly_full_file_is_stored_dense() {
 fn sparse_columns_are_dropped_padded_scaled_and_extended() {
     let reader = Reader { drop: vec!["2".into()], features: Some(4), ..Reader::default() };
     let mut dataset = reader.dataset(&b"1 1:4 2:9\n0 2:9\n1 1:-2 3:5\n"[..], Target::Labels).unwrap().data;
-    assert!(dataset.scale(Scale::Standard).is_err());
-    dataset.scale(Scale::Max).unwrap();
+    assert!(dataset.scale(ScaleRule::Standard).is_err());
+    dataset.scale(ScaleRule::Max).unwrap();
     dataset.add_intercept().unwrap();
     assert_eq!(
         entries(&dataset.features),

@@ -1,16 +1,16 @@
 //! Tables that could pass for others: each is told apart or refused, and its ordinary twin is read.
 
-use mirrorcheck::data::{Dataset, Error, Reader, Rows, Target};
+use mirrorcheck::data::{DataError, Dataset, Reader, Rows, Target};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use crate::assert_refused;
 
-fn samples(file: &str) -> Result<Dataset, Error> {
+fn samples(file: &str) -> Result<Dataset, DataError> {
     Reader::default().dataset(file.as_bytes(), Target::Numbers).map(|loaded| loaded.data)
 }
 
-fn prices(file: &str, rows: Rows) -> Result<Dataset, Error> {
+fn prices(file: &str, rows: Rows) -> Result<Dataset, DataError> {
     Reader::default().prices(file.as_bytes(), rows).map(|loaded| loaded.data)
 }
 

@@ -8,7 +8,7 @@ mod solutions;
 mod tables;
 mod transitions;
 
-use mirrorcheck::data::{Error, Matrix};
+use mirrorcheck::data::{DataError, Matrix};
 
 /// The rows of a matrix, with their zeros.
 fn entries(matrix: &Matrix) -> Vec<Vec<f64>> {
@@ -22,7 +22,7 @@ fn entries(matrix: &Matrix) -> Vec<Vec<f64>> {
 
 /// Asserts that each file is refused with a message that holds the given text.
 #[track_caller]
-fn assert_refused<T: std::fmt::Debug>(read: impl Fn(&str) -> Result<T, Error>, cases: &[(&str, &str)]) {
+fn assert_refused<T: std::fmt::Debug>(read: impl Fn(&str) -> Result<T, DataError>, cases: &[(&str, &str)]) {
     for (file, expected) in cases {
         let message = read(file).expect_err(file).to_string();
         assert!(message.contains(expected), "{file:?} gave: {message}");

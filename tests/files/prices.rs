@@ -1,13 +1,13 @@
 //! Tables of prices, relatives and returns.
 
-use mirrorcheck::data::{Error, Reader, Rows};
+use mirrorcheck::data::{DataError, Reader, Rows};
 
 use crate::{assert_refused, entries};
 
 const PRICES: [&str; 3] = ["100,8", "150,4", "75,5"];
 const RELATIVES: [[f64; 2]; 2] = [[1.5, 0.5], [0.5, 1.25]];
 
-fn read(file: &str, rows: Rows) -> Result<Vec<Vec<f64>>, Error> {
+fn read(file: &str, rows: Rows) -> Result<Vec<Vec<f64>>, DataError> {
     Reader::default().prices(file.as_bytes(), rows).map(|loaded| entries(&loaded.data.features))
 }
 

@@ -1,12 +1,12 @@
 //! CSV files with a target.
 
-use mirrorcheck::data::{Dataset, Decimal, Error, Format, Missing, Reader, Scale, Target};
+use mirrorcheck::data::{DataError, Dataset, Decimal, Format, Missing, Reader, ScaleRule, Target};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::{assert_refused, entries};
 
-fn read(file: &str, target: Target) -> Result<Dataset, Error> {
+fn read(file: &str, target: Target) -> Result<Dataset, DataError> {
     Reader::default().dataset(file.as_bytes(), target).map(|loaded| loaded.data)
 }
 
@@ -210,10 +210,10 @@ fn rows_of_any_size_are_normalised() {
 fn scaling_and_the_intercept_change_the_columns_as_reported() {
     let mut dataset = read("0.1,2\n0.1,-6\n", Target::None).unwrap();
     let mut by_max = dataset.clone();
-    assert_eq!(by_max.scale(Scale::Max).unwrap().divisor, [0.1, 6.0]);
+    assert_eq!(by_max.scale(ScaleRule::Max).unwrap().divisor, [0.1, 6.0]);
     assert_eq!(entries(&by_max.features), [[1.0, 2.0 / 6.0], [1.0, -1.0]]);
 
-    let scaling = dataset.scale(Scale::Standard).unwrap();
+    let scaling = dataset.scale(ScaleRule::Standard).unwrap();
     dataset.add_intercept().unwrap();
     approx::assert_relative_eq!(dataset.features.values(), &[0.0, 1.0, 1.0, 0.0, -1.0, 1.0][..]);
     approx::assert_relative_eq!(&[scaling.shift[1], scaling.divisor[1]][..], &[-2.0, 4.0][..]);

@@ -1,10 +1,10 @@
 //! Transition tables.
 
-use mirrorcheck::data::{Error, Reader, TransitionTable};
+use mirrorcheck::data::{DataError, Reader, TransitionTable};
 
 use crate::assert_refused;
 
-fn read(file: &str) -> Result<TransitionTable, Error> {
+fn read(file: &str) -> Result<TransitionTable, DataError> {
     Reader::default().transitions(file.as_bytes()).map(|loaded| loaded.data)
 }
 

@@ -1,7 +1,7 @@
 //! Between the cases of an audit and the calls of our own kernels.
 
 use mirrorcheck::audit::{Case, Value};
-use mirrorcheck::geometry::{Error, Kernels, Level, Quantity, Setting};
+use mirrorcheck::geometry::{Kernels, Level, Quantity, Setting, SettingError};
 use ndarray::Array1;
 
 /// The case for `quantity` at `x`, with the anchor or gradient `other` and the step size or ρ `scalar`.
@@ -37,7 +37,7 @@ impl Operands {
     }
 
     /// Calls the kernel without allocating; a step is left in `x`.
-    pub fn call(&mut self, kernels: &mut Kernels, quantity: Quantity) -> Result<Option<f64>, Error> {
+    pub fn call(&mut self, kernels: &mut Kernels, quantity: Quantity) -> Result<Option<f64>, SettingError> {
         let Self { x, other, scalar } = self;
         match quantity {
             Quantity::Divergence => kernels.divergence(x.view(), other.view()).map(Some),
@@ -47,7 +47,7 @@ impl Operands {
         }
     }
 
-    pub fn answer(mut self, kernels: &mut Kernels, quantity: Quantity) -> Result<Value, Error> {
+    pub fn answer(mut self, kernels: &mut Kernels, quantity: Quantity) -> Result<Value, SettingError> {
         Ok(self.call(kernels, quantity)?.map_or_else(|| Value::Vector(self.x.to_vec()), Value::Scalar))
     }
 }

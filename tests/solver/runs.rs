@@ -7,7 +7,7 @@ use approx::assert_relative_eq;
 use mirrorcheck::geometry::Kernels;
 use mirrorcheck::problem::{Declared, Linear};
 use mirrorcheck::solver::{
-    Descent, Error, Options, Schedule, StepRule, Stop, Theorem1, solve, solve_watched,
+    Descent, Options, Schedule, SolverError, StepRule, Stop, Theorem1, solve, solve_watched,
 };
 
 use crate::{Bowl, labels, relatives, setting, uniform};
@@ -44,7 +44,7 @@ fn each_rule_takes_its_steps() {
     let default = solve(&model, &free, &stochastic(1, 0)).unwrap();
     assert_eq!((default.schedule, default.x), (None, vec![0.5]));
     for text in ["", "fast", "constant:0", "sqrt:1:2", "-1", "nan", "backtracking:2"] {
-        assert_eq!(text.parse::<StepRule>(), Err(Error::UnknownRule(text.to_owned())));
+        assert_eq!(text.parse::<StepRule>(), Err(SolverError::UnknownRule(text.to_owned())));
     }
 }
 
@@ -137,12 +137,15 @@ fn an_understated_ell_is_not_a_finished_run() {
 fn what_cannot_be_run_is_an_error() {
     let (model, default) = (|ell| Declared::new(Bowl(vec![1.0; 2]), 2, ell), Options::default);
     let error = |ell, text, options| solve(&model(ell), &setting(text), &options).unwrap_err();
-    assert_eq!(error(0.0, "euclidean", default()), Error::Smoothness(0.0));
+    assert_eq!(error(0.0, "euclidean", default()), SolverError::Smoothness(0.0));
     let start = |start: &[f64]| Options { start: Some(start.to_vec()), ..default() };
-    assert_eq!(error(1.0, "euclidean", start(&[0.0])), Error::StartLength { given: 1, dim: 2 });
+    assert_eq!(error(1.0, "euclidean", start(&[0.0])), SolverError::StartLength { given: 1, dim: 2 });
     assert!(error(1.0, "entropy", start(&[0.5, 0.6])).to_string().contains("outside the domain"));
-    assert_eq!(error(1.0, "euclidean", start(&[1e200, 0.0])), Error::NotFiniteAtStart);
+    assert_eq!(error(1.0, "euclidean", start(&[1e200, 0.0])), SolverError::NotFiniteAtStart);
     let rule = |rule| Options { rule: Some(rule), ..stochastic(10_000, 0) };
-    assert!(matches!(error(1.0, "euclidean", rule(StepRule::Backtracking)), Error::Rule { .. }));
-    assert!(matches!(error(1.0, "euclidean", rule(StepRule::Constant(Some(9.0)))), Error::Diverged { .. }));
+    assert!(matches!(error(1.0, "euclidean", rule(StepRule::Backtracking)), SolverError::Rule { .. }));
+    assert!(matches!(
+        error(1.0, "euclidean", rule(StepRule::Constant(Some(9.0)))),
+        SolverError::Diverged { .. }
+    ));
 }

@@ -3,7 +3,7 @@
 use super::labels::Labels;
 use super::{PrivateDataset, Reader, Target, refuse};
 use crate::data::table::finite;
-use crate::data::{Dataset, Error, Fault, Matrix, Names};
+use crate::data::{DataError, Dataset, Fault, Matrix, Names};
 
 /// What a model is to predict, for each row of a matrix.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,7 +25,7 @@ impl Reader {
         names: Option<Names>,
         targets: Targets,
         kind: Target,
-    ) -> Result<Dataset, Error> {
+    ) -> Result<Dataset, DataError> {
         self.assemble(features, names, targets, kind, Labels::new(self.labels.as_ref(), false))
     }
 
@@ -35,10 +35,10 @@ impl Reader {
         features: Matrix,
         names: Option<Names>,
         targets: Targets,
-    ) -> Result<PrivateDataset, Error> {
+    ) -> Result<PrivateDataset, DataError> {
         let data =
             self.assemble(features, names, targets, Target::Labels, Labels::new(self.labels.as_ref(), true));
-        Ok(PrivateDataset { data: data.map_err(Error::without_records)?, possible_names: None })
+        Ok(PrivateDataset { data: data.map_err(DataError::without_records)?, possible_names: None })
     }
 
     fn assemble(
@@ -48,7 +48,7 @@ impl Reader {
         targets: Targets,
         kind: Target,
         mut labels: Labels,
-    ) -> Result<Dataset, Error> {
+    ) -> Result<Dataset, DataError> {
         refuse(
             *self != Self { labels: self.labels.clone(), as_given: self.as_given, ..Self::default() },
             "a flag for files",
@@ -56,16 +56,18 @@ impl Reader {
         )?;
         let names = names.unwrap_or_else(|| Names::numbered(1..features.columns() + 1, Vec::new()));
         if names.count() != features.columns() {
-            return Err(Error::Shape("one name for each column"));
+            return Err(DataError::Shape("one name for each column"));
         }
-        let at = |row| move |fault: Fault| Error::Target { row, fault };
+        let at = |row| move |fault: Fault| DataError::Target { row, fault };
         let mut code = |(row, label): (usize, String)| labels.code(label.as_bytes(), finite).map_err(at(row));
         let mut targets: Vec<f64> = match (kind, targets) {
             (Target::None, Targets::None) => Vec::new(),
-            (Target::None, _) => return Err(Error::Inapplicable { option: "a target", file: "this model" }),
-            (_, Targets::None) => return Err(Error::Shape("a target for each row")),
+            (Target::None, _) => {
+                return Err(DataError::Inapplicable { option: "a target", file: "this model" });
+            }
+            (_, Targets::None) => return Err(DataError::Shape("a target for each row")),
             (Target::Numbers, Targets::Numbers(numbers)) => numbers,
-            (Target::Numbers, Targets::Words(_)) => return Err(Error::Shape("targets that are numbers")),
+            (Target::Numbers, Targets::Words(_)) => return Err(DataError::Shape("targets that are numbers")),
             (Target::Labels, Targets::Numbers(all)) => {
                 all.iter().map(f64::to_string).enumerate().map(&mut code).collect::<Result<_, _>>()?
             }

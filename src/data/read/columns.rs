@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::data::error::counted;
 use crate::data::table::{Table, is_missing, is_number, is_saved_index, whole_number};
-use crate::data::{Error, Fault};
+use crate::data::{DataError, Fault};
 
 /// A spreadsheet's serial number of a day in 1954.
 pub(super) const EARLY_DATE: u64 = 20_000;
@@ -35,9 +35,11 @@ pub(super) fn finish(
     width: usize,
     dropped: usize,
     notes: &mut Vec<String>,
-) -> Result<(), Error> {
+) -> Result<(), DataError> {
     if values.is_empty() {
-        return Err(Error::Shape("a row in which no value is missing; --drop leaves out an empty column"));
+        return Err(DataError::Shape(
+            "a row in which no value is missing; --drop leaves out an empty column",
+        ));
     }
     notes.extend((dropped > 0).then(|| format!("left out {} with a missing value", counted(dropped, "row"))));
     let is_total = !table.is_isolated() && (ends_in_sums(values, width) || is_labelled_total(table));
@@ -45,7 +47,7 @@ pub(super) fn finish(
 }
 
 /// The columns that `drop` does not name, in order.
-pub(super) fn kept(table: &Table, drop: &[String]) -> Result<Vec<usize>, Error> {
+pub(super) fn kept(table: &Table, drop: &[String]) -> Result<Vec<usize>, DataError> {
     let mut is_kept = vec![true; table.width()];
     let mut leave_out = |name| {
         table.header().find_all(name).map(|all| all.iter().for_each(|&column| is_kept[column] = false))
@@ -53,7 +55,7 @@ pub(super) fn kept(table: &Table, drop: &[String]) -> Result<Vec<usize>, Error> 
     for wanted in drop {
         // A comma separates columns unless it is part of a name.
         match leave_out(wanted) {
-            Err(Error::NoColumn { .. }) if wanted.contains(',') => {
+            Err(DataError::NoColumn { .. }) if wanted.contains(',') => {
                 wanted.split(',').try_for_each(&mut leave_out)?
             }
             found => found?,

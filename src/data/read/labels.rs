@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::data::error::excerpt;
 use crate::data::table::{absence, finite, truth};
-use crate::data::{Error, Fault};
+use crate::data::{DataError, Fault};
 
 /// What a label means: `1`, `+1`, `1.0` and `True` are one label, and so are `Yes` and `yes`.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
@@ -31,9 +31,9 @@ impl Meaning {
 pub struct LabelPair([Meaning; 2]);
 
 impl FromStr for LabelPair {
-    type Err = Error;
+    type Err = DataError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, DataError> {
         let meaning =
             |label: &str| Meaning::of(label.trim().as_bytes(), finite(label.trim().as_bytes())).ok();
         let pair = text
@@ -43,7 +43,7 @@ impl FromStr for LabelPair {
             .and_then(|all| <[Meaning; 2]>::try_from(all).ok());
         pair.filter(|[negative, positive]| negative != positive)
             .map(Self)
-            .ok_or_else(|| Error::LabelPair(text.to_owned()))
+            .ok_or_else(|| DataError::LabelPair(text.to_owned()))
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Loaded, Missing, Reader, Target, refuse};
 use crate::data::error::excerpt;
 use crate::data::lines::{MAX_FEATURES, Source};
 use crate::data::table::{finite, not_a_number, whole_number};
-use crate::data::{Dataset, Error, Fault, Matrix, Names};
+use crate::data::{DataError, Dataset, Fault, Matrix, Names};
 
 /// The index of a LIBSVM file's first feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub enum IndexBase {
 }
 
 /// Whether more of the first lines begin with an `index:value` pair than look like a table's rows.
-pub(super) fn is_libsvm(source: &Source) -> Result<bool, Error> {
+pub(super) fn is_libsvm(source: &Source) -> Result<bool, DataError> {
     let (mut lines, mut line, mut balance) = (source.head(), Vec::new(), 0);
     while lines.read(&mut line)? {
         let line = without_comment(&line).trim_ascii();
@@ -47,14 +47,14 @@ pub(super) fn read(
     reader: &Reader,
     kind: Target,
     labels: Labels,
-) -> Result<Loaded<Dataset>, Error> {
+) -> Result<Loaded<Dataset>, DataError> {
     refuse(reader.target.is_some(), "--target", "a LIBSVM file, whose targets come first")?;
     refuse(reader.format.header.is_some(), "--header or --no-header", "a LIBSVM file")?;
     refuse(reader.format.decimal.is_some(), "--decimal", "a LIBSVM file")?;
     refuse(reader.format.separator.is_some(), "--separator", "a LIBSVM file")?;
     refuse(reader.missing == Missing::Drop, "--missing", "a LIBSVM file")?;
     if let Some(asked) = reader.features.filter(|&asked| asked > MAX_FEATURES + 1) {
-        return Err(Error::Features { asked, limit: MAX_FEATURES });
+        return Err(DataError::Features { asked, limit: MAX_FEATURES });
     }
     // Until the base is known, an index may be as high as either base allows.
     let (first, after) = reader.index_base.map_or((0, 1), |base| (base as u32, base as u32));
@@ -69,7 +69,7 @@ pub(super) fn read(
         allowed,
     };
     while lines.read(&mut line)? {
-        rows.push(without_comment(&line), kind).map_err(|(offset, fault)| Error::Cell {
+        rows.push(without_comment(&line), kind).map_err(|(offset, fault)| DataError::Cell {
             line: lines.number(),
             column: offset + 1,
             name: None,
@@ -160,19 +160,19 @@ impl Rows {
         entries.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| (pair[1].1, pair[1].0)).min()
     }
 
-    fn finish(mut self, reader: &Reader) -> Result<Dataset, Error> {
+    fn finish(mut self, reader: &Reader) -> Result<Dataset, DataError> {
         let first =
             reader.index_base.map_or_else(|| u32::from(!self.indices.contains(&0)), |base| base as u32);
         let used = self.indices.iter().max().map_or(0, |last| last + 1 - first) as usize;
         let count = reader.features.unwrap_or(used);
         if count < used {
-            return Err(Error::Shape("a --dim that also counts the index 0"));
+            return Err(DataError::Shape("a --dim that also counts the index 0"));
         }
         let written = first..first + count as u32;
         let parts = reader.drop.iter().flat_map(|list| list.split(','));
         let dropped = parts.map(|wanted| {
             wanted.trim().parse().ok().filter(|index| written.contains(index)).ok_or_else(|| {
-                Error::NoColumn {
+                DataError::NoColumn {
                     wanted: wanted.to_owned(),
                     known: format!("the indices {first} to {}", written.end.saturating_sub(1)),
                 }
@@ -182,7 +182,8 @@ impl Rows {
         dropped.sort_unstable();
         dropped.dedup();
         self.renumber(first, &dropped);
-        let labels = self.labels.finish(&mut self.targets).map_err(|fault| Error::Line { line: 1, fault })?;
+        let labels =
+            self.labels.finish(&mut self.targets).map_err(|fault| DataError::Line { line: 1, fault })?;
         Ok(Dataset {
             features: Matrix::sparse(count - dropped.len(), self.starts, self.indices, self.values)?
                 .compacted(),

@@ -5,19 +5,19 @@ use std::collections::HashMap;
 use super::{Reader, columns};
 use crate::data::error::{excerpt, listing};
 use crate::data::table::{Table, whole_number};
-use crate::data::{Error, Transition, TransitionTable};
+use crate::data::{DataError, Transition, TransitionTable};
 
 pub(super) fn read(
     mut table: Table,
     reader: &Reader,
     notes: &mut Vec<String>,
-) -> Result<TransitionTable, Error> {
+) -> Result<TransitionTable, DataError> {
     let mut kept = columns::kept(&table, &reader.drop)?;
     if kept.len() > ROLES.len() {
         columns::remove_row_labels(&table, &mut kept, notes);
     }
     let [state, action, next_state, probability, reward] = roles(&table, &kept).ok_or_else(|| {
-        Error::NotTransitions(listing(kept.iter().map(|&column| table.header().name(column))))
+        DataError::NotTransitions(listing(kept.iter().map(|&column| table.header().name(column))))
     })?;
     let is_cost = table.header().levels(reward).any(|heading| matches!(&*plain(&heading), "cost" | "costs"));
     if is_cost {
@@ -49,14 +49,18 @@ pub(super) fn read(
 }
 
 /// A misspelled next state would be terminal too, so the plainest case is refused, and the user sees the others.
-fn check_terminals(states: &[String], is_terminal: &[bool], notes: &mut Vec<String>) -> Result<(), Error> {
+fn check_terminals(
+    states: &[String],
+    is_terminal: &[bool],
+    notes: &mut Vec<String>,
+) -> Result<(), DataError> {
     let having =
         |wanted| states.iter().zip(is_terminal).filter(move |pair| *pair.1 == wanted).map(|pair| pair.0);
     let terminals: HashMap<String, &String> = having(true).map(|name| (name.to_lowercase(), name)).collect();
     if let Some((terminal, state)) =
         having(false).find_map(|state| Some((terminals.get(&state.to_lowercase())?, state)))
     {
-        return Err(Error::Misspelled {
+        return Err(DataError::Misspelled {
             terminal: excerpt(terminal.as_bytes()),
             state: excerpt(state.as_bytes()),
         });
@@ -95,7 +99,7 @@ fn roles(table: &Table, columns: &[usize]) -> Option<[usize; 5]> {
 }
 
 /// A probability, which may be written as a fraction.
-fn read_probability(table: &Table, column: usize) -> Result<f64, Error> {
+fn read_probability(table: &Table, column: usize) -> Result<f64, DataError> {
     let fraction = table.text(column)?.split_once('/').and_then(|(above, below)| {
         Some(table.value_of(above.as_bytes())? / table.value_of(below.as_bytes())?)
     });

@@ -21,7 +21,7 @@ pub use rows::Rows;
 use self::labels::Labels;
 use super::lines::Source;
 use super::table::{Format, Table};
-use super::{Dataset, Error, Names, TransitionTable};
+use super::{DataError, Dataset, Names, TransitionTable};
 
 /// How to read a file. The default suits a file whose columns are all in use.
 ///
@@ -77,7 +77,7 @@ pub struct PrivateDataset {
 
 impl Reader {
     /// Reads records from CSV or LIBSVM text, whichever `input` holds.
-    pub fn dataset(&self, input: impl Read, target: Target) -> Result<Loaded<Dataset>, Error> {
+    pub fn dataset(&self, input: impl Read, target: Target) -> Result<Loaded<Dataset>, DataError> {
         refuse(self.target.is_some() && target == Target::None, "--target", "data without a target")?;
         let (source, labels) =
             (Source::new(input, self.format.skip)?, Labels::new(self.labels.as_ref(), false));
@@ -85,7 +85,7 @@ impl Reader {
             return libsvm::read(source, self, target, labels);
         }
         self.table(source, |table, notes| Ok(samples::read(table, self, target, labels, notes)?.data))
-            .map_err(Error::offering_to_drop)
+            .map_err(DataError::offering_to_drop)
     }
 
     /// Reads labelled records for a private run: replacing one valid record changes its row and nothing else, and
@@ -93,7 +93,7 @@ impl Reader {
     ///
     /// The text is LIBSVM if [`features`](Self::features) is given, with indices from 1, and otherwise a table with the
     /// usual decimal mark for its separator. The labels are −1/0/no/false and 1/yes/true. The options change these.
-    pub fn private_dataset(&self, input: impl Read) -> Result<PrivateDataset, Error> {
+    pub fn private_dataset(&self, input: impl Read) -> Result<PrivateDataset, DataError> {
         refuse(
             self.missing == Missing::Drop,
             "--missing drop",
@@ -105,7 +105,7 @@ impl Reader {
                 // The guess only words the error.
                 let is_libsvm = libsvm::is_libsvm(&source)?;
                 let read = self.private_table(source, labels);
-                return read.map_err(|error| if is_libsvm { Error::NoDimension } else { error });
+                return read.map_err(|error| if is_libsvm { DataError::NoDimension } else { error });
             }
             let reader = Self { index_base: self.index_base.or(Some(IndexBase::One)), ..self.clone() };
             Ok(PrivateDataset {
@@ -113,10 +113,10 @@ impl Reader {
                 possible_names: None,
             })
         };
-        Source::new(input, self.format.skip).and_then(read).map_err(Error::without_records)
+        Source::new(input, self.format.skip).and_then(read).map_err(DataError::without_records)
     }
 
-    fn private_table(&self, source: Source, labels: Labels) -> Result<PrivateDataset, Error> {
+    fn private_table(&self, source: Source, labels: Labels) -> Result<PrivateDataset, DataError> {
         self.refuse_libsvm_options()?;
         let mut columns = self.target.iter().chain(&self.drop).flat_map(|list| list.split(','));
         let names_a_column = columns.any(|column| column.trim().parse::<usize>().is_err());
@@ -125,16 +125,16 @@ impl Reader {
     }
 
     /// Reads a table with a column for each asset, and gives its price relatives, oldest first.
-    pub fn prices(&self, input: impl Read, rows: Rows) -> Result<Loaded<Dataset>, Error> {
+    pub fn prices(&self, input: impl Read, rows: Rows) -> Result<Loaded<Dataset>, DataError> {
         refuse(self.target.is_some(), "--target", "a table of prices")?;
         self.table(Source::new(input, self.format.skip)?, |table, notes| {
             prices::read(table, self, rows, notes)
         })
-        .map_err(Error::offering_to_drop)
+        .map_err(DataError::offering_to_drop)
     }
 
     /// Reads a table with the columns `state,action,next_state,probability,reward`. A `cost` is a negative reward.
-    pub fn transitions(&self, input: impl Read) -> Result<Loaded<TransitionTable>, Error> {
+    pub fn transitions(&self, input: impl Read) -> Result<Loaded<TransitionTable>, DataError> {
         refuse(self.target.is_some(), "--target", "a table of transitions")?;
         self.table(Source::new(input, self.format.skip)?, |table, notes| mdp::read(table, self, notes))
     }
@@ -142,19 +142,19 @@ impl Reader {
     fn table<T>(
         &self,
         source: Source,
-        read: impl FnOnce(Table, &mut Vec<String>) -> Result<T, Error>,
-    ) -> Result<Loaded<T>, Error> {
+        read: impl FnOnce(Table, &mut Vec<String>) -> Result<T, DataError>,
+    ) -> Result<Loaded<T>, DataError> {
         self.refuse_libsvm_options()?;
         let mut notes = Vec::new();
         Ok(Loaded { data: read(Table::open(source, self.format, &mut notes)?, &mut notes)?, notes })
     }
 
-    fn refuse_libsvm_options(&self) -> Result<(), Error> {
+    fn refuse_libsvm_options(&self) -> Result<(), DataError> {
         refuse(self.features.is_some(), "--dim", "a table, whose columns give the dimension")?;
         refuse(self.index_base.is_some(), "--index-base", "a table")
     }
 }
 
-fn refuse(is_given: bool, option: &'static str, file: &'static str) -> Result<(), Error> {
-    if is_given { Err(Error::Inapplicable { option, file }) } else { Ok(()) }
+fn refuse(is_given: bool, option: &'static str, file: &'static str) -> Result<(), DataError> {
+    if is_given { Err(DataError::Inapplicable { option, file }) } else { Ok(()) }
 }

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::{Reader, Rows, columns};
 use crate::data::error::{excerpt, listing};
 use crate::data::table::{Calendar, Table, is_date, is_date_name, is_missing, is_number, whole_number};
-use crate::data::{Dataset, Error, Fault};
+use crate::data::{DataError, Dataset, Fault};
 
 pub(super) fn read(
     mut table: Table,
     reader: &Reader,
     rows: Rows,
     notes: &mut Vec<String>,
-) -> Result<Dataset, Error> {
+) -> Result<Dataset, DataError> {
     let mut assets = columns::kept(&table, &reader.drop)?;
     let date_columns: Vec<usize> = (0..table.width())
         .filter(|&column| {
@@ -26,14 +26,14 @@ pub(super) fn read(
     assets.retain(|column| Some(column) != in_use);
     columns::remove_row_labels(&table, &mut assets, notes);
     if assets.is_empty() {
-        return Err(Error::Shape("at least one asset"));
+        return Err(DataError::Shape("at least one asset"));
     }
     let counter = assets.iter().copied().find(|&column| !reader.as_given && counts_periods(&table, column));
     if !reader.as_given {
         refuse_fields(&table, &assets)?;
         let is_headed_by_date = |&column: &usize| is_date(table.header().name(column).as_bytes());
         if dates.is_none() && assets.len() > 1 && assets.iter().all(is_headed_by_date) {
-            return Err(Error::Transposed);
+            return Err(DataError::Transposed);
         }
     }
 
@@ -101,7 +101,7 @@ fn cell<'a>(table: &'a Table, column: usize, rows: Rows) -> &'a [u8] {
 }
 
 #[inline]
-fn level(table: &Table, column: usize, mut rows: Rows) -> Result<f64, Error> {
+fn level(table: &Table, column: usize, mut rows: Rows) -> Result<f64, DataError> {
     if rows == Rows::Percent {
         match cell(table, column, rows) {
             [] => return Err(table.fault(column, Fault::Missing)),
@@ -115,7 +115,7 @@ fn level(table: &Table, column: usize, mut rows: Rows) -> Result<f64, Error> {
 
 /// Refuses headings that differ only in the field of a quote, if one is a closing price. Two other such words prove
 /// nothing: `LOW` and `OPEN` are tickers.
-fn refuse_fields(table: &Table, assets: &[usize]) -> Result<(), Error> {
+fn refuse_fields(table: &Table, assets: &[usize]) -> Result<(), DataError> {
     const FIELDS: [&str; 10] =
         ["adj", "adjusted", "close", "last", "price", "open", "high", "low", "volume", "vol"];
     let field = |word: &str| FIELDS.iter().position(|field| word.eq_ignore_ascii_case(field));
@@ -131,7 +131,7 @@ fn refuse_fields(table: &Table, assets: &[usize]) -> Result<(), Error> {
         let has = |field| fields.contains_key(&field);
         ((0..5).any(has) && fields.len() >= 2) || (5..8).all(has) || has(8)
     };
-    quotes.values().find(is_quote).map_or(Ok(()), |fields| Err(Error::Fields(listing(fields.values()))))
+    quotes.values().find(is_quote).map_or(Ok(()), |fields| Err(DataError::Fields(listing(fields.values()))))
 }
 
 /// The headings of a first column that counts periods. No asset has the first four, in any column.

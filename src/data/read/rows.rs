@@ -1,7 +1,7 @@
 //! What the numbers of a price table are said to be, and whether they look it.
 
 use super::{Loaded, Reader};
-use crate::data::{Dataset, Error, Layout, Matrix};
+use crate::data::{DataError, Dataset, Layout, Matrix};
 
 /// What the numbers of a price file are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,16 +19,19 @@ pub enum Rows {
 
 impl Reader {
     /// The price relatives of a matrix with such `rows`, oldest first. Relatives are not copied.
-    pub fn relatives(&self, mut data: Dataset, rows: Rows) -> Result<Loaded<Dataset>, Error> {
+    pub fn relatives(&self, mut data: Dataset, rows: Rows) -> Result<Loaded<Dataset>, DataError> {
         let (mut notes, width) = (Vec::new(), data.features.columns());
         match (data.features.layout(), rows) {
             (Layout::Sparse { .. }, Rows::Relatives) => {}
             (Layout::Sparse { .. }, _) => {
-                return Err(Error::Inapplicable { option: "any --rows but relatives", file: "sparse data" });
+                return Err(DataError::Inapplicable {
+                    option: "any --rows but relatives",
+                    file: "sparse data",
+                });
             }
             (Layout::Dense(values), Rows::Relatives) => rows.check(values, width, false, self, &mut notes)?,
             (Layout::Dense(values), _) => {
-                let levels = values.iter().map(|&value| rows.level(value).map_err(Error::Shape));
+                let levels = values.iter().map(|&value| rows.level(value).map_err(DataError::Shape));
                 data.features =
                     rows.finish(levels.collect::<Result<_, _>>()?, width, false, self, &mut notes)?;
             }
@@ -66,7 +69,7 @@ impl Rows {
         is_dated: bool,
         reader: &Reader,
         notes: &mut Vec<String>,
-    ) -> Result<Matrix, Error> {
+    ) -> Result<Matrix, DataError> {
         self.check(&levels, width, is_dated, reader, notes)?;
         if self == Self::Prices {
             divide_by_previous(&mut levels, width)?;
@@ -82,7 +85,7 @@ impl Rows {
         is_dated: bool,
         reader: &Reader,
         notes: &mut Vec<String>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), DataError> {
         let levels = &levels[..levels.len().min(500 * width)];
         let numbers: Vec<f64> = levels.iter().map(|&level| self.number(level)).collect();
         let only_soars =
@@ -107,7 +110,7 @@ impl Rows {
                 return Ok(());
             }
         };
-        Err(Error::Implausible { sign, likely })
+        Err(DataError::Implausible { sign, likely })
     }
 }
 
@@ -150,17 +153,17 @@ fn wander(numbers: &[f64], width: usize) -> bool {
 }
 
 /// Turns rows of prices into one row fewer of price relatives.
-fn divide_by_previous(values: &mut Vec<f64>, width: usize) -> Result<(), Error> {
+fn divide_by_previous(values: &mut Vec<f64>, width: usize) -> Result<(), DataError> {
     let length = values.len().saturating_sub(width);
     for index in 0..length {
         values[index] = values[index + width] / values[index];
     }
     values.truncate(length);
     if length == 0 {
-        Err(Error::Shape("at least two rows of prices"))
+        Err(DataError::Shape("at least two rows of prices"))
     } else if values.iter().all(|ratio| ratio.is_normal()) {
         Ok(())
     } else {
-        Err(Error::Shape("prices whose ratios fit an f64"))
+        Err(DataError::Shape("prices whose ratios fit an f64"))
     }
 }

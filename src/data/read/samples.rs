@@ -4,7 +4,7 @@ use super::labels::Labels;
 use super::{PrivateDataset, Reader, Target, columns};
 use crate::data::error::excerpt;
 use crate::data::table::{Table, whole_number};
-use crate::data::{Dataset, Error, Fault, Matrix};
+use crate::data::{DataError, Dataset, Fault, Matrix};
 
 /// The records, and the [possible names](Table::possible_names) of their features.
 pub(super) fn read(
@@ -13,14 +13,14 @@ pub(super) fn read(
     kind: Target,
     mut labels: Labels,
     notes: &mut Vec<String>,
-) -> Result<PrivateDataset, Error> {
+) -> Result<PrivateDataset, DataError> {
     let mut features = columns::kept(&table, &reader.drop)?;
     let target = match &reader.target {
         Some(wanted) => Some(table.header().find(wanted)?),
         None => features.last().copied().filter(|_| kind != Target::None),
     };
     if target.is_some_and(|target| !features.contains(&target)) {
-        return Err(Error::Inapplicable { option: "--drop", file: "the target" });
+        return Err(DataError::Inapplicable { option: "--drop", file: "the target" });
     }
     features.retain(|&column| Some(column) != target);
     let is_headed_as_target = |&column: &usize| table.header().is_headed(column, &["target", "label"]);
@@ -28,17 +28,19 @@ pub(super) fn read(
         && target.is_some_and(|last| !is_headed_as_target(&last))
         && features.iter().any(is_headed_as_target)
     {
-        return Err(Error::Shape("--target, since the column headed `target` or `label` is not the last"));
+        return Err(DataError::Shape(
+            "--target, since the column headed `target` or `label` is not the last",
+        ));
     }
     let is_numbered = columns::remove_row_labels(&table, &mut features, notes)
         && table.sample(0).next().and_then(whole_number).is_some();
     if features.is_empty() {
-        return Err(Error::Shape(
+        return Err(DataError::Shape(
             "at least one column of features, separated by commas, semicolons, tabs or blanks",
         ));
     }
     if features.len() > 1 && !reader.as_given && columns::may_be_index(&table, features[0]) {
-        return Err(Error::SavedIndex(table.header().name(features[0])));
+        return Err(DataError::SavedIndex(table.header().name(features[0])));
     }
     if let Some(&column) = features.iter().find(|&&column| columns::is_counter(&table, column)) {
         let name = excerpt(table.header().name(column).as_bytes());

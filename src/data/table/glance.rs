@@ -4,7 +4,7 @@ use super::notation::truth;
 use super::records::{Isolation, Record, Records};
 use super::{Separator, is_number};
 use crate::data::lines::Source;
-use crate::data::{Error, Fault};
+use crate::data::{DataError, Fault};
 
 /// The most rows that are looked at.
 const ROWS: usize = 200;
@@ -14,7 +14,7 @@ pub(super) fn first_rows(
     source: &Source,
     separator: Separator,
     isolation: Isolation,
-) -> (Vec<Record>, Option<Error>) {
+) -> (Vec<Record>, Option<DataError>) {
     let (mut records, mut rows) = (Records::new(source.head(), separator, isolation), Vec::new());
     loop {
         let mut record = Record::default();
@@ -52,7 +52,7 @@ pub(super) fn separator(source: &Source) -> Separator {
 }
 
 /// How many of the [`first_rows`] a separator has split into cells with a number among them.
-fn rows_split(separator: Separator, (rows, fault): (Vec<Record>, Option<Error>)) -> usize {
+fn rows_split(separator: Separator, (rows, fault): (Vec<Record>, Option<DataError>)) -> usize {
     let has_stray_comma = |cell: &[u8]| {
         cell.contains(&b',') && (cell.ends_with(b",") || cell.starts_with(b",") || !is_number(cell))
     };
@@ -60,6 +60,6 @@ fn rows_split(separator: Separator, (rows, fault): (Vec<Record>, Option<Error>))
         let is_csv = separator == Separator::Blank && row.filled().any(has_stray_comma);
         row.filled().nth(1).is_some() && has_numbers(row) && !is_csv
     };
-    let is_too_wide = matches!(fault, Some(Error::Line { fault: Fault::TooWide(_), .. }));
+    let is_too_wide = matches!(fault, Some(DataError::Line { fault: Fault::TooWide(_), .. }));
     rows.iter().filter(is_split).count() + usize::from(is_too_wide)
 }

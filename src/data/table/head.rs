@@ -12,7 +12,7 @@ use super::notation::truth;
 use super::numeric_names::has_numbers_as_names;
 use super::records::{Isolation, Record};
 use super::{Format, Separator, absence, is_date, is_number, whole_number};
-use crate::data::Error;
+use crate::data::DataError;
 use crate::data::lines::Source;
 
 pub(super) struct Head {
@@ -26,12 +26,12 @@ pub(super) struct Head {
 }
 
 impl Head {
-    pub fn inferred(source: &Source, format: Format) -> Result<Self, Error> {
+    pub fn inferred(source: &Source, format: Format) -> Result<Self, DataError> {
         let separator = format.separator.unwrap_or_else(|| separator(source));
         let (mut rows, fault) = first_rows(source, separator, Isolation::None);
         let above = usual_width(&rows)
             .and_then(|width| Some((rows.iter().position(|row| is_data(row, width))?, width)));
-        let Some((above, usual_width)) = above else { return Err(fault.unwrap_or(Error::NoRows)) };
+        let Some((above, usual_width)) = above else { return Err(fault.unwrap_or(DataError::NoRows)) };
         // With no header below it, a short line of numbers is a damaged row and no caption.
         let first = rows[..above].iter().position(has_numbers).unwrap_or(above);
         let (main, start) = match (format.header, header_among(&rows[..above], usual_width)) {
@@ -46,7 +46,7 @@ impl Head {
         };
         let sample = rows.split_off(start);
         if sample.is_empty() {
-            return Err(fault.unwrap_or(Error::NoRows));
+            return Err(fault.unwrap_or(DataError::NoRows));
         }
         let mut names = rows.split_off(main.unwrap_or(start));
         let (mut width, naming) = (usual_width, names.len());
@@ -73,11 +73,11 @@ impl Head {
         separator: Separator,
         isolation: Isolation,
         has_header: Option<bool>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, DataError> {
         let (mut rows, fault) = first_rows(source, separator, isolation);
         let is_passed_over = has_header.unwrap_or_else(|| only_names_columns(&rows));
         let Some(mut width) = rows.get(usize::from(is_passed_over)).map(Record::width) else {
-            return Err(fault.unwrap_or(Error::NoRows));
+            return Err(fault.unwrap_or(DataError::NoRows));
         };
         let mut sample = rows.split_off(is_passed_over.into());
         if isolation != Isolation::None {

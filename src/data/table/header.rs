@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::records::Record;
 use crate::data::error::listing;
-use crate::data::{Error, Names};
+use crate::data::{DataError, Names};
 
 /// The rows of a header, the main one first; none if the columns are only numbered.
 pub(in crate::data) struct Header {
@@ -51,13 +51,13 @@ impl Header {
     }
 
     /// The one column that [`find_all`](Self::find_all) gives.
-    pub fn find(&self, wanted: &str) -> Result<usize, Error> {
+    pub fn find(&self, wanted: &str) -> Result<usize, DataError> {
         only(wanted, &self.find_all(wanted)?)
     }
 
     /// The column with this name, in any letter case if none has it exactly; or else with this number. In a
     /// header of several rows, a heading may stand for a group of columns.
-    pub fn find_all(&self, wanted: &str) -> Result<Vec<usize>, Error> {
+    pub fn find_all(&self, wanted: &str) -> Result<Vec<usize>, DataError> {
         let wanted = wanted.trim();
         for fold in [str::to_owned as fn(&str) -> String, str::to_lowercase] {
             let folded = fold(wanted);
@@ -72,7 +72,7 @@ impl Header {
             }
         }
         let number = wanted.parse::<usize>().ok().filter(|number| (1..=self.width).contains(number));
-        number.map(|number| vec![number - 1]).ok_or_else(|| Error::NoColumn {
+        number.map(|number| vec![number - 1]).ok_or_else(|| DataError::NoColumn {
             wanted: wanted.to_owned(),
             known: listing((0..self.width).map(|column| self.name(column))),
         })
@@ -91,10 +91,10 @@ fn heading(row: &Record, column: usize) -> Cow<'_, str> {
 }
 
 /// The only one of some columns, of which there is at least one.
-fn only(name: &str, columns: &[usize]) -> Result<usize, Error> {
+fn only(name: &str, columns: &[usize]) -> Result<usize, DataError> {
     match *columns {
         [first, second, ..] => {
-            Err(Error::SameName { name: name.to_owned(), first: first + 1, second: second + 1 })
+            Err(DataError::SameName { name: name.to_owned(), first: first + 1, second: second + 1 })
         }
         _ => Ok(columns[0]),
     }

@@ -22,7 +22,7 @@ use self::notation::Notation;
 use self::records::{Isolation, Record, Records};
 use super::error::{counted, excerpt};
 use super::lines::Source;
-use super::{Error, Fault, Names};
+use super::{DataError, Fault, Names};
 
 /// What to assume about a file, where it cannot be told from its first lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub(super) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn open(source: Source<'a>, format: Format, notes: &mut Vec<String>) -> Result<Self, Error> {
+    pub fn open(source: Source<'a>, format: Format, notes: &mut Vec<String>) -> Result<Self, DataError> {
         let head = Head::inferred(&source, format)?;
         if let Some(title) = head.titles.first() {
             let (lines, text) =
@@ -66,7 +66,7 @@ impl<'a> Table<'a> {
 
     /// A table in which no valid row changes how another is read: every line must agree with the first on the separator
     /// and the width. It has no [sample](Self::sample), and a header only if `format` says so.
-    pub fn isolated(source: Source<'a>, format: Format) -> Result<Self, Error> {
+    pub fn isolated(source: Source<'a>, format: Format) -> Result<Self, DataError> {
         let (separator, isolation) = match format.separator {
             Some(separator) => (separator, Isolation::Lines),
             None => (Separator::of_line(&source.first_line()?), Isolation::LinesAndSeparator),
@@ -75,7 +75,7 @@ impl<'a> Table<'a> {
     }
 
     /// A table with commas and one row of names.
-    pub fn plain(source: Source<'a>) -> Result<Self, Error> {
+    pub fn plain(source: Source<'a>) -> Result<Self, DataError> {
         Self::below(
             Head::stated(&source, Separator::Comma, Isolation::None, Some(true))?,
             source,
@@ -89,7 +89,7 @@ impl<'a> Table<'a> {
         (self.is_isolated() && !self.head.titles.is_empty()).then(|| header().names(columns))
     }
 
-    fn below(head: Head, source: Source<'a>, format: Format) -> Result<Self, Error> {
+    fn below(head: Head, source: Source<'a>, format: Format) -> Result<Self, DataError> {
         let inferred = || Notation::infer(head.sample.iter().flat_map(Record::filled), head.separator);
         let notation = format.decimal.map_or_else(inferred, Notation::given);
         let (mut records, mut row) =
@@ -128,7 +128,7 @@ impl<'a> Table<'a> {
     }
 
     /// Moves to the next row. False at the end of the file.
-    pub fn advance(&mut self) -> Result<bool, Error> {
+    pub fn advance(&mut self) -> Result<bool, DataError> {
         if !self.records.read(&mut self.next)? {
             return Ok(false);
         }
@@ -169,7 +169,7 @@ impl<'a> Table<'a> {
     }
 
     /// A cell that must not be empty, as text.
-    pub fn text(&self, column: usize) -> Result<&str, Error> {
+    pub fn text(&self, column: usize) -> Result<&str, DataError> {
         match str::from_utf8(self.cell(column)) {
             Ok("") => Err(self.fault(column, Fault::Missing)),
             Ok(text) => Ok(text),
@@ -184,7 +184,7 @@ impl<'a> Table<'a> {
 
     /// A cell that must be a finite number.
     #[inline(always)]
-    pub fn number(&self, column: usize) -> Result<f64, Error> {
+    pub fn number(&self, column: usize) -> Result<f64, DataError> {
         let (window, length) = self.row.window(column);
         match self.notation.plain_in(window, length) {
             Some(value) => Ok(value),
@@ -193,7 +193,7 @@ impl<'a> Table<'a> {
     }
 
     #[cold]
-    fn formatted_number(&self, column: usize) -> Result<f64, Error> {
+    fn formatted_number(&self, column: usize) -> Result<f64, DataError> {
         self.notation.read(self.cell(column)).map_err(|fault| {
             let is_word =
                 matches!(fault, Fault::NotANumber(_)) || (self.is_isolated() && self.may_be_header());
@@ -217,23 +217,23 @@ impl<'a> Table<'a> {
     }
 
     /// The error for a fault in a cell.
-    pub fn fault(&self, column: usize, fault: Fault) -> Error {
+    pub fn fault(&self, column: usize, fault: Fault) -> DataError {
         self.advised(column, fault, "")
     }
 
-    fn advised(&self, column: usize, fault: Fault, advice: &'static str) -> Error {
+    fn advised(&self, column: usize, fault: Fault, advice: &'static str) -> DataError {
         let is_named = self.header().levels(column).any(|heading| !heading.is_empty());
         let name = is_named.then(|| excerpt(self.header().name(column).as_bytes()));
-        Error::Cell { line: self.row.line, column: column + 1, name, fault, advice }
+        DataError::Cell { line: self.row.line, column: column + 1, name, fault, advice }
     }
 
     /// The error for a number in a cell that does not meet a requirement.
-    pub fn out_of_range(&self, column: usize, requirement: &'static str) -> Error {
+    pub fn out_of_range(&self, column: usize, requirement: &'static str) -> DataError {
         self.fault(column, Fault::OutOfRange { text: excerpt(self.cell(column)), requirement })
     }
 
     /// The error for a fault in the row as a whole.
-    pub fn row_fault(&self, fault: Fault) -> Error {
-        Error::Line { line: self.row.line, fault }
+    pub fn row_fault(&self, fault: Fault) -> DataError {
+        DataError::Line { line: self.row.line, fault }
     }
 }

@@ -9,13 +9,13 @@ use super::header::is_saved_index;
 use super::notation::{Notation, finite};
 use super::records::Record;
 use super::{Separator, absence, is_date, is_date_name, is_number, whole_number};
-use crate::data::{Error, Fault};
+use crate::data::{DataError, Fault};
 
 /// Among so many rows, a slight oddity counts.
 const MANY: usize = 20;
 
 /// True for a first row such as `Date,7203,6758` or `,0,1,2`, and an error if it could be either.
-pub(super) fn has_numbers_as_names(rows: &[Record], separator: Separator) -> Result<bool, Error> {
+pub(super) fn has_numbers_as_names(rows: &[Record], separator: Separator) -> Result<bool, DataError> {
     let [first, below @ ..] = rows else { return Ok(false) };
     let notation = Notation::infer(below.iter().flat_map(Record::filled), separator);
     let numbers = |row: &Record| -> Vec<f64> {
@@ -69,7 +69,7 @@ pub(super) fn has_numbers_as_names(rows: &[Record], separator: Separator) -> Res
             || (is_long && columns().filter(|values| begins_with_a_code(values)).count() >= 2)
     };
     if is_only_series || is_only_quoted || (are_whole && below.len() >= 3 && is_odd_and_whole()) {
-        Err(Error::Line { line: first.line, fault: Fault::HeaderOrData })
+        Err(DataError::Line { line: first.line, fault: Fault::HeaderOrData })
     } else {
         Ok(false)
     }

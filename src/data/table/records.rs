@@ -6,7 +6,7 @@ use fearless_simd::u8x64;
 
 use super::separator::{Separator, collapse_blanks};
 use crate::data::lines::{Lines, MAX_FEATURES, check_length};
-use crate::data::{Error, Fault};
+use crate::data::{DataError, Fault};
 use crate::simd::{Level, dispatch};
 
 /// The zeros after a row's bytes, so that they can be loaded in whole vectors and words.
@@ -124,10 +124,10 @@ impl<'a> Records<'a> {
     }
 
     /// Overwrites `record` with the next row. False at the end of the file.
-    pub fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
+    pub fn read(&mut self, record: &mut Record) -> Result<bool, DataError> {
         while self.lines.read(&mut record.bytes)? {
             record.line = self.lines.number();
-            self.prepare(record).map_err(|fault| Error::Line { line: record.line, fault })?;
+            self.prepare(record).map_err(|fault| DataError::Line { line: record.line, fault })?;
             match memchr::memchr(b'"', &record.bytes) {
                 None => record.split(self.level, self.separator.byte()),
                 Some(_) => self.unquote(record)?,
@@ -155,7 +155,7 @@ impl<'a> Records<'a> {
     }
 
     /// Finds the cells of a line with quotes, and reads on while one is open.
-    fn unquote(&mut self, record: &mut Record) -> Result<(), Error> {
+    fn unquote(&mut self, record: &mut Record) -> Result<(), DataError> {
         std::mem::swap(&mut self.quoted, &mut record.bytes);
         let (mut length, mut cells, separator) = (0, 0, self.separator.byte());
         loop {
@@ -174,7 +174,7 @@ impl<'a> Records<'a> {
             let goes_on = self.isolation == Isolation::None && self.separator != Separator::Blank;
             if !goes_on || !self.lines.read(&mut self.quoted)? || closes_within_cell(&self.quoted, separator)
             {
-                return Err(Error::Line { line: record.line, fault: Fault::OpenQuote });
+                return Err(DataError::Line { line: record.line, fault: Fault::OpenQuote });
             }
         }
     }

@@ -5,7 +5,7 @@ mod powers;
 
 use super::norm::{conjugate, parameter, power_norm};
 use super::registry::Family;
-use super::{Definition, Error, Geometry, Norm, Setting, Space};
+use super::{Definition, Geometry, Norm, Setting, SettingError, Space};
 use crate::number::{Constant, Elementary, vector};
 
 pub(super) const FAMILY: Family = Family {
@@ -16,7 +16,7 @@ pub(super) const FAMILY: Family = Family {
     build: |parameters, space| {
         let geometry = PNorm { p: parameters[0].clone(), space };
         if geometry.p <= 1.into() || geometry.p > 2.into() {
-            return Err(Error::OutOfRange { text: geometry.name(), requirement: "1 < P <= 2" });
+            return Err(SettingError::OutOfRange { text: geometry.name(), requirement: "1 < P <= 2" });
         }
         Setting::new(geometry)
     },

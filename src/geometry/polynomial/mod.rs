@@ -6,7 +6,7 @@ mod radial;
 
 use super::norm::parameter;
 use super::registry::Family;
-use super::{Definition, Error, Geometry, RidgeProfile, Setting, Space};
+use super::{Definition, Geometry, RidgeProfile, Setting, SettingError, Space};
 use crate::number::{Constant, Elementary, vector};
 
 pub(super) const FAMILY: Family = Family {
@@ -17,7 +17,7 @@ pub(super) const FAMILY: Family = Family {
     build: |parameters, space| {
         let geometry = Polynomial { q: parameters[0].clone(), space };
         if geometry.q.is_negative() || geometry.q > 1000.into() {
-            return Err(Error::OutOfRange { text: geometry.name(), requirement: "0 <= Q <= 1000" });
+            return Err(SettingError::OutOfRange { text: geometry.name(), requirement: "0 <= Q <= 1000" });
         }
         Setting::new(geometry)
     },

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::ExperimentError;
 use super::instance::mean;
 use crate::geometry::{Kernels, Setting};
-use crate::ledger::Options;
+use crate::ledger::Sampling;
 use crate::problem::Random;
 use crate::solver::{Descent, Schedule};
 
@@ -78,7 +78,7 @@ impl<'a> Ensemble<'a> {
         setting: &Setting,
         start: Vec<f64>,
         eta: f64,
-        options: Options,
+        options: Sampling,
         probe: impl Fn(&[f64], &mut [f64], &mut Tools) -> f64 + Sync + 'a,
     ) -> Result<Self, ExperimentError> {
         let (descent, mut seeds) = (Descent::new(setting, start)?, Random::seed_from_u64(options.seed));

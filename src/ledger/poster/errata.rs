@@ -8,7 +8,7 @@ use super::ExperimentError;
 use super::evidence::Evidence;
 use super::policy::{Pair, discount, setting_of};
 use super::theorems::{FACT_1, corollary_2};
-use crate::ledger::Options;
+use crate::ledger::Sampling;
 use crate::number::{Enclosure, Exact, Real};
 use crate::problem::{Mdp, Objective};
 
@@ -24,7 +24,7 @@ fn stay_or_leave(actions: usize, reward: f64) -> Result<Pair, ExperimentError> {
     Ok(Pair::new(Mdp::from_rows(&rows, discount((2, 1)))?.started_in_first_state(), weights))
 }
 
-pub(super) fn fact_1(_: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn fact_1(_: Sampling) -> Result<Evidence, ExperimentError> {
     fact_1_with(12.0)
 }
 
@@ -42,7 +42,7 @@ fn fact_1_with(reward: f64) -> Result<Evidence, ExperimentError> {
 }
 
 /// No erratum, but the poster's reason for entropy: in ℓ₂ the least ℓ grows with the number of actions.
-pub(super) fn euclidean_smoothness(_: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn euclidean_smoothness(_: Sampling) -> Result<Evidence, ExperimentError> {
     many_actions(|_| 1.0)
 }
 
@@ -61,12 +61,12 @@ fn many_actions(factor: fn(f64) -> f64) -> Result<Evidence, ExperimentError> {
 }
 
 /// Corollary 2 with T = 100·H³/ε².
-pub(super) fn corollary_2(_: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn corollary_2(_: Sampling) -> Result<Evidence, ExperimentError> {
     bandits(|horizon| horizon.powi(3) * CONSTANT)
 }
 
 /// Corollary 2 with T = 48γH⁴/ε², on the same runs.
-pub(super) fn corollary_2_repaired(_: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn corollary_2_repaired(_: Sampling) -> Result<Evidence, ExperimentError> {
     bandits(|horizon| (horizon.clone() - 1.0) * horizon.powi(3) * corollary_2::GAP)
 }
 

@@ -10,7 +10,7 @@ use super::ensemble::{Arrival, Ensemble, Tools, fitted_exponent};
 use super::evidence::Evidence;
 use super::policy::{discount, setting_of};
 use super::theorems::corollary_2;
-use crate::ledger::Options;
+use crate::ledger::Sampling;
 use crate::problem::{Mdp, Model, Objective, Random};
 use crate::solver::Theorem1;
 
@@ -24,7 +24,7 @@ fn one_trajectory(mdp: &Mdp, x: &[f64], random: &mut Random, gradient: &mut [f64
     mdp.sample_gradient(x, NonZeroUsize::MIN, random, gradient);
 }
 
-pub(super) fn corollary_2(options: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn corollary_2(options: Sampling) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     check_bound(one_trajectory, options, &mut evidence)?;
     check_power(one_trajectory, options, &mut evidence)?;
@@ -41,7 +41,7 @@ struct Experiment<'a> {
 }
 
 impl<'a> Experiment<'a> {
-    fn new(mdp: &'a Mdp, share: f64, sampler: Sampler, options: Options) -> Result<Self, ExperimentError> {
+    fn new(mdp: &'a Mdp, share: f64, sampler: Sampler, options: Sampling) -> Result<Self, ExperimentError> {
         let setting = setting_of(mdp, "entropy")?;
         let start = mdp.start(&setting, &mut Random::seed_from_u64(options.seed));
         let (ell, horizon) = (mdp.lipschitz_constant(&0.0), mdp.horizon(&0.0));
@@ -67,7 +67,7 @@ fn order(horizon: f64) -> f64 {
 }
 
 /// On random processes some t < T has E bfbe(π_t, 3ℓ) ≤ ε². The horizons are short because the theorem's step is.
-fn check_bound(sampler: Sampler, options: Options, evidence: &mut Evidence) -> Result<(), ExperimentError> {
+fn check_bound(sampler: Sampler, options: Sampling, evidence: &mut Evidence) -> Result<(), ExperimentError> {
     let mut random = Random::seed_from_u64(options.seed);
     let cases = [((16, 15), 2), ((16, 15), 4), ((8, 7), 2), ((4, 3), 2), ((4, 3), 4)];
     for &(horizon, actions) in &cases[..if options.long { 5 } else { 2 }] {
@@ -89,7 +89,7 @@ fn check_bound(sampler: Sampler, options: Options, evidence: &mut Evidence) -> R
 ///
 /// With one state, the rewards (1, 0) and an ε² in proportion to H², T is a multiple of γH⁴. The shortest horizon
 /// sets the constant. A longer one may take more steps in proportion to γH⁴·√H, which lies halfway to the next power.
-fn check_power(sampler: Sampler, options: Options, evidence: &mut Evidence) -> Result<(), ExperimentError> {
+fn check_power(sampler: Sampler, options: Sampling, evidence: &mut Evidence) -> Result<(), ExperimentError> {
     let horizons = [(4, 3), (8, 3), (4, 1)];
     // Each H, with the steps that it took over γ.
     let mut points: Vec<(f64, f64)> = Vec::new();
@@ -130,7 +130,7 @@ mod tests {
             gradient.iter_mut().for_each(|entry| *entry /= mdp.horizon(&0.0));
         };
         let mut evidence = Evidence::default();
-        check_power(short, Options::default(), &mut evidence).unwrap();
+        check_power(short, Sampling::default(), &mut evidence).unwrap();
         assert_eq!(evidence.verdict(), Verdict::Rejected);
     }
 }

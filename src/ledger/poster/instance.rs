@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::theorems::{theorem_1, theorem_3};
-use crate::geometry::{self, Number, Setting};
+use crate::geometry::{Number, Setting, SettingError};
 use crate::measure::Composite;
 use crate::number::{Elementary, Interval64, Real, vector};
 use crate::problem::{Objective, Quadratic};
@@ -144,7 +144,7 @@ pub(super) struct Instance {
 
 impl Spec {
     /// The instance whose noise has about this `size`.
-    pub fn with_noise(self, size: f64) -> Result<Instance, geometry::Error> {
+    pub fn with_noise(self, size: f64) -> Result<Instance, SettingError> {
         let [geometry, domain, regulariser] = self.flags;
         let setting = Setting::parse(geometry, Some(domain), Some(regulariser))?;
         let outcomes = NOISE.iter().take(if size == 0.0 { 1 } else { NOISE.len() });

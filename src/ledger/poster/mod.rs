@@ -26,17 +26,17 @@ use evidence::Evidence;
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum ExperimentError {
     #[error(transparent)]
-    Setting(#[from] geometry::Error),
+    Setting(#[from] geometry::SettingError),
     #[error(transparent)]
-    Solver(#[from] solver::Error),
+    Solver(#[from] solver::SolverError),
     #[error(transparent)]
     Mdp(#[from] MdpError),
     #[error(transparent)]
     Model(#[from] problem::Error),
     #[error(transparent)]
-    Data(#[from] data::Error),
+    Data(#[from] data::DataError),
     #[error(transparent)]
-    Privacy(#[from] crate::privacy::Error),
+    Privacy(#[from] crate::privacy::PrivacyError),
     #[error("a run reached a point where its measure is undefined")]
     Undefined,
     #[error("the ledger has no problem called `{0}`")]

@@ -7,7 +7,7 @@ use super::ExperimentError;
 use super::evidence::Evidence;
 use super::theorems::FACT_1;
 use crate::geometry::{Norm, Setting};
-use crate::ledger::Options;
+use crate::ledger::Sampling;
 use crate::number::{Constant, Exact, Real, vector};
 use crate::problem::{Mdp, Model, Objective, Random, remainder};
 
@@ -65,7 +65,10 @@ impl Pair {
     }
 }
 
-fn random_pairs(options: Options, least: f64) -> impl Iterator<Item = Result<(Pair, Json), ExperimentError>> {
+fn random_pairs(
+    options: Sampling,
+    least: f64,
+) -> impl Iterator<Item = Result<(Pair, Json), ExperimentError>> {
     let mut random = Random::seed_from_u64(options.seed);
     (0..if options.long { 20_000 } else { 250 }).map(move |case| {
         Ok((
@@ -75,12 +78,12 @@ fn random_pairs(options: Options, least: f64) -> impl Iterator<Item = Result<(Pa
     })
 }
 
-pub(super) fn fact_1(options: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn fact_1(options: Sampling) -> Result<Evidence, ExperimentError> {
     check_fact_1(options, 1.0)
 }
 
 /// With this `share` of its constants.
-fn check_fact_1(options: Options, share: f64) -> Result<Evidence, ExperimentError> {
+fn check_fact_1(options: Sampling, share: f64) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for (least, factor) in FACT_1 {
         for pair in random_pairs(options, least) {
@@ -93,7 +96,7 @@ fn check_fact_1(options: Options, share: f64) -> Result<Evidence, ExperimentErro
     Ok(evidence)
 }
 
-pub(super) fn smoothness(options: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn smoothness(options: Sampling) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for geometry in ["entropy", "euclidean"] {
         check_smoothness(geometry, 1.0, options, &mut evidence)?;
@@ -106,7 +109,7 @@ pub(super) fn smoothness(options: Options) -> Result<Evidence, ExperimentError> 
 fn check_smoothness(
     geometry: &str,
     share: f64,
-    options: Options,
+    options: Sampling,
     evidence: &mut Evidence,
 ) -> Result<(), ExperimentError> {
     for pair in random_pairs(options, -1.0) {
@@ -125,14 +128,14 @@ mod tests {
 
     #[test]
     fn a_third_of_the_lipschitz_constant_is_refuted() {
-        assert_eq!(check_fact_1(Options::default(), 1.0 / 3.0).unwrap().verdict(), Verdict::Refuted);
+        assert_eq!(check_fact_1(Sampling::default(), 1.0 / 3.0).unwrap().verdict(), Verdict::Refuted);
     }
 
     #[test]
     fn an_understated_ell_is_refuted() {
         for (geometry, share) in [("entropy", 1.0 / 32.0), ("euclidean", 1.0 / 8.0)] {
             let mut evidence = Evidence::default();
-            check_smoothness(geometry, share, Options::default(), &mut evidence).unwrap();
+            check_smoothness(geometry, share, Sampling::default(), &mut evidence).unwrap();
             assert_eq!(evidence.verdict(), Verdict::Refuted, "{geometry}");
         }
     }

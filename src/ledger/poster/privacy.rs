@@ -12,7 +12,7 @@ use super::instance::mean;
 use super::{Evidence, ExperimentError};
 use crate::data::Matrix;
 use crate::geometry::Setting;
-use crate::ledger::Options;
+use crate::ledger::Sampling;
 use crate::number::{Elementary, Enclosure, MpfrInterval, Real};
 use crate::privacy::{self, Guarantee, Plan, Training, curve};
 use crate::problem::{Linear, Objective, Random};
@@ -30,7 +30,7 @@ const GUARANTEE: &str = "16,1e-6";
 const BETA: f64 = 0.05;
 
 /// Changes the options of a run in this dimension.
-type Adjust = fn(&mut privacy::Options, usize);
+type Adjust = fn(&mut privacy::PrivateOptions, usize);
 
 /// The stationarity of private runs on the simplex, against the dimension.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ pub struct PrivateRate {
 impl PrivateRate {
     /// Runs DP-MD in `geometry`, `entropy` or `euclidean`, with the step size and the number of steps that a
     /// private run chooses by default.
-    pub fn measure(geometry: &str, options: Options) -> Result<Self, ExperimentError> {
+    pub fn measure(geometry: &str, options: Sampling) -> Result<Self, ExperimentError> {
         Ok(Self::test(geometry, |_, _| {}, options, &mut Evidence::default())?.0)
     }
 
@@ -57,7 +57,7 @@ impl PrivateRate {
     fn test(
         geometry: &str,
         adjust: Adjust,
-        options: Options,
+        options: Sampling,
         evidence: &mut Evidence,
     ) -> Result<(Self, Vec<Vec<f64>>), ExperimentError> {
         let (setting, guarantee) =
@@ -70,7 +70,7 @@ impl PrivateRate {
         for &dim in dims {
             let a = Plan::variance_proxy(&setting, dim, sigma_per_root_step);
             let bound = 10.0 * (3.0 * ELL * DELTA_0 * a).sqrt() + a * (5.0 - 10.0 * BETA.ln());
-            let mut plan = privacy::Options::new(guarantee.clone(), 1.0);
+            let mut plan = privacy::PrivateOptions::new(guarantee.clone(), 1.0);
             // The entropic bfbe at the centre vanishes as d grows, which would hide all else.
             plan.start =
                 Some((0..dim).map(|j| if j < 2 { 0.375 } else { 0.25 / (dim - 2) as f64 }).collect());
@@ -103,7 +103,7 @@ fn mean_envelope(
     features: &Matrix,
     labels: &[f64],
     setting: &Setting,
-    plan: &privacy::Options,
+    plan: &privacy::PrivateOptions,
     seed: u64,
 ) -> Result<f64, ExperimentError> {
     let mut training =
@@ -118,7 +118,7 @@ fn mean_envelope(
     Ok(mean(envelopes))
 }
 
-pub(super) fn corollary_1_runs(options: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn corollary_1_runs(options: Sampling) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for geometry in ["entropy", "euclidean"] {
         check_growth(geometry, |_, _| {}, options, &mut evidence)?;
@@ -131,7 +131,7 @@ pub(super) fn corollary_1_runs(options: Options) -> Result<Evidence, ExperimentE
 fn check_growth(
     geometry: &str,
     adjust: Adjust,
-    options: Options,
+    options: Sampling,
     evidence: &mut Evidence,
 ) -> Result<(), ExperimentError> {
     let (rate, samples) = PrivateRate::test(geometry, adjust, options, evidence)?;
@@ -156,7 +156,7 @@ fn interval(value: f64) -> MpfrInterval {
 }
 
 /// σ_G² = 16G²T·ln(1/δ)/(nε)² makes m = ε/(2√ln(1/δ)), which is (ε, δ)-private for ε ≤ 2·ln(1/δ).
-pub(super) fn corollary_1(_: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn corollary_1(_: Sampling) -> Result<Evidence, ExperimentError> {
     Ok(check_privacy(16.0))
 }
 
@@ -178,7 +178,7 @@ fn check_privacy(constant: f64) -> Evidence {
 }
 
 /// With d = 2, n = T = 1 and f = ±x₁, the iterate reveals g₁ − g₂ = ±1 under noise of variance 2: m = √2.
-pub(super) fn corollary_1_as_printed(_: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn corollary_1_as_printed(_: Sampling) -> Result<Evidence, ExperimentError> {
     Ok(check_one_record(1.0))
 }
 
@@ -201,7 +201,7 @@ mod tests {
 
     fn verdict(geometry: &str, adjust: Adjust) -> Verdict {
         let mut evidence = Evidence::default();
-        check_growth(geometry, adjust, Options::default(), &mut evidence).unwrap();
+        check_growth(geometry, adjust, Sampling::default(), &mut evidence).unwrap();
         evidence.verdict()
     }
 
@@ -211,7 +211,7 @@ mod tests {
             |plan, _| (plan.rule, plan.steps) = (Some(StepRule::Constant(Some(1e-9))), Some(8));
         for geometry in ["entropy", "euclidean"] {
             let mut evidence = Evidence::default();
-            PrivateRate::test(geometry, frozen, Options::default(), &mut evidence).unwrap();
+            PrivateRate::test(geometry, frozen, Sampling::default(), &mut evidence).unwrap();
             assert_eq!(Finding::from(evidence).tally.failed, 2, "{geometry}");
         }
     }

@@ -9,7 +9,7 @@ use super::evidence::Evidence;
 use super::instance::{Growth, Instance, SPECS, mean};
 use super::theorems::{theorem_1, theorem_2};
 use super::tree::growing_instances;
-use crate::ledger::Options;
+use crate::ledger::Sampling;
 use crate::number::{Enclosure, Real};
 use crate::problem::Objective;
 use crate::solver::Theorem1;
@@ -28,7 +28,7 @@ pub struct Rate {
 
 impl Rate {
     /// Measures the rate on the problem of this `name` in the ledger's row `theorem-1-runs`.
-    pub fn measure(name: &str, options: Options) -> Result<Self, ExperimentError> {
+    pub fn measure(name: &str, options: Sampling) -> Result<Self, ExperimentError> {
         let spec = SPECS
             .iter()
             .find(|spec| spec.name == name)
@@ -47,7 +47,7 @@ impl Rate {
     }
 }
 
-fn lengths(options: Options) -> impl Iterator<Item = u64> {
+fn lengths(options: Sampling) -> impl Iterator<Item = u64> {
     (0..if options.long { 5 } else { 3 }).map(|power| 256 << (2 * power))
 }
 
@@ -56,7 +56,7 @@ impl Instance {
     fn ensemble<'a>(
         &'a self,
         eta: f64,
-        options: Options,
+        options: Sampling,
         measure: impl Fn(&[f64], &[f64], &mut Tools) -> f64 + Sync + 'a,
     ) -> Result<Ensemble<'a>, ExperimentError> {
         Ensemble::new(&self.setting, self.start(), eta, options, move |x, gradient, tools| {
@@ -73,7 +73,7 @@ impl Instance {
         &self,
         multiple: f64,
         steps: u64,
-        options: Options,
+        options: Sampling,
     ) -> Result<(f64, Vec<f64>), ExperimentError> {
         let ell = self.ell().to_f64();
         let eta =
@@ -87,17 +87,17 @@ impl Instance {
     }
 }
 
-pub(super) fn theorem_1(options: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn theorem_1(options: Sampling) -> Result<Evidence, ExperimentError> {
     on_every_instance(options, check_theorem_1)
 }
 
-pub(super) fn theorem_2(options: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn theorem_2(options: Sampling) -> Result<Evidence, ExperimentError> {
     on_every_instance(options, check_theorem_2)
 }
 
-type RateCheck = fn(&Instance, Options, &mut Evidence) -> Result<Rate, ExperimentError>;
+type RateCheck = fn(&Instance, Sampling, &mut Evidence) -> Result<Rate, ExperimentError>;
 
-fn on_every_instance(options: Options, check: RateCheck) -> Result<Evidence, ExperimentError> {
+fn on_every_instance(options: Sampling, check: RateCheck) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for spec in SPECS {
         let rate = check(&spec.with_noise(1.0)?, options, &mut evidence)?;
@@ -108,7 +108,7 @@ fn on_every_instance(options: Options, check: RateCheck) -> Result<Evidence, Exp
 
 fn check_theorem_1(
     instance: &Instance,
-    options: Options,
+    options: Sampling,
     evidence: &mut Evidence,
 ) -> Result<Rate, ExperimentError> {
     let mut points = Vec::new();
@@ -125,7 +125,7 @@ fn check_theorem_1(
 /// the runs' quantile at 1 − β.
 fn check_theorem_2(
     instance: &Instance,
-    options: Options,
+    options: Sampling,
     evidence: &mut Evidence,
 ) -> Result<Rate, ExperimentError> {
     let (delta0, sigma2) = (instance.gap(&instance.start()), instance.noise_bound());
@@ -141,7 +141,7 @@ fn check_theorem_2(
     Ok(instance.rate(points))
 }
 
-pub(super) fn theorem_3(options: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn theorem_3(options: Sampling) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for (instance, growth) in growing_instances()? {
         let mut points = Vec::new();
@@ -168,7 +168,7 @@ fn check_theorem_3(
     instance: &Instance,
     growth: Growth,
     epsilon: f64,
-    options: Options,
+    options: Sampling,
     evidence: &mut Evidence,
 ) -> Result<(Arrival, u64), ExperimentError> {
     let (eta, minimum) = (growth.step_and_rate(instance, epsilon).0.bounds().0, instance.minimum().to_f64());
@@ -186,7 +186,7 @@ mod tests {
     use super::*;
     use crate::claim::Verdict;
 
-    const OPTIONS: Options = Options { seed: 0, long: false };
+    const OPTIONS: Sampling = Sampling { seed: 0, long: false };
 
     #[test]
     fn a_biased_gradient_is_rejected_by_each_theorem_in_each_geometry() {
@@ -210,7 +210,7 @@ mod tests {
         let instance = SPECS[4].with_noise(1.0).unwrap();
         let means = |seed, threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| instance.mean_envelopes(3.0, 100, Options { seed, ..OPTIONS }).unwrap())
+            pool.install(|| instance.mean_envelopes(3.0, 100, Sampling { seed, ..OPTIONS }).unwrap())
         };
         assert_eq!(means(1, 1), means(1, 3));
         assert_ne!(means(1, 1), means(2, 1));

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::ExperimentError;
 use super::evidence::Evidence;
 use super::instance::{Growth, Instance, SPECS, mean};
-use crate::ledger::Options;
+use crate::ledger::Sampling;
 use crate::number::{Elementary, Enclosure, Interval64, Real, vector};
 
 /// Every value that x_t can take. They are equally likely.
@@ -38,7 +38,7 @@ impl<'a> Level<'a> {
     }
 }
 
-fn depth(options: Options) -> u64 {
+fn depth(options: Sampling) -> u64 {
     if options.long { 11 } else { 8 }
 }
 
@@ -50,7 +50,7 @@ pub(super) fn growing_instances() -> Result<Vec<(Instance, Growth)>, ExperimentE
         .collect()
 }
 
-pub(super) fn theorem_3(options: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn theorem_3(options: Sampling) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for (instance, growth) in growing_instances()? {
         check_theorem_3(&instance, growth, depth(options), &mut evidence);
@@ -87,7 +87,7 @@ fn check_theorem_3(instance: &Instance, growth: Growth, depth: u64, evidence: &m
 
 /// A.1 by its certificate, and A.2: the noise is centred, and its variance is then σ² by definition. Noise that
 /// is bounded by σ is also σ-sub-Gaussian, as Theorem 2 needs.
-pub(super) fn assumption_2(_: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn assumption_2(_: Sampling) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for spec in SPECS {
         check_assumption_2(&spec.with_noise(1.0)?, &mut evidence);
@@ -107,7 +107,7 @@ fn check_assumption_2(instance: &Instance, evidence: &mut Evidence) {
 }
 
 /// A.3 at every node of Theorem 3's trees, which is all that its proof uses, and Φ ≥ Φ* there.
-pub(super) fn assumption_3(options: Options) -> Result<Evidence, ExperimentError> {
+pub(super) fn assumption_3(options: Sampling) -> Result<Evidence, ExperimentError> {
     let mut evidence = Evidence::default();
     for (instance, growth) in growing_instances()? {
         check_assumption_3(&instance, growth, depth(options), &mut evidence);

@@ -22,7 +22,7 @@ const UNTAKEN: f64 = 1e-150;
 
 /// All that is asked of a policy.
 #[derive(Debug)]
-pub struct Evaluation<R> {
+pub struct PolicyEvaluation<R> {
     /// F.
     pub(super) value: R,
     /// ν for each row.
@@ -31,7 +31,7 @@ pub struct Evaluation<R> {
     pub(super) action_values: Vec<R>,
 }
 
-impl Evaluation<f64> {
+impl PolicyEvaluation<f64> {
     /// max |Q|, the size of the terms that all else is computed from.
     pub(super) fn largest_action_value(&self) -> f64 {
         vector::largest_magnitude(&self.action_values)
@@ -41,17 +41,17 @@ impl Evaluation<f64> {
 /// A number type on which policies are evaluated.
 pub trait Evaluate: Real {
     /// The evaluation of the point `x`.
-    fn evaluate(mdp: &Mdp, x: &[Self]) -> Arc<Evaluation<Self>>;
+    fn evaluate(mdp: &Mdp, x: &[Self]) -> Arc<PolicyEvaluation<Self>>;
 }
 
 /// The last two `f64` evaluations, since a step asks for several things at its two ends.
 #[derive(Debug, Default)]
 pub(super) struct Recent(Mutex<VecDeque<Remembered>>);
 
-type Remembered = (Vec<f64>, Arc<Evaluation<f64>>);
+type Remembered = (Vec<f64>, Arc<PolicyEvaluation<f64>>);
 
 impl Evaluate for f64 {
-    fn evaluate(mdp: &Mdp, x: &[f64]) -> Arc<Evaluation<f64>> {
+    fn evaluate(mdp: &Mdp, x: &[f64]) -> Arc<PolicyEvaluation<f64>> {
         let recent = || mdp.recent.0.lock().unwrap_or_else(PoisonError::into_inner);
         let x: Vec<f64> = x.iter().map(|&weight| if weight.abs() < UNTAKEN { 0.0 } else { weight }).collect();
         let known = {
@@ -68,14 +68,14 @@ impl Evaluate for f64 {
 }
 
 impl Evaluate for Interval64 {
-    fn evaluate(mdp: &Mdp, x: &[Self]) -> Arc<Evaluation<Self>> {
+    fn evaluate(mdp: &Mdp, x: &[Self]) -> Arc<PolicyEvaluation<Self>> {
         Arc::new(mdp.evaluate_with(x, Chain::enclosing_solver))
     }
 }
 
 #[cfg(feature = "exact")]
 impl Evaluate for Exact {
-    fn evaluate(mdp: &Mdp, x: &[Self]) -> Arc<Evaluation<Self>> {
+    fn evaluate(mdp: &Mdp, x: &[Self]) -> Arc<PolicyEvaluation<Self>> {
         if mdp.rows.len() <= MAX_RATIONAL_STATES && mdp.pattern.is_filled {
             return Arc::new(mdp.evaluate_with(x, |chain| {
                 let factors = chain.factor();
@@ -84,10 +84,11 @@ impl Evaluate for Exact {
         }
         let bits = x.iter().map(Self::precision).max().unwrap_or_default();
         let x: Vec<MpfrInterval> = x.iter().map(|x| x.with_precision(bits).to_interval()).collect();
-        let Evaluation { value, occupancy, action_values } = mdp.evaluate_with(&x, Chain::enclosing_solver);
+        let PolicyEvaluation { value, occupancy, action_values } =
+            mdp.evaluate_with(&x, Chain::enclosing_solver);
         let [occupancy, action_values] =
             [occupancy, action_values].map(|part| part.into_iter().map(Self::from).collect());
-        Arc::new(Evaluation { value: value.into(), occupancy, action_values })
+        Arc::new(PolicyEvaluation { value: value.into(), occupancy, action_values })
     }
 }
 
@@ -97,7 +98,7 @@ impl Mdp {
         &'a self,
         x: &[R],
         solver: impl FnOnce(Chain<'a, R>) -> S,
-    ) -> Evaluation<R> {
+    ) -> PolicyEvaluation<R> {
         let like = x.first().cloned().unwrap_or_else(R::zero);
         let (gamma, zero) = (like.constant(&self.gamma), like * 0.0);
         let mut chain = Chain::still(&self.pattern, &gamma);
@@ -127,7 +128,7 @@ impl Mdp {
         let action_values = (0..self.choices.len())
             .map(|choice| self.mean(choice, &zero, |outcome| future[outcome.vertex].clone() + outcome.reward))
             .collect();
-        Evaluation {
+        PolicyEvaluation {
             value,
             occupancy: self.rows.iter().map(|row| occupancy[row.vertex].clone()).collect(),
             action_values,
@@ -145,7 +146,7 @@ impl Mdp {
     }
 
     /// ∂F/∂π(a|s) = −ν(s)·Q(s, a).
-    pub(super) fn write_gradient<R: Real>(&self, evaluation: &Evaluation<R>, gradient: &mut [R]) {
+    pub(super) fn write_gradient<R: Real>(&self, evaluation: &PolicyEvaluation<R>, gradient: &mut [R]) {
         for (row, occupancy) in self.rows.iter().zip(&evaluation.occupancy) {
             for choice in row.choices.clone() {
                 gradient[choice] = -(evaluation.action_values[choice].clone() * occupancy);

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use rand::RngExt;
 
 use super::{Error, Evaluation, Model, Random};
-use crate::data::{self, Transition, TransitionTable};
+use crate::data::{DataError, Transition, TransitionTable};
 use crate::geometry::{Domain, Norm, Setting};
 #[cfg(feature = "exact")]
 use crate::number::Exact;
@@ -37,7 +37,7 @@ pub enum MdpError {
     )]
     TooLarge { states: usize, actions: usize },
     #[error(transparent)]
-    Table(#[from] data::Error),
+    Table(#[from] DataError),
 }
 
 /// F(π) = −E Σₕ γʰ·reward, from a start that is uniform over all states, terminal ones included.

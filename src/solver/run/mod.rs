@@ -14,7 +14,7 @@ use super::record::Keeper;
 use super::second_order::{COSTLY, SecondOrder};
 use super::stop::StopRule;
 use super::{
-    Descent, Error, Options, Progress, Schedule, Solution, Step, StepRule, Stop, Theorem1, TracePoint,
+    Descent, Options, Progress, Schedule, Solution, SolverError, Step, StepRule, Stop, Theorem1, TracePoint,
 };
 use crate::geometry::{Domain, Setting};
 use crate::number::vector;
@@ -36,7 +36,7 @@ const RELAXATION_STEPS: u64 = 100;
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Minimises Φ = F + r over the setting's domain.
-pub fn solve(model: &dyn Model, setting: &Setting, options: &Options) -> Result<Solution, Error> {
+pub fn solve(model: &dyn Model, setting: &Setting, options: &Options) -> Result<Solution, SolverError> {
     solve_watched(model, setting, options, &mut |_| ControlFlow::Continue(()))
 }
 
@@ -46,7 +46,7 @@ pub fn solve_watched(
     setting: &Setting,
     options: &Options,
     watcher: &mut dyn FnMut(Progress) -> ControlFlow<()>,
-) -> Result<Solution, Error> {
+) -> Result<Solution, SolverError> {
     let setting = &model.fitted(setting).unwrap_or_else(|| setting.clone());
     let mut run = Run::new(model, setting, options, watcher)?;
     let schedule = run.schedule()?;
@@ -89,9 +89,9 @@ impl<'a> Run<'a> {
         setting: &'a Setting,
         options: &'a Options,
         watcher: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, SolverError> {
         if !(0.0..1.0).contains(&options.tolerance) {
-            return Err(Error::Tolerance(options.tolerance));
+            return Err(SolverError::Tolerance(options.tolerance));
         }
         setting.domain().check_dim(model.dim())?;
         let mut ell = model.smoothness(setting)?;
@@ -103,7 +103,7 @@ impl<'a> Run<'a> {
             ell = ell.max(curvature / (4.0 * batch.get() as f64));
         }
         if !(ell > 0.0 && (3.0 * ell).is_normal()) {
-            return Err(Error::Smoothness(ell));
+            return Err(SolverError::Smoothness(ell));
         }
         let mut random = Random::seed_from_u64(options.seed);
         let own_start = model.start(setting, &mut random);
@@ -118,12 +118,12 @@ impl<'a> Run<'a> {
             start = run.point.x;
         }
         if start.len() != model.dim() {
-            return Err(Error::StartLength { given: start.len(), dim: model.dim() });
+            return Err(SolverError::StartLength { given: start.len(), dim: model.dim() });
         }
         let descent = Descent::new(setting, start)?;
         let point = Point::new(model, setting, descent.x());
         if !point.is_finite() {
-            return Err(Error::NotFiniteAtStart);
+            return Err(SolverError::NotFiniteAtStart);
         }
         Ok(Self {
             model,
@@ -165,7 +165,7 @@ impl<'a> Run<'a> {
         StopRule::new(self.model, self.setting, self.options.tolerance, self.reference)
     }
 
-    fn backtrack(&mut self, limit: u64) -> Result<Stop, Error> {
+    fn backtrack(&mut self, limit: u64) -> Result<Stop, SolverError> {
         let (model, options) = (self.model, self.options);
         let mut search = Backtracking::new(self.ell, &self.point);
         let mut second_order =
@@ -200,7 +200,7 @@ impl<'a> Run<'a> {
             mem::swap(&mut self.point, &mut search.next);
             self.descent.steps += 1;
             if !self.point.is_finite() {
-                return Err(Error::Diverged { step: self.descent.steps });
+                return Err(SolverError::Diverged { step: self.descent.steps });
             }
             is_slow |= index + 1 >= plain_steps || search.is_exhausted();
             let negligible = self.point.negligible(options.tolerance);
@@ -223,15 +223,15 @@ impl<'a> Run<'a> {
     }
 
     /// Brings `point` up to date with the iterate.
-    fn evaluate(&mut self) -> Result<(), Error> {
+    fn evaluate(&mut self) -> Result<(), SolverError> {
         if self.point.x != *self.descent.x {
             self.point.x.copy_from_slice(&self.descent.x);
             self.point.evaluate(self.model, self.setting);
         }
-        if self.point.is_finite() { Ok(()) } else { Err(Error::Diverged { step: self.descent.steps }) }
+        if self.point.is_finite() { Ok(()) } else { Err(SolverError::Diverged { step: self.descent.steps }) }
     }
 
-    fn envelope(&mut self, rho: f64) -> Result<f64, Error> {
+    fn envelope(&mut self, rho: f64) -> Result<f64, SolverError> {
         let Point { x, gradient, .. } = &self.point;
         Ok(self.descent.kernels.envelope(x.into(), gradient.into(), rho)?)
     }
@@ -271,7 +271,7 @@ impl<'a> Run<'a> {
         if self.options.trace { self.trace.last().map_or(0, after) } else { u64::MAX }
     }
 
-    fn add_trace_point(&mut self, schedule: Option<Schedule>) -> Result<(), Error> {
+    fn add_trace_point(&mut self, schedule: Option<Schedule>) -> Result<(), SolverError> {
         let (step, rho) = (self.descent.steps, 3.0 * self.ell);
         // A backtracking step lowers Φ by at least bfbe(x, 3ℓ)/(6ℓ), which sums to the bound for η = 1/ℓ.
         let covered = match schedule {
@@ -306,7 +306,7 @@ impl<'a> Run<'a> {
             || (rise >= -noise && is_steeper && self.model.is_convex())
     }
 
-    fn finish(mut self, schedule: Option<Schedule>, stop: Stop) -> Result<Solution, Error> {
+    fn finish(mut self, schedule: Option<Schedule>, stop: Stop) -> Result<Solution, SolverError> {
         self.evaluate()?;
         if self.options.trace {
             self.add_trace_point(schedule)?;

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use super::Run;
 use crate::problem::{Model, Random};
 use crate::solver::adaptive::Adaptive;
-use crate::solver::{Descent, Error, Schedule, Step, StepRule, Stop, Theorem1};
+use crate::solver::{Descent, Schedule, SolverError, Step, StepRule, Stop, Theorem1};
 
 /// About the arithmetic operations between two looks at the clock.
 const STRETCH_WORK: usize = 1 << 18;
@@ -15,16 +15,16 @@ const PIECE: NonZeroUsize = NonZeroUsize::new(1 << 12).unwrap();
 
 impl Run<'_> {
     /// The step sizes of the rule; `None` if it finds them as it goes.
-    pub(super) fn schedule(&mut self) -> Result<Option<Schedule>, Error> {
+    pub(super) fn schedule(&mut self) -> Result<Option<Schedule>, SolverError> {
         let safe = 0.5 / self.ell;
         Ok(match (self.options.rule, self.options.batch) {
             (None | Some(StepRule::Backtracking), None) => None,
             (Some(StepRule::Backtracking), Some(_)) => {
-                return Err(Error::Rule { rule: "backtracking", requirement: "full gradients" });
+                return Err(SolverError::Rule { rule: "backtracking", requirement: "full gradients" });
             }
             (None | Some(StepRule::Adaptive), Some(_)) => None,
             (Some(StepRule::Adaptive), None) => {
-                return Err(Error::Rule { rule: "adaptive", requirement: "a batch" });
+                return Err(SolverError::Rule { rule: "adaptive", requirement: "a batch" });
             }
             (Some(StepRule::InverseRoot(eta)), _) => Some(Schedule::InverseRoot(eta.unwrap_or(safe))),
             (Some(StepRule::Constant(eta)), _) => Some(Schedule::Constant(eta.unwrap_or(safe))),
@@ -32,7 +32,7 @@ impl Run<'_> {
             (Some(StepRule::Theorem1 { sigma2, lambda0 }), Some(batch)) => {
                 let requirement = "LAMBDA0 for an objective with no known lower bound";
                 let lambda0 =
-                    lambda0.or(self.lambda0).ok_or(Error::Rule { rule: "theorem1", requirement })?;
+                    lambda0.or(self.lambda0).ok_or(SolverError::Rule { rule: "theorem1", requirement })?;
                 let sigma2 = sigma2.or(self.variance_bound()).unwrap_or_else(|| self.sample_variance(batch));
                 Some(Schedule::Constant(Theorem1 { ell: self.ell, sigma2, lambda0 }.step(self.limit())))
             }
@@ -57,7 +57,7 @@ impl Run<'_> {
     }
 
     /// Takes steps of the sizes that `schedule` fixes.
-    pub(super) fn follow(&mut self, schedule: Schedule) -> Result<Stop, Error> {
+    pub(super) fn follow(&mut self, schedule: Schedule) -> Result<Stop, SolverError> {
         let (limit, mut rule) = (self.limit(), self.stop_rule());
         if self.options.batch.is_none() {
             self.first_envelope = self.envelope(3.0 * self.ell)?;
@@ -80,7 +80,7 @@ impl Run<'_> {
     }
 
     /// Takes epochs of the adaptive rule, each of which draws half as many records as there are.
-    pub(super) fn adapt(&mut self) -> Result<Stop, Error> {
+    pub(super) fn adapt(&mut self) -> Result<Stop, SolverError> {
         let (limit, length, mut rule) = (self.limit(), (self.pass() / 2).max(4), self.stop_rule());
         let mut adaptive = Adaptive::new(&self.point, self.ell.recip());
         while self.descent.steps < limit {
@@ -90,7 +90,9 @@ impl Run<'_> {
                 .and_then(|()| self.evaluate())
             {
                 // An overflow is a bad epoch like any other.
-                Err(Error::Diverged { .. }) if self.descent.steps > index => self.point.objective = f64::NAN,
+                Err(SolverError::Diverged { .. }) if self.descent.steps > index => {
+                    self.point.objective = f64::NAN
+                }
                 outcome => outcome?,
             }
             adaptive.end_epoch(&mut self.point);
@@ -111,7 +113,7 @@ impl Run<'_> {
         last: u64,
         schedule: Schedule,
         mut adaptive: Option<&mut Adaptive>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), SolverError> {
         let (model, batch) = (self.model, self.options.batch);
         let work = batch.map_or(model.records(), NonZeroUsize::get).saturating_mul(model.dim());
         let stretch =

@@ -29,8 +29,8 @@ pub use command::CommandError;
 use super::cases::{CaseList, Cases, CasesError};
 use super::output::{Destination, OutputError, Outputs};
 use crate::audit::{Audit, AuditReport, Case, Dtype, Family, Grade, Subject, Value, json};
-use crate::claim;
-use crate::geometry::{self, Reading, Selection, Setting};
+use crate::claim::ClaimError;
+use crate::geometry::{Reading, Selection, Setting, SettingError};
 use command::Command;
 
 /// The largest dimension in which cases are drawn.
@@ -105,9 +105,9 @@ pub enum Kernel<'a, E> {
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum AuditError {
     #[error(transparent)]
-    Setting(#[from] geometry::Error),
+    Setting(#[from] SettingError),
     #[error(transparent)]
-    Claim(#[from] claim::Error),
+    Claim(#[from] ClaimError),
     #[error(transparent)]
     Cases(#[from] CasesError),
     #[error(transparent)]
@@ -115,7 +115,7 @@ pub enum AuditError {
     #[error(transparent)]
     Command(#[from] CommandError),
     #[error("as {dtype}, {cause}")]
-    Rounded { dtype: Dtype, cause: claim::Error },
+    Rounded { dtype: Dtype, cause: ClaimError },
     #[error("--dim is {0}, but must be from 1 to the limit of {MAX_DIM}")]
     Dim(usize),
     #[error("--max-ulp is {0}, but must be at least 0")]

@@ -3,7 +3,7 @@
 use rug::Rational;
 
 use super::{Bracket, CLOSE, simplest_near, size};
-use crate::claim::{Error, Example, Judge, Outcome};
+use crate::claim::{ClaimError, Example, Judge, Outcome};
 use crate::prove::Obstacle;
 use crate::sdp::{Float, rounded, simplest_between};
 
@@ -28,7 +28,7 @@ fn between(a: &Rational, b: &Rational) -> Rational {
 }
 
 impl Bracket<'_> {
-    pub(super) fn by_bisection(&mut self) -> Result<(), Error> {
+    pub(super) fn by_bisection(&mut self) -> Result<(), ClaimError> {
         let mut survivor = None;
         if self.fails().is_none() || self.easier.is_none() {
             survivor = self.orient()?;
@@ -44,7 +44,7 @@ impl Bracket<'_> {
     }
 
     /// Finds a value that fails and the way to those that do not. It gives one that survived, if it met any.
-    fn orient(&mut self) -> Result<Option<Rational>, Error> {
+    fn orient(&mut self) -> Result<Option<Rational>, ClaimError> {
         let mut survivor = None;
         for value in self.probes() {
             if self.is_within_reach() && self.holds().is_none() && self.proves(&value)? {
@@ -62,7 +62,7 @@ impl Bracket<'_> {
         Ok(survivor.filter(|survivor| self.fails().is_some_and(|fails| self.is_easier(survivor, &fails))))
     }
 
-    fn lower_the_proof(&mut self) -> Result<(), Error> {
+    fn lower_the_proof(&mut self) -> Result<(), ClaimError> {
         let Some((fails, easier)) = self.fails().zip(self.easier) else { return Ok(()) };
         let mut floor = fails.clone();
         let end = [&self.bounds.low, &self.bounds.high][usize::from(easier > 0.0)]
@@ -101,7 +101,7 @@ impl Bracket<'_> {
         Ok(())
     }
 
-    fn raise_the_counterexample(&mut self, survivor: Option<Rational>) -> Result<(), Error> {
+    fn raise_the_counterexample(&mut self, survivor: Option<Rational>) -> Result<(), ClaimError> {
         let Some(easier) = self.easier else { return Ok(()) };
         let (mut ceiling, mut survivals, mut reach) = (self.holds().or(survivor), 0, 1.0);
         let mut next =
@@ -134,7 +134,7 @@ impl Bracket<'_> {
 
     /// Whether a search with this share of the effort refutes the claim at `value`. The cases that it ends with are
     /// tried at other values too.
-    fn refutes(&mut self, value: &Rational, share: f64) -> Result<bool, Error> {
+    fn refutes(&mut self, value: &Rational, share: f64) -> Result<bool, ClaimError> {
         let search = crate::search::Search { effort: self.search.effort * share, ..self.search.clone() };
         let report = search.run_in(&self.claim_at(value)?, &self.settings)?;
         if let Some(witness) = &report.witness {
@@ -147,7 +147,7 @@ impl Bracket<'_> {
     }
 
     /// If the case of `example` fails at `from`, finds the easiest value at which it still does.
-    fn stretch(&mut self, example: &Example, mut from: Rational) -> Result<(), Error> {
+    fn stretch(&mut self, example: &Example, mut from: Rational) -> Result<(), ClaimError> {
         let mut judge = Judge::new(self.claim, &example.setting).with_max_precision(512);
         let mut outcome = |own: &Self, value: &Rational| {
             own.admits(value).then(|| judge.judge(&own.with_value(&example.case, value).ok()?).ok()).flatten()

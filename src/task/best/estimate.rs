@@ -3,7 +3,7 @@
 use rug::Rational;
 
 use super::{Bracket, CLOSE, simplest_near, size};
-use crate::claim::{Error, Example};
+use crate::claim::{ClaimError, Example};
 use crate::geometry::Setting;
 use crate::language::Op;
 use crate::prove::{Instance, Worst};
@@ -28,7 +28,7 @@ struct Failing {
 
 impl Bracket<'_> {
     /// Does what it can where the claim is linear in a Gram matrix.
-    pub(super) fn by_semidefinite_programs(&mut self) -> Result<(), Error> {
+    pub(super) fn by_semidefinite_programs(&mut self) -> Result<(), ClaimError> {
         let has_objective = self.claim.program(&self.claim.horizons().last())?.uses(Op::uses_objective);
         let suits = |own: &&Setting| {
             applies(self.claim, own) || (!has_objective && own.geometry().is_half_squared_distance())
@@ -74,7 +74,12 @@ impl Bracket<'_> {
         Ok(())
     }
 
-    fn failing(&self, setting: &Setting, value: Rational, rounds: usize) -> Result<Option<Failing>, Error> {
+    fn failing(
+        &self,
+        setting: &Setting,
+        value: Rational,
+        rounds: usize,
+    ) -> Result<Option<Failing>, ClaimError> {
         if !self.admits(&value) {
             return Ok(None);
         }
@@ -86,12 +91,12 @@ impl Bracket<'_> {
         }))
     }
 
-    fn instance_at(&self, instance: &Instance, value: &Rational) -> Result<Instance, Error> {
+    fn instance_at(&self, instance: &Instance, value: &Rational) -> Result<Instance, ClaimError> {
         Ok(Instance { scalars: self.with_value(&instance.scalars, value)?, ..instance.clone() })
     }
 
     /// Moves `failing` on until the root is within `tolerance` of it, and gives that root.
-    fn newton(&mut self, failing: &mut Failing, tolerance: f64) -> Result<Option<Rational>, Error> {
+    fn newton(&mut self, failing: &mut Failing, tolerance: f64) -> Result<Option<Rational>, ClaimError> {
         // Where the root is zero, only the start gives a scale.
         let (start, mut ceiling) = (failing.value.to_f64(), None::<Rational>);
         for _ in 0..60 {
@@ -148,7 +153,7 @@ impl Bracket<'_> {
     }
 
     /// Whether `root` is a fraction, up to a relative `error`, at which the claim is proved. It then becomes that.
-    fn proves_recognised(&mut self, root: &mut Rational, error: f64) -> Result<bool, Error> {
+    fn proves_recognised(&mut self, root: &mut Rational, error: f64) -> Result<bool, ClaimError> {
         let near = simplest_near(root, [-error, error]);
         // Among so many fractions as there are with this denominator, one would be this near by chance.
         let chance = (near.clone() - &*root).to_f64().abs() * near.denom().to_f64().powi(2);
@@ -160,7 +165,7 @@ impl Bracket<'_> {
     }
 
     /// Looks for a counterexample just short of `root`, and failing that ever further from it.
-    fn refute_near(&mut self, root: &Rational, failing: &Failing) -> Result<(), Error> {
+    fn refute_near(&mut self, root: &Rational, failing: &Failing) -> Result<(), ClaimError> {
         for distance in [1.0, 1e2, 1e4] {
             let value = short(root, -distance * self.easier.unwrap_or(1.0));
             let Some(claim) = self.admits(&value).then(|| self.claim_at(&value)).transpose()? else {

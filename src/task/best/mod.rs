@@ -13,7 +13,7 @@
 //!     ..Spec::default()
 //! })?;
 //! assert_eq!(best(&claim, "C", &Search::default())?.holds.unwrap().value.to_string(), "1/6");
-//! # Ok::<(), mirrorcheck::claim::Error>(())
+//! # Ok::<(), mirrorcheck::claim::ClaimError>(())
 //! ```
 
 mod bisect;
@@ -25,7 +25,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rug::Rational;
 use serde::{Serialize, Serializer};
 
-use crate::claim::{Bounds, Case, Claim, Error, Example, Sort};
+use crate::claim::{Bounds, Case, Claim, ClaimError, Example, Sort};
 use crate::geometry::Setting;
 use crate::language::nearest;
 use crate::number::Constant;
@@ -95,12 +95,12 @@ impl fmt::Display for Best {
 
 /// Closes in on the value of the scalar variable `name` at which `claim` turns from false to true. A value
 /// that the claim sets for it is passed over.
-pub fn best(claim: &Claim, name: &str, search: &Search) -> Result<Best, Error> {
+pub fn best(claim: &Claim, name: &str, search: &Search) -> Result<Best, ClaimError> {
     let last = claim.program(&claim.horizons().last())?;
     let scalars = || last.variables.iter().filter(|variable| variable.sort == Sort::Scalar);
     let Some(variable) = scalars().find(|variable| variable.name == name) else {
         let nearest = nearest(name, scalars().map(|variable| variable.name.as_str())).map(str::to_owned);
-        return Err(Error::NoSuchScalar { name: name.to_owned(), nearest });
+        return Err(ClaimError::NoSuchScalar { name: name.to_owned(), nearest });
     };
     let best = Best { name: name.to_owned(), holds: None, fails: None, obstacle: None };
     let (settings, bounds, cancel) = (search.settings(claim)?, variable.bounds.clone(), &*search.cancel);
@@ -110,7 +110,7 @@ pub fn best(claim: &Claim, name: &str, search: &Search) -> Result<Best, Error> {
     if !bracket.is_closed() {
         bracket.by_bisection()?;
     }
-    if bracket.is_cancelled() { Err(Error::Cancelled) } else { Ok(bracket.best) }
+    if bracket.is_cancelled() { Err(ClaimError::Cancelled) } else { Ok(bracket.best) }
 }
 
 /// The search for the sharp value.
@@ -186,18 +186,18 @@ impl Bracket<'_> {
         probes
     }
 
-    fn with_value(&self, case: &Case, value: &Rational) -> Result<Case, Error> {
+    fn with_value(&self, case: &Case, value: &Rational) -> Result<Case, ClaimError> {
         let mut case = case.clone();
         case.set_scalar(&self.best.name, value)?;
         Ok(case)
     }
 
-    fn claim_at(&self, value: &Rational) -> Result<Claim, Error> {
+    fn claim_at(&self, value: &Rational) -> Result<Claim, ClaimError> {
         self.claim.with_set(self.with_value(&self.claim.spec().set, value)?)
     }
 
     /// Whether the claim is proved at `value`, which then becomes the end that holds.
-    fn proves(&mut self, value: &Rational) -> Result<bool, Error> {
+    fn proves(&mut self, value: &Rational) -> Result<bool, ClaimError> {
         if !self.admits(value) || self.unproved.contains(value) {
             return Ok(false);
         }

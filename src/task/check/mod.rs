@@ -25,7 +25,7 @@ use request::Job;
 pub use request::{CheckError, CheckRequest};
 pub use result::{CheckResult, Surprise};
 
-use crate::ledger::Options;
+use crate::ledger::Sampling;
 use crate::task::output::Outputs;
 
 /// The results of one request, in its order.
@@ -59,7 +59,7 @@ pub fn check(
             (Job::Own(claim), None) => CheckResult::of_claim(claim, search),
             (Job::Shipped(claim), None) => CheckResult::of_shipped(claim, search),
             (Job::Check(check), _) => {
-                Ok(CheckResult::of_check(check, Options { seed: search.seed, long: request.long }))
+                Ok(CheckResult::of_check(check, Sampling { seed: search.seed, long: request.long }))
             }
         };
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());

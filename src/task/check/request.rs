@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use crate::claim::{self, Case, Claim, ClaimFile, Expectation, Objectives, Spec};
-use crate::geometry::{self, Reading, Selection};
+use crate::claim::{Case, Claim, ClaimError, ClaimFile, Expectation, Objectives, Spec};
+use crate::geometry::{Reading, Selection, SettingError};
 use crate::ledger::{self, Check, Entry};
 use crate::prove::coq::Untranslatable;
 use crate::search::Search;
@@ -48,9 +48,9 @@ pub struct CheckRequest {
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum CheckError {
     #[error(transparent)]
-    Claim(#[from] claim::Error),
+    Claim(#[from] ClaimError),
     #[error(transparent)]
-    Setting(#[from] geometry::Error),
+    Setting(#[from] SettingError),
     #[error("--effort is {0}, but must be from {least} to {most:e}", least = EFFORTS.start(), most = EFFORTS.end())]
     Effort(f64),
     #[error("--var, --let, --assume, --set, --objective and --best need --claim, an ID or a file")]
@@ -135,7 +135,7 @@ impl CheckRequest {
         }
     }
 
-    fn amend(&self, mut spec: Spec) -> Result<Claim, claim::Error> {
+    fn amend(&self, mut spec: Spec) -> Result<Claim, ClaimError> {
         spec.vars.extend_from_slice(&self.vars);
         spec.bindings.extend_from_slice(&self.bindings);
         spec.assume.extend_from_slice(&self.assume);
@@ -145,7 +145,7 @@ impl CheckRequest {
             spec.expect = Expectation::Proved;
         }
         match (Claim::new(spec.clone()), &self.best) {
-            (Err(claim::Error::Text(fault)), Some(name)) if fault.culprit() == name => {
+            (Err(ClaimError::Text(fault)), Some(name)) if fault.culprit() == name => {
                 spec.vars.push(format!("{name} in reals"));
                 Claim::new(spec)
             }

@@ -4,7 +4,7 @@ use super::CheckError;
 use crate::claim::{Claim, Expectation, Spec, Tally, Verdict};
 use crate::geometry::Setting;
 use crate::ledger::proof::CoqTheorem;
-use crate::ledger::{Check, Finding, Options};
+use crate::ledger::{Check, Finding, Sampling};
 use crate::prove::latex::{self, Evidence};
 use crate::prove::{Attempt, Obstacle, Proof, prove};
 use crate::search::{Report, Search};
@@ -56,7 +56,7 @@ pub enum Surprise {
 
 impl CheckResult {
     /// Runs a check of the ledger.
-    pub fn of_check(check: &Check, options: Options) -> Self {
+    pub fn of_check(check: &Check, options: Sampling) -> Self {
         let (mut finding, theorem) = ((check.run)(options), CoqTheorem::of_check(check));
         if theorem.is_some() && matches!(finding.verdict, Verdict::NotRefuted | Verdict::Consistent) {
             finding.verdict = Verdict::Proved;

@@ -20,21 +20,21 @@ pub enum RunError {
     #[error("a run in {variables} variables needs about {gigabytes} GB, which the system does not give")]
     TooLittleMemory { variables: usize, gigabytes: usize },
     #[error("{file}: {cause}")]
-    File { file: String, cause: Box<data::Error> },
+    File { file: String, cause: Box<data::DataError> },
     #[error("{file}: {cause}")]
-    Start { file: String, cause: geometry::Error },
+    Start { file: String, cause: geometry::SettingError },
     #[error(transparent)]
-    Data(#[from] data::Error),
+    Data(#[from] data::DataError),
     #[error(transparent)]
-    Setting(#[from] geometry::Error),
+    Setting(#[from] geometry::SettingError),
     #[error(transparent)]
     Model(#[from] problem::Error),
     #[error(transparent)]
     Mdp(#[from] problem::MdpError),
     #[error(transparent)]
-    Solver(#[from] solver::Error),
+    Solver(#[from] solver::SolverError),
     #[error(transparent)]
-    Privacy(#[from] privacy::Error),
+    Privacy(#[from] privacy::PrivacyError),
     #[error(transparent)]
     Output(#[from] OutputError),
     /// The run ended, and its result is not lost.

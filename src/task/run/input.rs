@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::{RunError, RunEvent, RunRequest, Start, Watcher};
-use crate::data::{self, Coordinates, Dataset, Matrix, Names, Scaling, Targets};
+use crate::data::{Coordinates, DataError, Dataset, Matrix, Names, Scaling, Targets};
 use crate::geometry::{Domain, Setting};
 
 /// What a model is fitted to.
@@ -39,8 +39,8 @@ impl RunData {
     pub(super) fn read<T>(
         self,
         watcher: Watcher,
-        of_text: impl FnOnce(&mut dyn Read) -> Result<T, data::Error>,
-        of_arrays: impl FnOnce(Matrix, Option<Names>, Targets) -> Result<T, data::Error>,
+        of_text: impl FnOnce(&mut dyn Read) -> Result<T, DataError>,
+        of_arrays: impl FnOnce(Matrix, Option<Names>, Targets) -> Result<T, DataError>,
     ) -> Result<T, RunError> {
         let watched =
             |input: &mut dyn Read, length| of_text(&mut Watched { input, bytes: 0, length, watcher });
@@ -107,7 +107,7 @@ fn name_of(path: &Path) -> String {
 /// Passes a file and its length to a reader, and names the file in any error.
 fn read_file<T>(
     path: &Path,
-    reader: impl FnOnce(&mut dyn Read, u64) -> Result<T, data::Error>,
+    reader: impl FnOnce(&mut dyn Read, u64) -> Result<T, DataError>,
 ) -> Result<T, RunError> {
     let attempt = || {
         if path == Path::new("-") {

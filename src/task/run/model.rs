@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::support::Support;
 use super::{ModelKind, RunData, RunError, RunRequest, Watcher, input};
-use crate::data::{self, Coordinates, Dataset, Loaded, Matrix, Names, Scaling, Target};
+use crate::data::{Coordinates, DataError, Dataset, Loaded, Matrix, Names, Scaling, Target};
 use crate::geometry::Setting;
 use crate::number::Constant;
 use crate::problem::{self, Autoencoder, CertifiableModel, Linear, Mdp, Model};
@@ -191,7 +191,7 @@ impl Source<'_> {
         let Loaded { data: table, notes } = self.data.read(
             self.watcher,
             |text| request.reader().transitions(text),
-            |_, _, _| Err(data::Error::Shape("the headings of a table of transitions")),
+            |_, _, _| Err(DataError::Shape("the headings of a table of transitions")),
         )?;
         let mdp = Arc::new(Mdp::new(&table, gamma)?);
         let setting = request.setting(Some("entropy"), Some(&mdp.domain().to_string()))?;

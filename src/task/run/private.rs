@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{ModelKind, RunData, RunError, RunEvent, RunRequest, Watcher, Weights, input};
 use crate::data::{Coordinates, PrivateDataset};
-use crate::privacy::{Options, Training};
+use crate::privacy::{PrivateOptions, Training};
 use crate::task::report::rounded;
 use crate::task::terminal::printable;
 
@@ -48,7 +48,7 @@ pub struct Release {
 pub(super) fn train(
     data: RunData,
     request: &RunRequest,
-    mut options: Options,
+    mut options: PrivateOptions,
     watcher: Watcher,
 ) -> Result<Release, RunError> {
     let (name, reader, setting) = (data.name(), request.reader(), request.setting(None, None)?);

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::RunError;
-use crate::data::{Decimal, Format, IndexBase, LabelPair, Missing, Reader, Rows, Scale, Separator};
+use crate::data::{Decimal, Format, IndexBase, LabelPair, Missing, Reader, Rows, ScaleRule, Separator};
 use crate::geometry::{Reading, Selection, Setting};
 use crate::privacy::{self, Guarantee};
 use crate::solver::StepRule;
@@ -64,7 +64,7 @@ pub struct RunRequest {
     pub intercept: bool,
     /// Bring the columns to one scale; the solution then refers to the scaled columns
     #[cfg_attr(feature = "cli", arg(long, value_name = "HOW", num_args = 0..=1, default_missing_value = "standard", help_heading = "Model"))]
-    pub scale: Option<Scale>,
+    pub scale: Option<ScaleRule>,
     /// Divide each row by its own length, which a private run may do too
     #[cfg_attr(feature = "cli", arg(long, alias = "normalize", help_heading = "Model"))]
     pub normalise: bool,
@@ -322,9 +322,9 @@ impl RunRequest {
         )
     }
 
-    pub(super) fn private_options(&self) -> Option<privacy::Options> {
-        let defaults = privacy::Options::new(self.private.clone()?, self.clip?);
-        Some(privacy::Options { steps: self.steps, rule: self.step, ..defaults })
+    pub(super) fn private_options(&self) -> Option<privacy::PrivateOptions> {
+        let defaults = privacy::PrivateOptions::new(self.private.clone()?, self.clip?);
+        Some(privacy::PrivateOptions { steps: self.steps, rule: self.step, ..defaults })
     }
 }
 
