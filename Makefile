@@ -17,9 +17,9 @@ test: test-rust test-slow test-python test-coq
 test-rust: build-tools
 	cargo test
 
-# The tests that plain `cargo test` leaves out for their time.
+# The tests that plain `cargo test` leaves out for their time. Those that need Coq run with the proofs.
 test-slow: build-tools
-	cargo test --test docs --test claims -- --ignored
+	cargo test --test docs --test claims -- --ignored --skip prove::export
 
 # With `--examples`, the dependencies have the features that the Rust tests built them with.
 test-python: build-tools python-tools

@@ -143,8 +143,8 @@ mod tests {
 
     #[test]
     fn every_short_float_has_its_neighbours_and_ties_go_to_even() {
-        let formats: [(Dtype, fn(u16) -> f64); 2] =
-            [(F16, |bits| f16::from_bits(bits).into()), (Bf16, |bits| bf16::from_bits(bits).into())];
+        let formats: [(_, fn(_) -> f64); 2] =
+            [(F16, |bits: u16| f16::from_bits(bits).into()), (Bf16, |bits| bf16::from_bits(bits).into())];
         for (dtype, of) in formats {
             for bits in (0..).take_while(|&bits| of(bits) < dtype.max()) {
                 let (low, high) = (of(bits), of(bits + 1));

@@ -154,7 +154,7 @@ impl Names {
 
     /// Refuses a function of the user's that is called F, r or omega where a built-in reads the original instead.
     pub(super) fn check_redefinitions(&self, program: &Program) -> Result<()> {
-        let originals: [(_, fn(Op) -> bool, _); 3] = [
+        let originals: [(_, fn(_) -> _, _); 3] = [
             ("F", Op::uses_objective, "`grad(x)`, `Phi`, `ell` and the measures; write grad(F, x)"),
             ("r", Op::uses_regulariser, "`step`, `Phi` and the measures; --reg chooses theirs"),
             ("omega", Op::uses_omega, "`D`, `step` and A.1; --geometry chooses theirs"),

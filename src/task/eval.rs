@@ -89,10 +89,10 @@ pub fn eval<E: From<EvalError>>(
     Ok(())
 }
 
+type Answer = Result<Evaluated, EvalError>;
+
 /// The evaluation of one case, and the values that all cases share.
-fn prepare(
-    request: &EvalRequest,
-) -> Result<(impl Fn(&Case) -> Result<Evaluated, EvalError> + Sync, Case), EvalError> {
+fn prepare(request: &EvalRequest) -> Result<(impl Fn(&Case) -> Answer + Sync, Case), EvalError> {
     if !(1..=Evaluated::MAX_DIGITS).contains(&request.digits) {
         return Err(EvalError::Digits(request.digits));
     }

@@ -37,7 +37,7 @@ fn given(bindings: &[(&str, &[f64])]) -> Audit {
 
 #[test]
 fn the_usual_softmax_passes_in_every_format_and_a_biased_one_fails() {
-    let formats: [(fn(f64) -> Option<Grade>, f64); 4] = [
+    let formats: [(fn(_) -> _, f64); 4] = [
         (grade_of_softmax::<f64>, 1e-14),
         (grade_of_softmax::<f32>, 1e-5),
         (grade_of_softmax::<f16>, 2e-2),

@@ -258,7 +258,7 @@ impl Replay<'_> {
                 };
                 let (above, below) = (exponent.exact().numer(), exponent.exact().denom());
                 let raised =
-                    |base: Equation, exponent| Equation::congruent(&[base], |base| base[0].power(&exponent));
+                    |base: Equation, exponent| Equation::congruent(&[base], |base| base[0].power(exponent));
                 let lemma = format!("root_power {above} {below} {root} ltac:(clear; simpl; lra)");
                 reasons.push(value.clone().has(Nonnegative, &format!("root_sign {root}")));
                 reasons.push((raised(value, below) - raised(base, above)).has(Zero, &lemma));
