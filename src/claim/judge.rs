@@ -1,6 +1,7 @@
 //! The verdict on one case. Nothing here is heuristic, and nothing has a tolerance.
 
 use std::cmp::Ordering;
+use std::f64::consts::LOG2_E;
 use std::sync::Arc;
 
 use super::evaluate::{Evaluator, Place};
@@ -256,7 +257,15 @@ fn magnitude_range(evaluator: &Evaluator<Exact>) -> (f64, f64) {
             [constant.exact().numer(), constant.exact().denom()].map(|part| part.bits() as f64);
         [1.0 - denominator, numerator - denominator]
     });
-    values.chain(digits).fold((0.0, 0.0), |(least, greatest), size| (size.min(least), size.max(greatest)))
+    // These two add a term such as exp(−2|a|) to one, which no node shows.
+    let saturating = program.nodes.iter().filter(|node| matches!(node.op, Op::Tanh | Op::ExpM1));
+    let hidden = saturating
+        .flat_map(|node| evaluator.values(node.operands[0]))
+        .map(|a| -2.0 * LOG2_E * a.to_f64().abs());
+    values
+        .chain(digits)
+        .chain(hidden)
+        .fold((0.0, 0.0), |(least, greatest), size| (size.min(least), size.max(greatest)))
 }
 
 /// The binary logarithm of an exact value that is not negative, whatever its size.

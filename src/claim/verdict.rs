@@ -63,20 +63,20 @@ impl Tally {
         } += 1;
     }
 
-    /// The verdict on an inequality, which a tie leaves undecided.
+    /// The verdict on an inequality, for which a tie is no evidence.
     pub fn verdict(&self) -> Verdict {
-        self.verdict_given(self.held, self.tied + self.undecided)
+        self.verdict_given(self.held)
     }
 
     /// The verdict on a claim with `==`, for which a tie is all the evidence that irrational sides can give.
     pub fn verdict_on_identity(&self) -> Verdict {
-        self.verdict_given(self.held + self.tied, self.undecided)
+        self.verdict_given(self.held + self.tied)
     }
 
-    fn verdict_given(&self, evidence: u64, doubt: u64) -> Verdict {
+    fn verdict_given(&self, evidence: u64) -> Verdict {
         if self.failed > 0 {
             Verdict::Refuted
-        } else if evidence == 0 || doubt > evidence {
+        } else if evidence == 0 || self.undecided > self.held + self.tied {
             Verdict::Inconclusive
         } else {
             Verdict::NotRefuted

@@ -61,11 +61,11 @@ impl Report {
             _ if !self.tied_in.is_empty() => {
                 "The sides of a strict comparison seem equal at a case, which would break it, but no enclosure can show that."
             }
-            _ if undecided > tied && undecided + tied > held => {
+            _ if undecided > held + tied => {
                 "Most cases were undecided: the enclosures of two sides overlapped, or a value had none."
             }
             _ if tied > 0 => {
-                "The sides were tied in most cases, which is no evidence of an inequality. If they are equal, claim `==`."
+                "The sides were tied in every case, which is no evidence of an inequality. If they are equal, claim `==`."
             }
             _ if undefined > 0 => "The claim had no value at any case that the assumptions left.",
             _ if excluded > 0 => "No case met the assumptions.",

@@ -132,6 +132,8 @@ fn a_large_term_does_not_hide_a_small_one() {
         "exp(log(2)) >= 2 + 1e-200",
         "exp(log(s)) + 1e300 >= s + 1e300 + 1e-100",
         "exp(3000) - exp(3000) >= 1",
+        "tanh(1000*s) >= 1",
+        "expm1(-1000*s) <= -1",
         "2*exp(3000) - exp(3000) - exp(3000) >= 1",
         "exp(log(s)) == s + exp(-900)",
     ] {
@@ -175,7 +177,6 @@ fn one_failure_refutes_and_only_tested_cases_make_a_verdict() {
         (&[Undecided, Undefined, Excluded], Verdict::Inconclusive, "inconclusive"),
         (&[Held, Undecided], Verdict::NotRefuted, "not-refuted"),
         (&[Held, Undecided, Undecided], Verdict::Inconclusive, "inconclusive"),
-        (&[Held, Tied, Tied], Verdict::Inconclusive, "inconclusive"),
         (&[Tied], Verdict::Inconclusive, "inconclusive"),
         (&[Held, Tied], Verdict::NotRefuted, "not-refuted"),
         (&[Held, Failed, Tied], Verdict::Refuted, "refuted"),
