@@ -18,12 +18,16 @@ use super::tie::is_strict_tie;
 use crate::claim::inputs::Inputs;
 use crate::claim::judge::Patience;
 use crate::claim::{ClaimError, Doubt, Judge, Outcome};
+use crate::language::Op;
 use crate::number::{Exact, MAX_PRECISION, Real};
 use crate::problem::Random;
 
 /// How far the precision rises for a routine case, and for one that is likely to fail.
 pub(super) const ROUTINE: Patience = Patience { ties: 0, cap: 4096 };
 pub(super) const THOROUGH: Patience = Patience { ties: 2048, cap: MAX_PRECISION };
+
+/// The most for a case with a prox point that is not known to fail. Its iteration lengthens with the precision too.
+const PROX_BITS: u32 = 512;
 
 /// The slack of one goal, until it is certainly negative.
 pub(super) struct Slack<'a, 'b> {
@@ -240,12 +244,14 @@ impl<'a> Worker<'a> {
     fn test(&mut self, candidate: &Candidate) {
         let (space, before) = (self.space(), self.scorer.work);
         let patience = if self.random.chance(0.02) { THOROUGH } else { ROUTINE };
-        self.judge_candidate(candidate, 0.0, patience);
+        let cap = if space.program.uses(|op| op == Op::Proximal) { PROX_BITS } else { MAX_PRECISION };
+        let capped = |patience: Patience| Patience { cap: patience.cap.min(cap), ..patience };
+        self.judge_candidate(candidate, 0.0, capped(patience));
         if space.program.conclusions.iter().any(|own| own.comparison.is_strict())
             || !space.conditions.is_empty()
         {
             let tolerance = self.random.pick(&[0.2, 1e-2, 1e-3, 1e-5, 1e-7]);
-            self.judge_candidate(candidate, tolerance, ROUTINE);
+            self.judge_candidate(candidate, tolerance, capped(ROUTINE));
         }
         self.judging_work += self.scorer.work - before;
     }

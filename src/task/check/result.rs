@@ -1,7 +1,7 @@
 //! The verdict on one statement, from all the evidence there is.
 
 use super::CheckError;
-use crate::claim::{Claim, Expectation, Spec, Tally, Verdict};
+use crate::claim::{Claim, ClaimError, Expectation, Spec, Tally, Verdict};
 use crate::geometry::Setting;
 use crate::ledger::proof::CoqTheorem;
 use crate::ledger::{Check, Finding, Sampling};
@@ -94,13 +94,17 @@ impl CheckResult {
 
     /// Tries to prove a claim, and then to refute it. Its `proof` key counts for nothing.
     pub fn of_claim(claim: &Claim, search: &Search) -> Result<Self, CheckError> {
-        Self::new(claim, search, |is_proved| if is_proved { CROSS_CHECK_EFFORT } else { 1.0 })
+        Self::new(
+            claim,
+            search,
+            |is_proved| if is_proved { cross_check(claim, search) } else { search.run(claim) },
+        )
     }
 
     /// The same for a claim of the ledger, whose Coq theorem counts too. It is searched even if it is proved, which
     /// tests the kernels' definitions against it.
     pub fn of_shipped(claim: &Claim, search: &Search) -> Result<Self, CheckError> {
-        let mut result = Self::new(claim, search, |_| SHIPPED_EFFORT)?;
+        let mut result = Self::new(claim, search, |_| with_share(search, SHIPPED_EFFORT).run(claim))?;
         result.theorem = result.report.as_ref().and_then(|report| CoqTheorem::of(claim, report));
         if result.finding.verdict != Verdict::Refuted && result.settings().all(|own| result.is_proved_in(own))
         {
@@ -109,12 +113,15 @@ impl CheckResult {
         Ok(result)
     }
 
-    /// `share` is the part of the effort to spend, given whether the claim is proved.
-    fn new(claim: &Claim, search: &Search, share: fn(bool) -> f64) -> Result<Self, CheckError> {
+    /// `refute` searches, given whether the claim is proved.
+    fn new(
+        claim: &Claim,
+        search: &Search,
+        refute: impl FnOnce(bool) -> Result<Report, ClaimError>,
+    ) -> Result<Self, CheckError> {
         let Attempt { proof: certificate, obstacle } =
             prove(claim, &search.all_settings(claim)?, &search.cancel);
-        let report =
-            Search { effort: search.effort * share(obstacle.is_none()), ..search.clone() }.run(claim)?;
+        let report = refute(obstacle.is_none())?;
         let is_covered = |setting: &Setting| certificate.as_ref().is_some_and(|proof| proof.covers(setting));
         if let Some(setting) = report.settings_with(Verdict::Refuted).find(|setting| is_covered(setting)) {
             return Err(CheckError::Contradiction {
@@ -175,4 +182,19 @@ impl CheckResult {
             _ => Some(Surprise::Contrary),
         }
     }
+}
+
+fn with_share(search: &Search, share: f64) -> Search {
+    Search { effort: search.effort * share, ..search.clone() }
+}
+
+/// A brief search of a proved claim, in the first setting of each geometry if the claim's values fit one of those.
+fn cross_check(claim: &Claim, search: &Search) -> Result<Report, ClaimError> {
+    let (search, settings) = (with_share(search, CROSS_CHECK_EFFORT), search.settings(claim)?);
+    let geometries = settings.chunk_by(|a, b| a.geometry().name() == b.geometry().name());
+    let first: Vec<Setting> = geometries.clone().map(|alike| alike[0].clone()).collect();
+    let Ok(mut report) = search.run_in(claim, &first) else { return search.run(claim) };
+    let others = geometries.flat_map(|alike| &alike[1..]);
+    report.settings.extend(others.map(|setting| (setting.clone(), Tally::default())));
+    Ok(report)
 }
