@@ -65,6 +65,8 @@ impl Closest<'_> {
 #[derive(Clone, Default)]
 pub(super) struct Findings<'a> {
     pub tally: Tally,
+    /// What the workers have spent on it.
+    pub work: u64,
     /// The largest dimension of a tested case, and the horizons at which there was one.
     pub max_dim: usize,
     pub horizons: BTreeSet<Vec<i64>>,
@@ -85,6 +87,7 @@ pub(super) struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub(super) fn merge(&mut self, other: Self) {
         self.tally += other.tally;
+        self.work += other.work;
         self.max_dim = self.max_dim.max(other.max_dim);
         self.horizons.extend(other.horizons);
         keep_smaller(&mut self.failure, other.failure);

@@ -84,6 +84,7 @@ impl<'r, 'a> Rounds<'r, 'a> {
     }
 
     fn climb(&mut self) {
+        let mut allowed = vec![0; self.found.len()];
         for (round, part) in ROUNDS.into_iter().enumerate() {
             if round == ROUNDS_BEFORE_TABLES {
                 self.tabulate();
@@ -98,6 +99,11 @@ impl<'r, 'a> Rounds<'r, 'a> {
             let mut tasks = Vec::new();
             for (&index, weight) in standing.iter().zip(&weights) {
                 let portion = weight / weights.iter().sum::<f64>();
+                // A worker judges some cases whatever its budget. Where those are costly, the setting sits a round out.
+                allowed[index] += self.share(part * portion);
+                if self.found[index].work > 2 * allowed[index] {
+                    continue;
+                }
                 let count = (portion * workers).ceil();
                 let budget = self.share(part * portion / count);
                 tasks.extend((0..count as usize).map(|_| (index, budget, self.seeds.next_u64())));

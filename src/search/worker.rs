@@ -103,7 +103,7 @@ impl<'a> Worker<'a> {
                 self.long_work += self.scorer.work - before;
             }
         }
-        self.found
+        Findings { work: self.scorer.work, ..self.found }
     }
 
     /// One climb, from a fresh start or from an incumbent, and the judging of its ends.
