@@ -8,7 +8,6 @@ from scipy import sparse
 
 import mirrorcheck as mc
 
-PAST_THE_PROBE = pytest.mark.xfail(reason="the columns differ by less than differences of gradients resolve")
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(60, 3)) * (RNG.random((60, 3)) < 0.7)
 Y = X @ [1, -2, 0.5] + RNG.normal(size=60)
@@ -129,9 +128,7 @@ def test_a_dated_index_orders_the_periods():
             mc.run("least-squares", dates, [1, 2, 3])
 
 
-@pytest.mark.parametrize(
-    ("first", "degree"), [(2000, 2), (1900, 3), (300, 4), pytest.param(45000, 2, marks=PAST_THE_PROBE)]
-)
+@pytest.mark.parametrize(("first", "degree"), [(2000, 2), (1900, 3), (300, 4), (45000, 2), (700000, 2)])
 def test_minimize_does_not_call_a_stall_converged(first, degree):
     years, b = np.arange(first, first + 20.0), np.sin(np.arange(20) / 6)
     a = np.vander(years, degree + 1)
