@@ -54,6 +54,9 @@ use search::Work;
 const WORK: usize = 40_000_000;
 const PARTIAL_WORK: usize = 600_000;
 
+/// Each horizon gets a proof of its own.
+const MAX_HORIZONS: u64 = 10_000;
+
 /// What the prover made of a claim.
 #[derive(Clone, Debug)]
 pub struct Attempt {
@@ -128,6 +131,9 @@ fn at_every_horizon(
     work: &Work,
 ) -> Result<Vec<Theorem>, Obstacle> {
     let mut theorems = Vec::new();
+    if claim.horizons().count() > MAX_HORIZONS {
+        return Err(Obstacle::TooLarge);
+    }
     for horizon in claim.horizons().all() {
         let program = claim.program(&horizon).map_err(|_| Obstacle::TooLarge)?;
         let mut covered = settings.iter().filter(|setting| scope.covers(setting));

@@ -209,8 +209,11 @@ impl<R: Solve> Mender<'_, '_, R> {
         };
         let sides = [condition.low, condition.high].map(|side| self.evaluator.values(side).to_vec());
         let entry = gap.entry.or(condition.entry).unwrap_or(choices.entry % inputs.dim);
+        // Each attempt evaluates the condition several times, which is slow if it has a prox point.
+        let has_prox = condition.schedule.iter().any(|&id| self.evaluator.program()[id].op == Op::Proximal);
+        let attempts = if has_prox { R::ATTEMPTS.min(2) } else { R::ATTEMPTS };
         let mut mended = None;
-        for repair in rotated(clamps).into_iter().chain(rotated(others)).take(R::ATTEMPTS) {
+        for repair in rotated(clamps).into_iter().chain(rotated(others)).take(attempts) {
             let mut probe = |value: &R| {
                 mended = None;
                 *self.work += 2 * self.space.overhead(inputs);

@@ -26,8 +26,9 @@ use crate::problem::Random;
 pub(super) const ROUTINE: Patience = Patience { ties: 0, cap: 4096 };
 pub(super) const THOROUGH: Patience = Patience { ties: 2048, cap: MAX_PRECISION };
 
-/// The most for a case with a prox point that is not known to fail. Its iteration lengthens with the precision too.
-const PROX_BITS: u32 = 512;
+/// The iteration for a prox point lengthens with the precision, so a case with one that is not known to fail gets
+/// little, and past this width less.
+const NARROW: usize = 8;
 
 /// The slack of one goal, until it is certainly negative.
 pub(super) struct Slack<'a, 'b> {
@@ -244,7 +245,8 @@ impl<'a> Worker<'a> {
     fn test(&mut self, candidate: &Candidate) {
         let (space, before) = (self.space(), self.scorer.work);
         let patience = if self.random.chance(0.02) { THOROUGH } else { ROUTINE };
-        let cap = if space.program.uses(|op| op == Op::Proximal) { PROX_BITS } else { MAX_PRECISION };
+        let prox_bits = if candidate.width() <= NARROW { 2 * EXACT_BITS } else { EXACT_BITS };
+        let cap = if space.program.uses(|op| op == Op::Proximal) { prox_bits } else { MAX_PRECISION };
         let capped = |patience: Patience| Patience { cap: patience.cap.min(cap), ..patience };
         self.judge_candidate(candidate, 0.0, capped(patience));
         if space.program.conclusions.iter().any(|own| own.comparison.is_strict())

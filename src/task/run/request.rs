@@ -116,7 +116,7 @@ pub struct RunRequest {
         arg(long, value_name = "N|full", default_value = "full", help_heading = "Solver")
     )]
     pub batch: Batch,
-    /// backtracking, adaptive, constant[:ETA], sqrt[:ETA] or theorem1[:SIGMA2[:LAMBDA0]] [default: backtracking;
+    /// `backtracking`, `adaptive`, `constant[:ETA]`, `sqrt[:ETA]` or `theorem1[:SIGMA2[:LAMBDA0]]` [default: backtracking;
     /// with a batch, adaptive]
     #[cfg_attr(
         feature = "cli",
