@@ -51,6 +51,23 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     dispatch!(Level::best(), simd => simd::dot(simd, a, b))
 }
 
+/// sum += factor·terms.
+pub(crate) fn add_multiple(sum: &mut [f64], factor: f64, terms: &[f64]) {
+    dispatch!(Level::best(), simd => simd::axpy(simd, factor, terms, sum));
+}
+
+/// ‖v‖∞. Magnitudes are ordered as their bits are, which makes this a vector loop and puts NaN on top.
+pub(crate) fn largest(v: &[f64]) -> f64 {
+    let bits = dispatch!(Level::best(), _simd => {
+        let mut largest = 0;
+        for entry in v {
+            largest = largest.max(entry.abs().to_bits() as i64);
+        }
+        largest
+    });
+    f64::from_bits(bits as u64)
+}
+
 /// A·B.
 pub(crate) fn product(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
     filled(a.nrows(), b.ncols(), |result| {

@@ -175,6 +175,12 @@ pub trait Model: Objective {
         0.0
     }
 
+    /// A [`proposal`](Self::proposal) that needs no iterate. A run on a large model with one basin starts there, if it
+    /// may take second-order steps, which spares it the evaluations at the default start.
+    fn head_start(&self) -> Option<Vec<f64>> {
+        None
+    }
+
     /// A point of the domain that the model's own structure suggests after `x`. A run moves there if Φ is lower.
     fn proposal(&self, setting: &Setting, x: &[f64]) -> Option<Vec<f64>> {
         None

@@ -46,6 +46,11 @@ impl Backtracking {
         Self { safe, proposal: safe, backoff: Backoff::default(), next: start.clone() }
     }
 
+    /// Makes the next step 1/ℓ, for a point at which a search would most likely be in vain.
+    pub fn skip_search(&mut self) {
+        self.backoff.fail();
+    }
+
     /// Whether the last search found no step whose effect could be told from rounding.
     pub fn is_exhausted(&self) -> bool {
         self.backoff.has_failed()

@@ -44,6 +44,14 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Whether only the optimum is asked for, so that a second-order step may come before the first mirror step.
+    pub(super) fn may_jump_ahead(&self) -> bool {
+        let backtracks = self.batch.is_none() && self.rule.is_none_or(|rule| rule == StepRule::Backtracking);
+        backtracks && self.second_order && self.steps.is_none() && self.start.is_none()
+    }
+}
+
 /// A run under way.
 #[derive(Clone, Copy, Debug)]
 pub struct Progress<'a> {

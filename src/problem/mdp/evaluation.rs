@@ -1,10 +1,13 @@
 //! The value of a policy, its gradient and its Bellman residual, from two linear solves.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::chain::{Chain, Side};
+use super::pattern::{Move, Pattern};
 use super::{Mdp, Outcome};
+use crate::linalg;
 #[cfg(feature = "exact")]
 use crate::number::{Enclosure, Exact, MpfrInterval};
 use crate::number::{Interval64, Real, vector};
@@ -20,6 +23,10 @@ const SOLVE_ERROR: f64 = 256.0 * f64::EPSILON;
 /// An `f64` solve leaves out an action that is less likely than this. It changes no digit, and would fill in the factors.
 const UNTAKEN: f64 = 1e-150;
 
+/// A deterministic policy has a pattern of its own from this many states, and up to this horizon. Otherwise elimination
+/// in a good order is cheap, or needed.
+const OWN_PATTERN: (usize, usize) = (128, 1000);
+
 /// All that is asked of a policy.
 #[derive(Debug)]
 pub struct PolicyEvaluation<R> {
@@ -34,7 +41,7 @@ pub struct PolicyEvaluation<R> {
 impl PolicyEvaluation<f64> {
     /// max |Q|, the size of the terms that all else is computed from.
     pub(super) fn largest_action_value(&self) -> f64 {
-        vector::largest_magnitude(&self.action_values)
+        linalg::largest(&self.action_values)
     }
 }
 
@@ -58,8 +65,10 @@ impl Evaluate for f64 {
             let mut recent = recent();
             recent.iter().position(|(point, _)| *point == x).and_then(|at| recent.remove(at))
         };
-        let evaluation =
-            known.map_or_else(|| Arc::new(mdp.evaluate_with(&x, Chain::approximate_solver)), |known| known.1);
+        let evaluation = known.map_or_else(
+            || Arc::new(mdp.evaluate_with(&x, &mdp.pattern_of(&x), Chain::approximate_solver)),
+            |known| known.1,
+        );
         let mut recent = recent();
         recent.truncate(1);
         recent.push_front((x, evaluation.clone()));
@@ -69,15 +78,15 @@ impl Evaluate for f64 {
 
 impl Evaluate for Interval64 {
     fn evaluate(mdp: &Mdp, x: &[Self]) -> Arc<PolicyEvaluation<Self>> {
-        Arc::new(mdp.evaluate_with(x, Chain::enclosing_solver))
+        Arc::new(mdp.evaluate_with(x, &mdp.pattern_of(x), Chain::enclosing_solver))
     }
 }
 
 #[cfg(feature = "exact")]
 impl Evaluate for Exact {
     fn evaluate(mdp: &Mdp, x: &[Self]) -> Arc<PolicyEvaluation<Self>> {
-        if mdp.rows.len() <= MAX_RATIONAL_STATES && mdp.pattern.is_filled {
-            return Arc::new(mdp.evaluate_with(x, |chain| {
+        if mdp.rows.len() <= MAX_RATIONAL_STATES {
+            return Arc::new(mdp.evaluate_with(x, &mdp.pattern_of(x), |chain| {
                 let factors = chain.factor();
                 move |b: &[Self], side| factors.substitute(b, side)
             }));
@@ -85,7 +94,7 @@ impl Evaluate for Exact {
         let bits = x.iter().map(Self::precision).max().unwrap_or_default();
         let x: Vec<MpfrInterval> = x.iter().map(|x| x.with_precision(bits).to_interval()).collect();
         let PolicyEvaluation { value, occupancy, action_values } =
-            mdp.evaluate_with(&x, Chain::enclosing_solver);
+            mdp.evaluate_with(&x, &mdp.pattern_of(&x), Chain::enclosing_solver);
         let [occupancy, action_values] =
             [occupancy, action_values].map(|part| part.into_iter().map(Self::from).collect());
         Arc::new(PolicyEvaluation { value: value.into(), occupancy, action_values })
@@ -95,47 +104,73 @@ impl Evaluate for Exact {
 impl Mdp {
     /// V solves (I − γP)·V = the policy's reward, ν solves (I − γP)ᵀ·ν = the start, and Q = E[reward + γ·V].
     fn evaluate_with<'a, R: Real, S: Fn(&[R], Side) -> Vec<R>>(
-        &'a self,
+        &self,
         x: &[R],
+        pattern: &'a Pattern,
         solver: impl FnOnce(Chain<'a, R>) -> S,
     ) -> PolicyEvaluation<R> {
         let like = x.first().cloned().unwrap_or_else(R::zero);
         let (gamma, zero) = (like.constant(&self.gamma), like * 0.0);
-        let mut chain = Chain::still(&self.pattern, &gamma);
-        let (mut rewards, mut start) =
-            (vec![zero.clone(); self.rows.len()], vec![zero.clone(); self.rows.len()]);
-        for row in &self.rows {
-            for (choice, weight) in
-                row.choices.clone().zip(&x[row.choices.clone()]).filter(|(_, x)| !x.is_zero())
-            {
-                let share = weight.clone() / self.total_weight(choice, &zero);
-                for outcome in self.outcomes_of(choice) {
-                    let probability = share.clone() * outcome.weight;
-                    rewards[row.vertex] = probability.clone() * outcome.reward + &rewards[row.vertex];
-                    chain.add(row.vertex, outcome.vertex, outcome.edge, probability * &gamma);
-                }
-            }
-        }
-        for row in self.rows.iter().take(self.starts.end) {
-            start[row.vertex] = (zero.clone() + 1.0) / self.starts.len() as f64;
+        let ((chain, rewards), mut start) = (self.chain(x, pattern), vec![zero.clone(); self.rows.len()]);
+        for &vertex in pattern.vertex_of.iter().take(self.starts.end) {
+            start[vertex as usize] = (zero.clone() + 1.0) / self.starts.len() as f64;
         }
 
         let solve = solver(chain);
-        let (mut values, occupancy) = (solve(&rewards, Side::Values), solve(&start, Side::Occupancy));
-        let value = -vector::dot(&start, &values);
-        values.push(zero.clone());
-        let future = vector::scaled(&values, &gamma);
+        let (values, occupancy) = (solve(&rewards, Side::Values), solve(&start, Side::Occupancy));
+        let future = pattern.by_state(&values).map(|value| value * &gamma);
+        let future: Vec<R> = future.chain([zero.clone()]).collect();
         let action_values = (0..self.choices.len())
-            .map(|choice| self.mean(choice, &zero, |outcome| future[outcome.vertex].clone() + outcome.reward))
+            .map(|choice| self.mean(choice, &zero, |outcome| future[outcome.row].clone() + outcome.reward))
             .collect();
-        PolicyEvaluation {
-            value,
-            occupancy: self.rows.iter().map(|row| occupancy[row.vertex].clone()).collect(),
-            action_values,
+        let occupancy = pattern.by_state(&occupancy).collect();
+        PolicyEvaluation { value: -vector::dot(&start, &values), occupancy, action_values }
+    }
+
+    /// A pattern that holds the chain of the policy `x`.
+    pub(super) fn pattern_of<R: Real>(&self, x: &[R]) -> Cow<'_, Pattern> {
+        let (size, horizon) = (self.rows.len(), self.horizon(&0.0) as usize);
+        let is_taken = |choice: usize| !x[choice].is_zero();
+        let is_deterministic = || (0..x.len()).filter(|&choice| is_taken(choice)).count() == size;
+        if size >= OWN_PATTERN.0 && horizon <= OWN_PATTERN.1 && is_deterministic() {
+            return Cow::Owned(Pattern::passing(size, &self.moves(is_taken)));
         }
+        Cow::Borrowed(self.pattern.get_or_init(|| Pattern::lasting(size, horizon, &self.moves(|_| true))))
+    }
+
+    /// Where the choices that are taken may lead.
+    fn moves(&self, is_taken: impl Fn(usize) -> bool) -> Vec<Move> {
+        let mut moves = Vec::new();
+        for (from, row) in (0..).zip(&self.rows) {
+            for choice in row.choices.clone().filter(|&choice| is_taken(choice)) {
+                moves.extend(self.outcomes_of(choice).iter().map(|outcome| (from, outcome.row as u32)));
+            }
+        }
+        moves
+    }
+
+    /// The Markov chain of the policy `x`, and the expected reward at each of its vertices.
+    pub(super) fn chain<'a, R: Real>(&self, x: &[R], pattern: &'a Pattern) -> (Chain<'a, R>, Vec<R>) {
+        let like = x.first().cloned().unwrap_or_else(R::zero);
+        let (gamma, zero) = (like.constant(&self.gamma), like * 0.0);
+        let (mut chain, mut rewards) = (Chain::still(pattern, &gamma), vec![zero.clone(); self.rows.len()]);
+        for (row, &vertex) in self.rows.iter().zip(&pattern.vertex_of) {
+            let mut reward = zero.clone();
+            for choice in row.choices.clone().filter(|&choice| !x[choice].is_zero()) {
+                let share = x[choice].clone() / self.total_weight(choice, &zero);
+                for outcome in self.outcomes_of(choice) {
+                    let probability = share.clone() * outcome.weight;
+                    reward = probability.clone() * outcome.reward + reward;
+                    chain.add(vertex, pattern.vertex_of.get(outcome.row).copied(), probability * &gamma);
+                }
+            }
+            rewards[vertex as usize] = reward;
+        }
+        (chain, rewards)
     }
 
     /// The expectation of `f` over the outcomes of `choice`, at the precision of `like`.
+    #[inline]
     pub(super) fn mean<R: Real>(&self, choice: usize, like: &R, f: impl Fn(&Outcome) -> R) -> R {
         let terms = self.outcomes_of(choice).iter().map(|outcome| f(outcome) * outcome.weight);
         vector::sum(terms) / self.total_weight(choice, like)

@@ -3,6 +3,7 @@
 mod chain;
 mod evaluation;
 mod improvement;
+mod iteration;
 mod pattern;
 mod sample;
 
@@ -52,7 +53,8 @@ pub struct Mdp {
     /// The outcomes of each pair of a state and an action that it offers, which is an entry of a point.
     choices: Vec<Range<usize>>,
     outcomes: Vec<Outcome>,
-    pattern: Pattern,
+    /// That of all policies.
+    pattern: OnceLock<Pattern>,
     /// The equally likely first states, as rows. Here and in an [`Outcome`], a row past the last is terminal.
     starts: Range<usize>,
     recent: Recent,
@@ -62,7 +64,6 @@ pub struct Mdp {
 /// A state that is not terminal.
 #[derive(Debug)]
 struct Row {
-    vertex: usize,
     choices: Range<usize>,
     /// Where its choices begin among those of the table.
     in_table: usize,
@@ -73,10 +74,8 @@ struct Outcome {
     /// The probability, before it is divided by its choice's total.
     weight: f64,
     reward: f64,
-    /// Where it leads, and by which edge of the pattern.
+    /// Where it leads.
     row: usize,
-    vertex: usize,
-    edge: usize,
 }
 
 impl Mdp {
@@ -94,36 +93,39 @@ impl Mdp {
         if let Some(large) = table.transitions().iter().find(|t| t.reward.abs() > Self::MAX_REWARD) {
             return Err(MdpError::Reward(large.reward));
         }
-        let in_table: Vec<_> = table.choices().collect();
-        if in_table.len() > Self::MAX_PAIRS {
+        let mut by_state = Vec::new();
+        let mut pairs = 0;
+        for transitions in table.transitions().chunk_by(|a, b| a.state == b.state) {
+            let offered = 1 + transitions.windows(2).filter(|two| two[0].action != two[1].action).count();
+            by_state.push((pairs..pairs + offered, transitions));
+            pairs += offered;
+        }
+        if pairs > Self::MAX_PAIRS {
             return Err(MdpError::TooLarge { states: table.states().len(), actions: table.actions().len() });
         }
-        let by_state: Vec<_> = in_table.chunk_by(|a, b| a[0].state == b[0].state).collect();
-        let mut by_state: Vec<_> = spans(&by_state).zip(by_state.iter().copied()).collect();
-        by_state.sort_by_key(|(span, _)| Reverse(span.len()));
-        let (places, by_state): (Vec<_>, Vec<_>) = by_state.into_iter().unzip();
-        let (size, offered) = (by_state.len(), by_state.concat());
-        let mut row_of = vec![size; table.states().len()];
-        for (row, choices) in by_state.iter().enumerate() {
-            row_of[choices[0][0].state] = row;
+        by_state.sort_by_key(|(in_table, _)| Reverse(in_table.len()));
+        let mut row_of = vec![by_state.len(); table.states().len()];
+        by_state.iter().enumerate().for_each(|(row, (_, transitions))| row_of[transitions[0].state] = row);
+        let (mut rows, mut choices) = (Vec::with_capacity(by_state.len()), Vec::with_capacity(pairs));
+        let mut outcomes = Vec::with_capacity(table.transitions().len());
+        let outcome =
+            |t: &Transition| Outcome { weight: t.probability, reward: t.reward, row: row_of[t.next_state] };
+        for (in_table, transitions) in by_state {
+            rows.push(Row {
+                choices: choices.len()..choices.len() + in_table.len(),
+                in_table: in_table.start,
+            });
+            for of_choice in transitions.chunk_by(|a, b| a.action == b.action) {
+                choices.push(outcomes.len()..outcomes.len() + of_choice.len());
+                outcomes.extend(of_choice.iter().map(outcome));
+            }
         }
-        let transitions = offered.iter().copied().flatten();
-        let moves = transitions.clone().map(|t| (row_of[t.state], row_of[t.next_state]));
-        let horizon = (1.0 - gamma.nearest()).recip() as usize;
-        let (pattern, mut vertices) = Pattern::new(size, horizon, moves.clone().filter(|&(_, to)| to < size));
-        vertices.push(size);
-        let outcomes = transitions.zip(moves).map(|(t, (from, row))| {
-            let (vertex, edge) = (vertices[row], pattern.edge(vertices[from], vertices[row]));
-            Outcome { weight: t.probability, reward: t.reward, row, vertex, edge }
-        });
-        let rows = spans(&by_state).zip(&vertices).zip(places);
-        let rows = rows.map(|((choices, &vertex), place)| Row { vertex, choices, in_table: place.start });
         Ok(Self {
             gamma,
-            rows: rows.collect(),
-            choices: spans(&offered).collect(),
-            outcomes: outcomes.collect(),
-            pattern,
+            rows,
+            choices,
+            outcomes,
+            pattern: OnceLock::new(),
             starts: 0..table.states().len(),
             recent: Recent::default(),
             rewards: OnceLock::new(),
@@ -229,11 +231,6 @@ impl Mdp {
         self.rows[0].choices.len()
     }
 
-    /// In the units of [`Model::cost`], with the backtracking that goes with it.
-    fn evaluation_cost(&self) -> f64 {
-        200.0 * self.outcomes.len() as f64 + 4.0 * self.pattern.work as f64
-    }
-
     fn outcomes_of(&self, choice: usize) -> &[Outcome] {
         &self.outcomes[self.choices[choice].clone()]
     }
@@ -275,16 +272,21 @@ impl Model for Mdp {
 
     /// Every state takes its actions equally often.
     fn start(&self, _setting: &Setting, _random: &mut Random) -> Vec<f64> {
-        let shares = |row: &Row| vec![1.0 / row.choices.len() as f64; row.choices.len()];
+        let shares = |row: &Row| std::iter::repeat_n(1.0 / row.choices.len() as f64, row.choices.len());
         self.rows.iter().flat_map(shares).collect()
     }
 
+    /// With the backtracking that goes with it.
     fn cost(&self) -> f64 {
-        self.evaluation_cost()
+        200.0 * self.outcomes.len() as f64
     }
 
     fn has_one_basin(&self) -> bool {
         true
+    }
+
+    fn head_start(&self) -> Option<Vec<f64>> {
+        Some(self.iterated_policy())
     }
 
     fn proposal(&self, _setting: &Setting, x: &[f64]) -> Option<Vec<f64>> {
@@ -330,12 +332,4 @@ impl Model for Mdp {
     fn certified_gap(&self, x: &[Exact]) -> Option<Exact> {
         Some(self.bellman_gap(x))
     }
-}
-
-/// Where each of these consecutive parts lies in their concatenation.
-fn spans<T>(parts: &[&[T]]) -> impl Iterator<Item = Range<usize>> {
-    parts.iter().scan(0, |end, part| {
-        *end += part.len();
-        Some(*end - part.len()..*end)
-    })
 }

@@ -1,7 +1,8 @@
-//! The sparsity pattern that the Markov chains of all policies share, and the order in which to eliminate it.
+//! The sparsity pattern of Markov chains on a process's states, and the order in which to eliminate it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::mem;
 use std::ops::Range;
 
 /// Elimination may cost this many multiplications, and for each state and each edge as many as the horizon, up to a
@@ -10,64 +11,65 @@ const FREE_WORK: usize = 100_000;
 const MAX_WORK_PER_STATE: usize = 10_000;
 const MAX_WORK_PER_EDGE: usize = 50;
 
-/// An undirected graph whose vertices are numbered in the order of their elimination.
+/// An undirected graph whose vertices are the states in the order of their elimination.
 #[derive(Clone, Debug)]
 pub(super) struct Pattern {
-    /// The edges from vertex k to higher vertices are `ends[starts[k]..starts[k + 1]]`, in rising order.
-    starts: Vec<usize>,
-    ends: Vec<u32>,
+    /// For each state, its vertex.
+    pub vertex_of: Vec<u32>,
+    /// For each vertex, the higher ones that it is joined to, in rising order.
+    above: Lists,
     /// Whether the edges include all that elimination fills in.
     pub is_filled: bool,
-    /// About the multiplications of a solve.
-    pub work: usize,
 }
 
+/// A move from one state to another. It may be listed many times, and one past the last state is none.
+pub(super) type Move = (u32, u32);
+
 impl Pattern {
-    /// The pattern of a graph on `size` states, and the vertex that each state becomes.
-    pub fn new(
-        size: usize,
-        horizon: usize,
-        edges: impl Iterator<Item = (usize, usize)>,
-    ) -> (Self, Vec<usize>) {
-        let mut neighbours = vec![Vec::new(); size];
-        for (from, to) in edges.filter(|(from, to)| from != to) {
-            neighbours[from].push(to as u32);
-            neighbours[to].push(from as u32);
-        }
-        for list in &mut neighbours {
-            list.sort_unstable();
-            list.dedup();
-        }
-        let edges: usize = neighbours.iter().map(Vec::len).sum();
+    /// A pattern that many solves will share, so that a good order is worth the search.
+    pub fn lasting(size: usize, horizon: usize, moves: &[Move]) -> Self {
+        let graph = Lists::undirected(size, moves);
         let budget = FREE_WORK
             + horizon.min(MAX_WORK_PER_STATE) * size
-            + (horizon / 16).min(MAX_WORK_PER_EDGE) * edges;
-        let filled = eliminate_by_minimum_degree(neighbours.clone(), budget);
-        let is_filled = filled.is_some();
-        let order = filled.unwrap_or_else(|| neighbours.into_iter().enumerate().collect());
+            + (horizon / 16).min(MAX_WORK_PER_EDGE) * graph.entries.len();
+        match eliminate_by_minimum_degree(&graph, budget) {
+            Some((order, filled)) => Self::ordered(&order, |state| &filled[state], true),
+            None => Self::ordered(&graph.in_waves(), |state| graph.list(state), false),
+        }
+    }
 
-        let mut vertices = vec![0; size];
-        for (vertex, (state, _)) in order.iter().enumerate() {
-            vertices[*state] = vertex;
+    /// A pattern for one solve. Waves fill in nothing on a forest, such as a policy's where every move is certain.
+    pub fn passing(size: usize, moves: &[Move]) -> Self {
+        let graph = Lists::undirected(size, moves);
+        let pattern = Self::ordered(&graph.in_waves(), |state| graph.list(state), false);
+        Self { is_filled: pattern.above.starts.windows(2).all(|span| span[1] - span[0] <= 1), ..pattern }
+    }
+
+    fn ordered<'a>(order: &[u32], neighbours: impl Fn(usize) -> &'a [u32], is_filled: bool) -> Self {
+        let mut vertex_of = vec![0; order.len()];
+        (0..).zip(order).for_each(|(vertex, &state)| vertex_of[state as usize] = vertex);
+        let (mut starts, mut entries) = (Vec::with_capacity(order.len() + 1), Vec::new());
+        starts.push(0);
+        for (vertex, &state) in (0..).zip(order) {
+            let ends = neighbours(state as usize).iter().map(|&state| vertex_of[state as usize]);
+            entries.extend(ends.filter(|&end| end > vertex));
+            entries[starts[vertex as usize]..].sort_unstable();
+            starts.push(entries.len());
         }
-        let (mut starts, mut ends) = (vec![0], Vec::new());
-        for (vertex, (_, list)) in order.iter().enumerate() {
-            let higher = list.iter().map(|&state| vertices[state as usize]).filter(|&end| end > vertex);
-            ends.extend(higher.map(|end| end as u32));
-            ends[starts[vertex]..].sort_unstable();
-            starts.push(ends.len());
-        }
-        let elimination = starts.windows(2).map(|span| (span[1] - span[0]).pow(2)).sum();
-        let work = if is_filled { elimination } else { 2 * MAX_WORK_PER_EDGE * edges };
-        (Self { starts, ends, is_filled, work }, vertices)
+        Self { vertex_of, above: Lists { starts, entries }, is_filled }
     }
 
     pub fn vertices(&self) -> usize {
-        self.starts.len() - 1
+        self.vertex_of.len()
+    }
+
+    /// The entries of `v`, which has one for each vertex, in the order of the states.
+    pub fn by_state<R: Clone>(&self, v: &[R]) -> impl Iterator<Item = R> {
+        self.vertex_of.iter().map(|&vertex| v[vertex as usize].clone())
     }
 
     pub fn edges(&self) -> usize {
-        self.ends.len()
+        self.above.entries.len()
     }
 
     /// Each edge from `vertex` to a higher one: its index and its other end.
@@ -79,26 +81,85 @@ impl Pattern {
     /// The same edges, as their indices and their other ends.
     #[inline(always)]
     pub fn row(&self, vertex: usize) -> (Range<usize>, &[u32]) {
-        let edges = self.starts[vertex]..self.starts[vertex + 1];
-        (edges.clone(), &self.ends[edges])
+        (self.above.span(vertex), self.above.list(vertex))
     }
 
     /// The index of the edge between two different vertices, which must be joined.
-    pub fn edge(&self, a: usize, b: usize) -> usize {
-        let (low, high) = (a.min(b), a.max(b));
-        let ends = &self.ends[self.starts[low]..self.starts[low + 1]];
-        self.starts[low] + ends.partition_point(|&end| (end as usize) < high)
+    #[inline]
+    pub fn edge(&self, a: u32, b: u32) -> usize {
+        let (edges, ends) = self.row(a.min(b) as usize);
+        edges.start + ends.partition_point(|&end| end < a.max(b))
     }
 }
 
-/// The states in the order of elimination, each with its neighbours at that time, unless that costs too much.
+/// A list of states or vertices for each one, end to end.
+#[derive(Clone, Debug)]
+struct Lists {
+    starts: Vec<usize>,
+    entries: Vec<u32>,
+}
+
+impl Lists {
+    /// The other states that each one leads to or comes from.
+    fn undirected(size: usize, moves: &[Move]) -> Self {
+        let moves = moves.iter().copied().filter(|&(from, to)| from != to && (to as usize) < size);
+        let mut starts = vec![0; size + 1];
+        moves.clone().for_each(|(from, to)| [from, to].into_iter().for_each(|end| starts[end as usize] += 1));
+        (1..=size).for_each(|state| starts[state] += starts[state - 1]);
+        let mut entries = vec![0; starts[size]];
+        moves.for_each(|(from, to)| {
+            for (here, there) in [(from as usize, to), (to as usize, from)] {
+                starts[here] -= 1;
+                entries[starts[here]] = there;
+            }
+        });
+        let (mut last_listed_by, mut kept) = (vec![usize::MAX; size], 0);
+        for state in 0..size {
+            for at in mem::replace(&mut starts[state], kept)..starts[state + 1] {
+                entries[kept] = entries[at];
+                kept += usize::from(mem::replace(&mut last_listed_by[entries[at] as usize], state) != state);
+            }
+        }
+        starts[size] = kept;
+        entries.truncate(kept);
+        Self { starts, entries }
+    }
+
+    #[inline(always)]
+    fn span(&self, index: usize) -> Range<usize> {
+        self.starts[index]..self.starts[index + 1]
+    }
+
+    #[inline(always)]
+    fn list(&self, index: usize) -> &[u32] {
+        &self.entries[self.span(index)]
+    }
+
+    /// The states in the reverse order of a breadth-first search. Neighbours stay close, which keeps incomplete factors
+    /// good, and yet seldom follow one another, so that a substitution need not wait for each result.
+    fn in_waves(&self) -> Vec<u32> {
+        let size = self.starts.len() - 1;
+        let (mut is_seen, mut order, mut visited) = (vec![false; size], Vec::with_capacity(size), 0);
+        let mut is_new = |state: &u32| !mem::replace(&mut is_seen[*state as usize], true);
+        for root in (0..size as u32).rev() {
+            order.extend(Some(root).filter(&mut is_new));
+            while let Some(&state) = order.get(visited) {
+                order.extend(self.list(state as usize).iter().copied().filter(&mut is_new));
+                visited += 1;
+            }
+        }
+        order.reverse();
+        order
+    }
+}
+
+/// The states in the order of elimination, and each one's neighbours at that time, unless that costs too much.
 ///
 /// Chains, trees and small grids stay sparse. A well-connected graph does not, but there iteration is quick.
-fn eliminate_by_minimum_degree(
-    mut neighbours: Vec<Vec<u32>>,
-    mut budget: usize,
-) -> Option<Vec<(usize, Vec<u32>)>> {
-    let size = neighbours.len();
+fn eliminate_by_minimum_degree(graph: &Lists, mut budget: usize) -> Option<(Vec<u32>, Vec<Vec<u32>>)> {
+    let size = graph.starts.len() - 1;
+    let mut neighbours: Vec<Vec<u32>> = (0..size).map(|state| graph.list(state).to_vec()).collect();
+    neighbours.iter_mut().for_each(|list| list.sort_unstable());
     let mut degrees: Vec<usize> = neighbours.iter().map(Vec::len).collect();
     let mut queue: BinaryHeap<_> = degrees.iter().copied().zip(0..size).map(Reverse).collect();
     let (mut is_gone, mut order) = (vec![false; size], Vec::with_capacity(size));
@@ -112,7 +173,7 @@ fn eliminate_by_minimum_degree(
         }
         budget -= degree * degree;
         is_gone[state] = true;
-        let mut clique = std::mem::take(&mut neighbours[state]);
+        let mut clique = mem::take(&mut neighbours[state]);
         clique.retain(|&member| !is_gone[member as usize]);
         for &member in &clique {
             // A state that is gone stays listed until the list grows, so that a hub's is seldom rewritten.
@@ -137,7 +198,8 @@ fn eliminate_by_minimum_degree(
             degrees[member as usize] = degrees[member as usize] + added - 1;
             queue.push(Reverse((degrees[member as usize], member as usize)));
         }
-        order.push((state, clique));
+        neighbours[state] = clique;
+        order.push(state as u32);
     }
-    Some(order)
+    Some((order, neighbours))
 }

@@ -106,7 +106,10 @@ impl<'a> Run<'a> {
             return Err(SolverError::Smoothness(ell));
         }
         let mut random = Random::seed_from_u64(options.seed);
-        let own_start = model.start(setting, &mut random);
+        let may_jump = options.may_jump_ahead() && model.has_one_basin() && model.cost() > COSTLY;
+        let head_start = may_jump.then(|| model.head_start()).flatten();
+        let second_order_steps = u64::from(head_start.is_some());
+        let own_start = head_start.unwrap_or_else(|| model.start(setting, &mut random));
         let relaxation = options.start.is_none().then(|| model.relaxation()).flatten();
         let is_elsewhere = options.start.is_some() || relaxation.is_some();
         let reference = is_elsewhere.then(|| Point::new(model, setting, &own_start).objective);
@@ -140,7 +143,7 @@ impl<'a> Run<'a> {
             reference: reference.filter(|reference| reference.is_finite()).unwrap_or(point.objective),
             first_envelope: f64::INFINITY,
             point,
-            second_order_steps: 0,
+            second_order_steps,
             keeper: Keeper::new(options.keep, options.steps),
             trace: Vec::new(),
         })
@@ -179,7 +182,10 @@ impl<'a> Run<'a> {
             (true, false) => PLAIN_STEPS,
             (false, _) => 3 * PLAIN_STEPS,
         };
-        let mut is_slow = false;
+        let (mut is_slow, head_starts) = (false, self.second_order_steps);
+        if head_starts > 0 {
+            search.skip_search();
+        }
         while self.descent.steps < limit {
             let index = self.descent.steps;
             if index == self.trace_due() {
@@ -213,7 +219,8 @@ impl<'a> Run<'a> {
             } else {
                 self.judge(&mut rule, index + 1, eta, second_order.as_mut())
             };
-            self.second_order_steps = second_order.as_ref().map_or(0, |second_order| second_order.count);
+            self.second_order_steps =
+                head_starts + second_order.as_ref().map_or(0, |second_order| second_order.count);
             self.descent.x.copy_from_slice(&self.point.x);
             if let Some(stop) = stop.or_else(|| self.watch()) {
                 return Ok(stop);

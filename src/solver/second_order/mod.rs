@@ -85,11 +85,13 @@ impl<'a> SecondOrder<'a> {
     /// Moves `here` on. Returns the decrement, if Newton steps have brought it down to `negligible`.
     pub fn advance(&mut self, here: &mut Point, negligible: f64) -> Option<Decrement> {
         self.is_spent = false;
+        let model = self.model;
+        let gap = |here: &Point| model.optimality_gap(&here.x, &here.gradient);
+        if gap(here).is_some_and(|gap| gap <= negligible) {
+            return None;
+        }
         if !self.proposals.is_waiting() && self.take_proposal(here) == Some(true) {
-            let model = self.model;
-            let is_far = |here: &Point| {
-                model.optimality_gap(&here.x, &here.gradient) > Some(here.noise().max(negligible))
-            };
+            let is_far = |here: &Point| gap(here) > Some(here.noise().max(negligible));
             let mut left = IN_A_ROW;
             while left > 1 && is_far(here) && self.take_proposal(here) == Some(true) {
                 left -= 1;
