@@ -221,3 +221,33 @@ fn mirror_steps_alone_and_sampled_ones_reach_the_optimum_too() {
         assert!((solution.objective - value_iteration(&grid(5), 0.9)).abs() < 1e-8);
     }
 }
+
+#[test]
+fn a_large_process_needs_one_mirror_step_after_its_head_start() {
+    let mut rng = Random::seed_from_u64(3);
+    let uneven = grid(30).into_iter().map(|row| (row.0, row.1, row.2, row.3, -1.0 - (row.0 * 7 % 11) as f64));
+    let pairs = (0..400).flat_map(|state| (0..4).map(move |action| (state, action)));
+    let tangled = pairs.flat_map(|(state, action)| {
+        [0.25, 0.75]
+            .map(|chance| (state, action, rng.random_range(0..400), chance, rng.random::<f64>() - 0.7))
+    });
+    for rows in [grid(30), uneven.collect(), tangled.collect()] {
+        for discount in ["0", "0.9", "0.99"] {
+            let mdp = Mdp::from_rows(&rows, gamma(discount)).unwrap();
+            let solution = solve(&mdp, &setting(&mdp, "entropy"), &Options::default()).unwrap();
+            let optimum = value_iteration(&rows, discount.parse().unwrap());
+            assert_eq!((solution.stop, solution.steps), (Stop::Converged, 1), "at {discount}");
+            assert!((solution.objective - optimum).abs() <= 1e-12 * optimum.abs(), "{optimum} at {discount}");
+            // The policy's own pattern and the shared one must give one gradient.
+            let enclosed = mdp.gradient_at(&vector::from_f64::<Interval64>(&solution.x));
+            let (gradient, size) =
+                (mdp.gradient_at(&solution.x), vector::largest_magnitude(&enclosed).to_f64());
+            assert!(
+                gradient
+                    .iter()
+                    .zip(&enclosed)
+                    .all(|(plain, sure)| (plain - sure.to_f64()).abs() < 1e-11 * size)
+            );
+        }
+    }
+}

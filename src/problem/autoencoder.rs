@@ -80,12 +80,19 @@ impl Autoencoder {
         self.root.get_or_init(|| is_affordable.then(build)).as_ref()
     }
 
-    /// F = ‖E‖²/2 for E = W₂W₁L − L, in which a small column keeps its digits beside a huge one.
+    /// The codes W₁L and the errors E = W₂W₁L − L, for a root L of S.
+    fn reconstruct(&self, root: &Array2<f64>, x: &[f64]) -> (Array2<f64>, Array2<f64>) {
+        let (encoder, decoder) = linalg::view(x, self.matrix.columns()).split_at(Axis(0), self.rank);
+        let codes = linalg::product(encoder, root.view());
+        let errors = linalg::product(decoder.t(), codes.view()) - root;
+        (codes, errors)
+    }
+
+    /// F = ‖E‖²/2, in which a small column keeps its digits beside a huge one.
     fn evaluate_residuals(&self, root: &Array2<f64>, x: &[f64], gradient: &mut [f64]) -> Evaluation {
         let scales = ndarray::aview1(&self.moments.scales);
         let (encoder, decoder) = linalg::view(x, scales.len()).split_at(Axis(0), self.rank);
-        let codes = linalg::product(encoder, root.view());
-        let errors = linalg::product(decoder.t(), codes.view()) - root;
+        let (codes, errors) = self.reconstruct(root, x);
         let encoding = linalg::product(linalg::product(decoder, errors.view()).view(), root.t());
         let slopes = encoding.into_iter().chain(linalg::product(codes.view(), errors.t()));
         gradient.iter_mut().zip(slopes).for_each(|(entry, slope)| *entry = slope);
@@ -311,10 +318,8 @@ impl Model for Autoencoder {
 
     fn fits_every_part(&self, x: &[f64], share: f64) -> bool {
         let (scales, typical) = (&self.moments.scales, typical_size(&self.moments.scales));
-        let (encoder, decoder) = linalg::view(x, scales.len()).split_at(Axis(0), self.rank);
         self.root().is_some_and(|root| {
-            let errors = linalg::product(decoder.t(), linalg::product(encoder, root.view()).view()) - root;
-            let squares = errors.pow2().sum_axis(Axis(1));
+            let squares = self.reconstruct(root, x).1.pow2().sum_axis(Axis(1));
             squares.iter().zip(scales).all(|(square, scale)| square.sqrt() <= share * (scale + typical))
         })
     }

@@ -76,6 +76,11 @@ pub trait Model: Objective {
         None
     }
 
+    /// The model in these rising `variables` alone, with the others at zero, if that is much cheaper to evaluate.
+    fn among(&self, variables: &[usize]) -> Option<Box<dyn Model>> {
+        None
+    }
+
     /// About the time of one evaluation, in entries of a dense matrix that a pass would get through.
     fn cost(&self) -> f64 {
         self.dim() as f64 * self.records() as f64

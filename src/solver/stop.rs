@@ -28,8 +28,8 @@ pub(super) struct StopRule<'a> {
     tolerance: f64,
     /// Φ at the default start.
     reference: f64,
-    /// Φ has settled when it has not fallen for this many turns, and an eighth of the run.
-    window: u64,
+    /// Whether the run has second-order steps and a measure of what is left, and so need not wait.
+    is_brisk: bool,
     /// Φ when it last fell by more than is negligible, and the turn at which it did.
     best: f64,
     best_turn: u64,
@@ -37,13 +37,22 @@ pub(super) struct StopRule<'a> {
 
 impl<'a> StopRule<'a> {
     pub fn new(model: &'a dyn Model, setting: &'a Setting, tolerance: f64, reference: f64) -> Self {
-        let window = patient_window(model);
-        Self { model, setting, tolerance, reference, window, best: f64::INFINITY, best_turn: 0 }
+        Self { model, setting, tolerance, reference, is_brisk: false, best: f64::INFINITY, best_turn: 0 }
     }
 
-    /// The same rule for a run with second-order steps and a measure of what is left, which need not wait.
-    pub fn brisk(self) -> Self {
-        Self { window: 1, ..self }
+    pub fn brisk(self, is_brisk: bool) -> Self {
+        Self { is_brisk, ..self }
+    }
+
+    /// Φ has settled when it has not fallen for this many turns. Where F is not convex a run lingers at a saddle point
+    /// before it slides off.
+    fn window(&self) -> u64 {
+        let least = match (self.is_brisk, self.model.is_convex()) {
+            (true, _) => 1,
+            (false, true) => 6,
+            (false, false) => 24,
+        };
+        least + self.best_turn / 8
     }
 
     /// What may be left to gain at a point that counts as converged.
@@ -59,9 +68,7 @@ impl<'a> StopRule<'a> {
     }
 
     fn has_vanished(&self, point: &Point, share: f64) -> bool {
-        self.is_down_to(point, share)
-            && self.model.optimality_gap(&point.x, &point.gradient).is_none()
-            && self.model.fits_every_part(&point.x, 10.0 * share.sqrt())
+        self.is_down_to(point, share) && self.model.fits_every_part(&point.x, 10.0 * share.sqrt())
     }
 
     /// Whether a Newton step that left this `decrement` ends the run at once.
@@ -85,15 +92,16 @@ impl<'a> StopRule<'a> {
         if point.objective < self.best - negligible {
             (self.best, self.best_turn) = (point.objective, turn);
         }
-        let (idle, window) = (turn - self.best_turn, self.window + self.best_turn / 8);
+        let (idle, window) = (turn - self.best_turn, self.window());
         let is_spent =
-            self.window == 1 && second_order.as_ref().is_some_and(|second_order| second_order.is_spent);
+            self.is_brisk && second_order.as_ref().is_some_and(|second_order| second_order.is_spent);
         let is_settled = idle >= window || is_spent;
         let is_on_simplices = matches!(self.setting.domain(), Domain::Simplices(_));
-        let gap = self.model.optimality_gap(&point.x, &point.gradient);
-        let gap = gap.or_else(|| (is_on_simplices || is_settled).then(|| self.convex_gap(point))?);
+        let own_gap = self.model.optimality_gap(&point.x, &point.gradient);
+        let has_vanished = |point: &Point, share| own_gap.is_none() && self.has_vanished(point, share);
+        let gap = own_gap.or_else(|| (is_on_simplices || is_settled).then(|| self.convex_gap(point))?);
         if gap.is_some_and(|gap| gap <= negligible.min(self.acceptable(point)))
-            || self.has_vanished(point, VANISHED)
+            || has_vanished(point, VANISHED)
         {
             return Some(Stop::Converged);
         }
@@ -101,12 +109,14 @@ impl<'a> StopRule<'a> {
         if !is_settled || (promise(point) > negligible && (second_order.is_none() || idle < 8 * window)) {
             return None;
         }
-        if gap.is_some_and(|gap| gap <= self.acceptable(point)) || self.has_vanished(point, NEARLY_VANISHED) {
+        if gap.is_some_and(|gap| gap <= self.acceptable(point)) || has_vanished(point, NEARLY_VANISHED) {
             return Some(Stop::Converged);
         }
         let objective = point.objective;
+        let is_proved =
+            |point: &Point| self.convex_gap(point).is_some_and(|gap| gap <= self.acceptable(point));
         let (finding, gain) = match second_order {
-            Some(second_order) => match second_order.examine(point) {
+            Some(second_order) => match second_order.examine(point, is_proved) {
                 _ if point.objective < objective - negligible => return None,
                 finding => (finding, 0.0),
             },
@@ -114,16 +124,11 @@ impl<'a> StopRule<'a> {
             None => {
                 let mut copy = point.clone();
                 (
-                    SecondOrder::new(self.model, self.setting, point).examine(&mut copy),
+                    SecondOrder::new(self.model, self.setting, point).examine(&mut copy, is_proved),
                     objective - copy.objective,
                 )
             }
         };
-        // A decrement among some of the variables misses a dependence among many, as of dates on a set of dummies.
-        if matches!(finding, Finding::Partial(_)) && self.window < patient_window(self.model) {
-            (self.window, self.best_turn) = (patient_window(self.model), turn);
-            return None;
-        }
         let acceptable = self.acceptable(point);
         // Where Φ may pass through zero, as a portfolio's does, it has only the digits of its terms.
         let floor = if self.model.lower_bound() == Some(0.0) { 0.0 } else { point.noise() };
@@ -132,9 +137,10 @@ impl<'a> StopRule<'a> {
         let is_converged = match (finding, gap) {
             // Mirror steps alone can crawl so slowly along a flat direction that they seem to have settled.
             _ if gain > acceptable.max(1e4 * point.noise()) => return Some(Stop::Stalled),
+            (Finding::Proof, _) => true,
             (Finding::Decrement(decrement), _) => is_small(decrement),
             (_, Some(gap)) if gap <= ACCURACY * point.magnitude => true,
-            (_, Some(_)) if self.is_gap_sharp(point) => {
+            (_, Some(_)) if own_gap.is_some() || self.has_simplex(point) => {
                 return (idle > PATIENCE * window).then_some(Stop::Stalled);
             }
             (Finding::Partial(decrement), _) => decrement.is_some_and(is_small) && sees_enough(),
@@ -149,10 +155,9 @@ impl<'a> StopRule<'a> {
         self.model.hessian_cost(1, HessianForm::Matrix).is_some()
     }
 
-    /// Whether the gap comes down with the error. Elsewhere it may be many times too large.
-    fn is_gap_sharp(&self, point: &Point) -> bool {
+    /// There a tangent's gap comes down with the error. Elsewhere it may be many times too large.
+    fn has_simplex(&self, point: &Point) -> bool {
         self.setting.blocks(point.x.len()).any(|(_, block)| matches!(block.domain(), Domain::Simplices(_)))
-            || self.model.optimality_gap(&point.x, &point.gradient).is_some()
     }
 
     fn convex_gap(&self, point: &Point) -> Option<f64> {
@@ -161,9 +166,4 @@ impl<'a> StopRule<'a> {
             .is_convex()
             .then(|| convex_gap(self.model, self.setting, &point.x, &point.gradient, excess))?
     }
-}
-
-/// Where F is not convex a run lingers at a saddle point before it slides off.
-fn patient_window(model: &dyn Model) -> u64 {
-    if model.is_convex() { 6 } else { 24 }
 }

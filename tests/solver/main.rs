@@ -5,6 +5,7 @@ mod conditioning;
 mod convergence;
 mod intercept;
 mod models;
+mod narrowing;
 mod runs;
 mod stochastic;
 

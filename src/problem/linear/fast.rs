@@ -20,9 +20,10 @@ const GROUP: usize = 32;
 const CANCELLATION: f64 = 1e4;
 
 impl<'a> Records<'a> {
-    /// The mean loss, overwriting `gradient` with its gradient.
+    /// The mean loss, overwriting `gradient` with its gradient unless it is empty.
     pub(in crate::problem) fn evaluate(self, x: &[f64], gradient: &mut [f64]) -> Evaluation {
-        let part = |rows| dispatch!(Level::best(), simd => self.sums(simd, rows, x));
+        let wanted = gradient.len();
+        let part = |rows| dispatch!(Level::best(), simd => self.sums(simd, rows, x, wanted));
         let sums = in_parts(self.matrix, PART, &part, &|mut left: Sums, right| {
             left.gradient.iter_mut().zip(&right.gradient).for_each(|(left, right)| *left += right);
             Sums { value: left.value + right.value, magnitude: left.magnitude + right.magnitude, ..left }
@@ -64,8 +65,8 @@ impl<'a> Records<'a> {
     }
 
     #[inline(always)]
-    fn sums<S: Simd>(self, simd: S, rows: Range<usize>, x: &[f64]) -> Sums {
-        let (mut gradient, row) = (vec![0.0; x.len()], self.rows());
+    fn sums<S: Simd>(self, simd: S, rows: Range<usize>, x: &[f64], wanted: usize) -> Sums {
+        let (mut gradient, row) = (vec![0.0; wanted], self.rows());
         let (mut value, mut magnitude) = (Wide::zero(simd), Lanes::splat(simd, 0.0));
         let [mut scores, mut sizes, mut slopes] = [[0.0; GROUP]; 3];
         for first in rows.clone().step_by(GROUP) {
@@ -81,7 +82,7 @@ impl<'a> Records<'a> {
                 magnitude += slope.abs().mul_add(at.load(&sizes, 0.0), loss.abs());
                 at.store(&mut slopes, slope);
             }
-            for (i, &slope) in slopes[..len].iter().enumerate() {
+            for (i, &slope) in slopes[..if wanted > 0 { len } else { 0 }].iter().enumerate() {
                 add_row(simd, slope, row(first + i), &mut gradient);
             }
         }

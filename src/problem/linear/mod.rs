@@ -86,7 +86,7 @@ impl Linear {
         Self::supervised(Loss::Sigmoid, features, labels)
     }
 
-    fn supervised(loss: Loss, matrix: Matrix, targets: Vec<f64>) -> Result<Self, Error> {
+    fn supervised(loss: Loss, mut matrix: Matrix, mut targets: Vec<f64>) -> Result<Self, Error> {
         let rows = matrix.rows();
         if targets.len() != rows {
             return Err(Error::Targets { rows, targets: targets.len() });
@@ -99,6 +99,7 @@ impl Linear {
             return Err(Error::Target { model: loss.model(), row, value: targets[row], requirement });
         }
         let moments = Moments::new(&matrix, 25)?;
+        matrix.group_rows(&mut targets);
         Ok(Self::new(loss, matrix, targets, Some(moments)))
     }
 
@@ -167,6 +168,13 @@ impl Model for Linear {
         let logistic =
             || Box::new(Self { loss: Loss::Logistic, inverse: Arc::default(), ..self.clone() }) as _;
         (self.loss == Loss::Sigmoid).then(logistic)
+    }
+
+    fn among(&self, variables: &[usize]) -> Option<Box<dyn Model>> {
+        let moments = self.moments.as_ref()?.among(variables);
+        let (mut matrix, mut targets) = (self.matrix.sparse_columns(variables)?, self.targets.clone());
+        matrix.group_rows(&mut targets);
+        Some(Box::new(Self::new(self.loss, matrix, targets, Some(moments))))
     }
 
     fn cost(&self) -> f64 {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 
 use super::in_parts;
-use crate::data::{Layout, Matrix};
+use crate::data::{Layout, Matrix, Row};
 use crate::geometry::Norm;
 use crate::linalg;
 use crate::problem::Error;
@@ -17,6 +17,9 @@ const ROUNDING: f64 = 1.0 + 1.0 / (1 << 19) as f64;
 
 /// With its largest entry in this range, nothing in S overflows, and all that underflows is negligible.
 const SIZES: Range<f64> = 1e-130..1e130;
+
+/// An eigenvalue's bound that is within this factor is not worth another pass over the data.
+const SLACK: f64 = 1.12;
 
 /// What is kept of S.
 #[derive(Clone, Debug)]
@@ -42,6 +45,12 @@ impl Moments {
         let count = matrix.rows() as f64;
         let scales = sums.iter().map(|(factor, sum)| (sum / count).sqrt() / factor).collect();
         Ok(Self { scales, passes, second: OnceLock::new() })
+    }
+
+    /// Those of these `columns` alone.
+    pub fn among(&self, columns: &[usize]) -> Self {
+        let scales = columns.iter().map(|&column| self.scales[column]).collect();
+        Self { scales, passes: self.passes, second: OnceLock::new() }
     }
 
     /// S itself, unless it takes too much time or memory.
@@ -176,17 +185,35 @@ fn spectral_bound(matrix: Array2<f64>, squarings: u32) -> f64 {
 /// ‖A‖₂² from above: it is at most the Perron root of B = |A|ᵀ|A|, which is at most maxⱼ (Bv)ⱼ/vⱼ for any
 /// v > 0. That is nearly tight for data without signs, as most sparse data is.
 fn perron_bound(matrix: &Matrix) -> f64 {
-    let mut v = vec![1.0; matrix.columns()];
-    let mut bound = f64::INFINITY;
+    let (mut v, mut bound) = (vec![1.0; matrix.columns()], f64::INFINITY);
     for _ in 0..3 {
         let mut image = vec![0.0; v.len()];
         for row in matrix.iter() {
-            let score = row.entries().fold(0.0, |score, (column, entry)| score + entry.abs() * v[column]);
-            row.entries().for_each(|(column, entry)| image[column] += entry.abs() * score);
+            match row {
+                Row::Dense(values) => add_image(values.iter().copied().enumerate(), &v, &mut image),
+                Row::Sparse { indices, values } => {
+                    add_image(
+                        indices.iter().zip(values).map(|(&at, &entry)| (at as usize, entry)),
+                        &v,
+                        &mut image,
+                    );
+                }
+            }
         }
         bound = bound.min(image.iter().zip(&v).fold(0.0, |ratio, (image, v)| (image / v).max(ratio)));
+        // The Rayleigh quotient bounds the root from below.
+        if bound <= SLACK * linalg::dot(&v, &image) / linalg::dot(&v, &v) {
+            break;
+        }
         let peak = greatest(&image);
         v = image.iter().map(|entry| (entry / peak).max(1e-9)).collect();
     }
     bound
+}
+
+/// Adds |a|·⟨|a|, v⟩ to `image`, for the row a with these `entries`.
+#[inline(always)]
+fn add_image(entries: impl Iterator<Item = (usize, f64)> + Clone, v: &[f64], image: &mut [f64]) {
+    let score = entries.clone().fold(0.0, |score, (column, entry)| score + entry.abs() * v[column]);
+    entries.for_each(|(column, entry)| image[column] += entry.abs() * score);
 }

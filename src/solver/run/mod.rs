@@ -1,5 +1,6 @@
 //! A whole run: from a model and options to a solution.
 
+mod narrowing;
 mod stepping;
 
 use std::mem;
@@ -11,7 +12,7 @@ use rand::SeedableRng;
 use super::backtracking::Backtracking;
 use super::point::Point;
 use super::record::Keeper;
-use super::second_order::{COSTLY, SecondOrder};
+use super::second_order::{COSTLY, Face, SecondOrder};
 use super::stop::StopRule;
 use super::{
     Descent, Options, Progress, Schedule, Solution, SolverError, Step, StepRule, Stop, Theorem1, TracePoint,
@@ -79,6 +80,7 @@ struct Run<'a> {
     /// bfbe at the start of a run with full gradients and steps of a fixed size.
     first_envelope: f64,
     second_order_steps: u64,
+    may_narrow: bool,
     keeper: Keeper,
     trace: Vec<TracePoint>,
 }
@@ -123,27 +125,43 @@ impl<'a> Run<'a> {
         if start.len() != model.dim() {
             return Err(SolverError::StartLength { given: start.len(), dim: model.dim() });
         }
+        let run = Self::at(model, setting, options, watcher, ell, start)?;
+        let reference = reference.filter(|reference| reference.is_finite()).unwrap_or(run.reference);
+        Ok(Self { is_interrupted, random, reference, second_order_steps, ..run })
+    }
+
+    /// A run from `start`, for a valid `ell`.
+    fn at(
+        model: &'a dyn Model,
+        setting: &'a Setting,
+        options: &'a Options,
+        watcher: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+        ell: f64,
+        start: Vec<f64>,
+    ) -> Result<Self, SolverError> {
         let descent = Descent::new(setting, start)?;
         let point = Point::new(model, setting, descent.x());
         if !point.is_finite() {
             return Err(SolverError::NotFiniteAtStart);
         }
+        let may_narrow = options.second_order && options.steps.is_none() && model.is_convex();
         Ok(Self {
             model,
             setting,
             options,
             watcher,
             watched: Instant::now(),
-            is_interrupted,
+            is_interrupted: false,
             ell,
-            random,
+            random: Random::seed_from_u64(options.seed),
             descent,
             lambda0: model.lower_bound().map(|bound| 2.0 * (point.objective - bound).max(0.0)),
             first: point.objective,
-            reference: reference.filter(|reference| reference.is_finite()).unwrap_or(point.objective),
+            reference: point.objective,
             first_envelope: f64::INFINITY,
             point,
-            second_order_steps,
+            second_order_steps: 0,
+            may_narrow: may_narrow && Face::fits(setting, model.dim()),
             keeper: Keeper::new(options.keep, options.steps),
             trace: Vec::new(),
         })
@@ -176,14 +194,14 @@ impl<'a> Run<'a> {
         let has_measure = model.hessian_cost(1, HessianForm::Matrix).is_some()
             || model.optimality_gap(&self.point.x, &self.point.gradient).is_some();
         let is_brisk = options.second_order && model.has_one_basin() && has_measure;
-        let mut rule = if is_brisk { self.stop_rule().brisk() } else { self.stop_rule() };
+        let mut rule = self.stop_rule().brisk(is_brisk);
         let plain_steps = match (model.has_one_basin(), model.cost() > COSTLY) {
             (true, true) => 1,
             (true, false) => PLAIN_STEPS,
             (false, _) => 3 * PLAIN_STEPS,
         };
-        let (mut is_slow, head_starts) = (false, self.second_order_steps);
-        if head_starts > 0 {
+        let mut is_slow = false;
+        if self.second_order_steps > 0 {
             search.skip_search();
         }
         while self.descent.steps < limit {
@@ -209,18 +227,20 @@ impl<'a> Run<'a> {
                 return Err(SolverError::Diverged { step: self.descent.steps });
             }
             is_slow |= index + 1 >= plain_steps || search.is_exhausted();
-            let negligible = self.point.negligible(options.tolerance);
-            let moving = second_order.as_mut().filter(|_| is_slow);
-            let decrement = moving.and_then(|second_order| second_order.advance(&mut self.point, negligible));
-            let stop = if options.steps.is_none()
-                && decrement.is_some_and(|left| rule.is_met_by(&self.point, left))
-            {
-                Some(Stop::Converged)
-            } else {
+            let narrowed = if is_slow { self.narrow()? } else { None };
+            let stop = narrowed.and_then(|flow| flow.break_value()).or_else(|| {
+                let negligible = self.point.negligible(options.tolerance);
+                let moving = second_order.as_mut().filter(|_| is_slow && narrowed.is_none());
+                let decrement = moving
+                    .and_then(|second_order| second_order.advance(&search.next, &mut self.point, negligible));
+                if options.steps.is_none() && decrement.is_some_and(|left| rule.is_met_by(&self.point, left))
+                {
+                    return Some(Stop::Converged);
+                }
                 self.judge(&mut rule, index + 1, eta, second_order.as_mut())
-            };
-            self.second_order_steps =
-                head_starts + second_order.as_ref().map_or(0, |second_order| second_order.count);
+            });
+            self.second_order_steps +=
+                second_order.as_mut().map_or(0, |second_order| mem::take(&mut second_order.count));
             self.descent.x.copy_from_slice(&self.point.x);
             if let Some(stop) = stop.or_else(|| self.watch()) {
                 return Ok(stop);

@@ -41,7 +41,7 @@ impl<'a> Constraints<'a> {
 
 /// Bounds on each coordinate, within which r is smooth, and at most one constraint ⟨normal, x⟩ = constant.
 #[derive(Debug, Default)]
-pub(super) struct Face {
+pub(in crate::solver) struct Face {
     pub low: Vec<f64>,
     pub high: Vec<f64>,
     /// Empty if no constraint on a sum or a radius is active.

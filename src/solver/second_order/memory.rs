@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::face::refill;
+use super::face::{Face, refill};
 use super::metric::Metric;
 use crate::simd::{Level, Simd, axpy, dispatch, dot};
+use crate::solver::point::Point;
 
 /// A move, and the change in the gradient that it made.
 #[derive(Debug, Default)]
@@ -42,11 +43,15 @@ impl Memory {
         self.pairs.clear();
     }
 
-    pub fn learn(&mut self, moved: impl Iterator<Item = f64>, change: impl Iterator<Item = f64>) {
+    pub fn learn(&mut self, face: &Face, from: &Point, to: &Point) {
         let oldest = if self.pairs.len() == self.capacity { self.pairs.pop_back() } else { None };
         let mut pair = oldest.unwrap_or_default();
-        refill(&mut pair.moved, moved);
-        refill(&mut pair.change, change);
+        refill(&mut pair.moved, to.x.iter().zip(&from.x).map(|(after, before)| after - before));
+        let changes = to.gradient.iter().zip(&from.gradient).zip(&pair.moved).enumerate();
+        refill(
+            &mut pair.change,
+            changes.map(|(j, ((after, before), moved))| after - before + face.stiffness_of(j) * moved),
+        );
         self.pairs.push_front(pair);
     }
 

@@ -12,11 +12,13 @@ mod metric;
 mod newton;
 mod quadratic;
 mod quasi_newton;
+mod working_set;
 
-use face::Face;
+pub(super) use face::Face;
 pub(super) use newton::Decrement;
 use newton::Newton;
 use quasi_newton::QuasiNewton;
+pub(super) use working_set::WorkingSet;
 
 use super::backoff::Backoff;
 use super::point::Point;
@@ -25,6 +27,9 @@ use crate::problem::Model;
 
 /// The most proposals or Newton steps between two mirror steps.
 const IN_A_ROW: usize = 8;
+
+/// The quasi-Newton steps of an examination.
+const POLISH: usize = 36;
 
 /// About the evaluations that a mirror step takes, with those that failed searches waste.
 const EVALUATIONS: f64 = 3.0;
@@ -41,6 +46,8 @@ pub(super) const COSTLY: f64 = 5e5;
 /// What a last, thorough search found out about a point.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Finding {
+    /// A bound on what is left to gain has come down far enough.
+    Proof,
     /// What a Newton step has left to gain.
     Decrement(Decrement),
     /// The same among the most suspect variables, since all of them cost too much; `None` if even that failed.
@@ -61,7 +68,7 @@ pub(super) struct SecondOrder<'a> {
     /// The work of the other steps since the last Newton step. A costly one waits until they have cost as much, so
     /// a run takes at most about twice as long as the better of the two methods would.
     credit: f64,
-    /// The steps taken, of all three kinds.
+    /// The steps taken, of all three kinds, since the run last collected them.
     pub count: u64,
     /// Whether the last of them was a quasi-Newton step that found next to nothing to gain.
     pub is_spent: bool,
@@ -82,8 +89,12 @@ impl<'a> SecondOrder<'a> {
         }
     }
 
-    /// Moves `here` on. Returns the decrement, if Newton steps have brought it down to `negligible`.
-    pub fn advance(&mut self, here: &mut Point, negligible: f64) -> Option<Decrement> {
+    /// Moves `here` on, where a mirror step from `before` has led. Returns the decrement, if Newton steps have brought it
+    /// down to `negligible`.
+    pub fn advance(&mut self, before: &Point, here: &mut Point, negligible: f64) -> Option<Decrement> {
+        if let Some(quasi_newton) = &mut self.quasi_newton {
+            quasi_newton.begin_with(self.setting, before, here);
+        }
         self.is_spent = false;
         let model = self.model;
         let gap = |here: &Point| model.optimality_gap(&here.x, &here.gradient);
@@ -119,20 +130,32 @@ impl<'a> SecondOrder<'a> {
         None
     }
 
-    /// Spares no cost to move `here` on, or to learn why it cannot be moved.
-    pub fn examine(&mut self, here: &mut Point) -> Finding {
+    /// Spares no cost to move `here` on, or to learn why it cannot be moved, until a point `is_proved` good enough.
+    pub fn examine(&mut self, here: &mut Point, is_proved: impl Fn(&Point) -> bool) -> Finding {
         if self.take_proposal(here).is_some() {
             return Finding::Proposal;
         }
-        let decrement = self.newton.as_mut().and_then(|newton| newton.examine(here));
-        if decrement.is_none() && self.count == 0 {
-            (0..12).for_each(|_| self.take_quasi_newton_steps(here, here.noise()));
+        if let Some(decrement) = self.newton.as_mut().and_then(|newton| newton.examine(here)) {
+            return Finding::Decrement(decrement);
         }
-        match (decrement, &mut self.newton) {
-            (Some(decrement), _) => Finding::Decrement(decrement),
-            (None, Some(newton)) => Finding::Partial(newton.examine_suspects(here)),
-            (None, None) => Finding::Nothing,
+        if self.polish(here, is_proved) {
+            return Finding::Proof;
         }
+        self.newton
+            .as_mut()
+            .map_or(Finding::Nothing, |newton| Finding::Partial(newton.examine_suspects(here)))
+    }
+
+    /// Takes quasi-Newton steps whether they gain or not. Once the slope along the stiff directions is gone, a flat one
+    /// shows, as of dates on a set of dummies. Returns whether they reached a point that `is_proved`.
+    fn polish(&mut self, here: &mut Point, is_proved: impl Fn(&Point) -> bool) -> bool {
+        let Some(quasi_newton) = &mut self.quasi_newton else { return false };
+        (1..=POLISH).any(|step| {
+            let has_moved = quasi_newton.step(self.model, self.setting, here);
+            self.count += u64::from(has_moved);
+            // With an intercept, asking costs two evaluations.
+            has_moved && (step <= 2 || step % 2 == 0) && is_proved(here)
+        })
     }
 
     fn take_quasi_newton_steps(&mut self, here: &mut Point, negligible: f64) {

@@ -4,8 +4,9 @@
 //! model promises, the *decrement*, does not depend on how the columns are scaled or mixed. That makes it the one
 //! estimate of Φ − Φ* that ill-conditioned data cannot fool.
 
-use super::face::{Constraints, Face};
-use super::quadratic::{Minimum, SPECK, Subproblem};
+use super::face::Constraints;
+use super::quadratic::{Minimum, Subproblem};
+use super::working_set::{CANDIDATES, WorkingSet};
 use crate::geometry::{Domain, Setting};
 use crate::number::vector;
 use crate::problem::{Hessian, HessianForm, Model};
@@ -13,9 +14,6 @@ use crate::solver::point::Point;
 
 /// The most variables in a working set, which takes a few square matrices of this order.
 const MAX_VARIABLES: usize = 2048;
-
-/// The fewest held variables that a working set takes in.
-const CANDIDATES: usize = 48;
 
 /// Where the whole working set costs too much, an examination looks at this many variables.
 const SUSPECTS: usize = 96;
@@ -56,7 +54,7 @@ pub(super) struct Newton<'a> {
     model: &'a dyn Model,
     setting: &'a Setting,
     constraints: Constraints<'a>,
-    face: Face,
+    sets: WorkingSet<'a>,
     /// A Cholesky factor is cheap, and serves until it has gained all that it can see.
     form: HessianForm,
     last_gain: f64,
@@ -75,7 +73,7 @@ impl<'a> Newton<'a> {
             model,
             setting,
             constraints: Constraints::new(setting, model.dim()),
-            face: Face::default(),
+            sets: WorkingSet::new(model, setting),
             form: HessianForm::Matrix,
             last_gain: f64::INFINITY,
             kept: None,
@@ -88,7 +86,7 @@ impl<'a> Newton<'a> {
         // No run can end without the root of a constant Hessian that needs one, so waiting would save nothing.
         let is_last = self.form == HessianForm::Root && self.kept.is_some();
         let budget = if is_last { budget.max(EXAMINATION.0) } else { budget };
-        let inside = (0..here.x.len()).filter(|&j| self.is_inside(j, here.x[j])).count();
+        let inside = (0..here.x.len()).filter(|&j| self.sets.is_inside(j, here.x[j])).count();
         if inside <= self.model.records().max(CANDIDATES) || !self.is_sparsifying() {
             let step = self.step_from(here, budget)?;
             self.sparse = self.is_sparsifying().then(|| here.clone());
@@ -116,8 +114,8 @@ impl<'a> Newton<'a> {
 
     /// Lets the variables with the finest last digits make up for the rounding of the others (Babai 1986).
     fn round_well(&mut self, here: &mut Point) {
-        let (mut finest, form) = (self.working_set(here).0, self.form);
-        let grain = |j: usize| self.scale(j) * here.x[j].abs();
+        let (mut finest, form) = (self.sets.around(here).0, self.form);
+        let grain = |j: usize| self.sets.scale(j) * here.x[j].abs();
         finest.sort_by(|&a, &b| grain(a).total_cmp(&grain(b)));
         finest.truncate(2 * SUSPECTS);
         while finest.len() > 1 {
@@ -132,8 +130,8 @@ impl<'a> Newton<'a> {
     /// The decrement among a few variables. Years, dates and their powers are large columns, and near dependence shows
     /// in large weights.
     pub fn examine_suspects(&mut self, here: &mut Point) -> Option<Decrement> {
-        let mut suspects = self.working_set(here).0;
-        let size = |j: usize| self.scale(j) * (1.0 + here.x[j].abs());
+        let mut suspects = self.sets.around(here).0;
+        let size = |j: usize| self.sets.scale(j) * (1.0 + here.x[j].abs());
         suspects.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
         suspects.truncate(SUSPECTS);
         suspects.sort_unstable();
@@ -161,43 +159,14 @@ impl<'a> Newton<'a> {
         self.point_near(x)
     }
 
-    fn scale(&self, j: usize) -> f64 {
-        self.model.scales().map_or(1.0, |scales| scales[j].max(f64::MIN_POSITIVE))
-    }
-
     fn point_near(&self, x: Vec<f64>) -> Point {
         let mut x = self.setting.domain().settle(&x);
         self.setting.floor(&mut x);
         Point::new(self.model, self.setting, &x)
     }
 
-    fn is_inside(&self, j: usize, x: f64) -> bool {
-        let Constraints { covered, low, high, .. } = self.constraints;
-        let low = if low > 0.0 { low.max(SPECK) } else { low };
-        j >= covered || (low < x && x < high && !(x == 0.0 && self.constraints.has_kink()))
-    }
-
-    /// The variables that are not held and those most eager to join them; and whether no other can go downhill.
-    fn working_set(&mut self, here: &Point) -> (Vec<usize>, bool) {
-        self.face.locate(self.setting, &here.x, &here.gradient);
-        let (mut set, held): (Vec<usize>, Vec<usize>) =
-            (0..here.x.len()).partition(|&j| self.is_inside(j, here.x[j]));
-        let eagerness = |j: usize| {
-            let (slope, scale) = (self.face.slope[j], self.scale(j));
-            (slope / scale).abs().copysign(self.face.room(j, here.x[j], -slope) - SPECK)
-        };
-        let mut held: Vec<(f64, usize)> = held.into_iter().map(|j| (eagerness(j), j)).collect();
-        let (count, mut is_whole) = (set.len().max(CANDIDATES), true);
-        if count < held.len() {
-            is_whole = held.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0)).1.0 <= 0.0;
-        }
-        set.extend(held.iter().take(count).map(|&(_, j)| j));
-        set.sort_unstable();
-        (set, is_whole)
-    }
-
     fn step_from(&mut self, here: &mut Point, budget: f64) -> Option<NewtonStep> {
-        let (set, is_whole) = self.working_set(here);
+        let (set, is_whole) = self.sets.around(here);
         let is_kept = self.kept.as_ref().is_some_and(|kept| (&kept.0, kept.1) == (&set, self.form));
         let hessian = if is_kept { 0.0 } else { self.model.hessian_cost(set.len(), self.form)? };
         // Cholesky runs at the speed of a matrix product, and reflections at a sixth of it.

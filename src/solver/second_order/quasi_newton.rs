@@ -30,6 +30,7 @@ const REDIRECTIONS: usize = 4;
 
 #[derive(Debug)]
 pub(super) struct QuasiNewton {
+    has_begun: bool,
     backoff: Backoff,
     face: Face,
     memory: Memory,
@@ -45,6 +46,7 @@ impl QuasiNewton {
     /// For a setting that [`Face::fits`].
     pub fn new(start: &Point) -> Self {
         Self {
+            has_begun: false,
             backoff: Backoff::default(),
             face: Face::default(),
             memory: Memory::new(start.x.len()),
@@ -53,6 +55,14 @@ impl QuasiNewton {
             direction: Vec::new(),
             trial: start.clone(),
             best: start.clone(),
+        }
+    }
+
+    /// Takes the scale of the first step from a move that another method made.
+    pub fn begin_with(&mut self, setting: &Setting, from: &Point, to: &Point) {
+        if !mem::replace(&mut self.has_begun, true) {
+            self.face.locate(setting, &from.x, &from.gradient);
+            self.memory.learn(&self.face, from, to);
         }
     }
 
@@ -79,7 +89,7 @@ impl QuasiNewton {
     }
 
     /// Moves `here` to a better point, if it finds one.
-    fn step(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) -> bool {
+    pub fn step(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) -> bool {
         if self.backoff.is_waiting() {
             return false;
         }
@@ -92,11 +102,7 @@ impl QuasiNewton {
             self.memory.forget();
             return false;
         }
-        let moved = self.best.x.iter().zip(&here.x).map(|(after, before)| after - before);
-        let change = self.best.gradient.iter().zip(&here.gradient).map(|(after, before)| after - before);
-        let stiffened =
-            |(j, (change, moved)): (usize, (f64, f64))| change + self.face.stiffness_of(j) * moved;
-        self.memory.learn(moved.clone(), change.zip(moved).enumerate().map(stiffened));
+        self.memory.learn(&self.face, here, &self.best);
         mem::swap(here, &mut self.best);
         self.backoff.succeed();
         true
