@@ -46,7 +46,8 @@ pub(super) fn sum<const PER_UNIT: bool>(level: Level, a: &[f64], b: &[f64]) -> O
     })
 }
 
-/// `total` plus the terms; `None` if some number is not [`ORDINARY`]. A NaN may pass, and then spoils the sum.
+/// `total` plus the terms; `None` if some number is not [`ORDINARY`]. A NaN or a huge b may pass, since it is right or else
+/// spoils the sum.
 #[inline(always)]
 fn add_ordinary<S: Simd, const PER_UNIT: bool>(
     simd: S,
@@ -57,7 +58,7 @@ fn add_ordinary<S: Simd, const PER_UNIT: bool>(
     let [mut least, mut greatest] = [Lanes::splat(simd, 1.0); 2];
     in_batches!(Tile::row(simd, a.len()), 4, at => {
         let (a, b) = (at.load(a, 1.0), at.load(b, 1.0));
-        (least, greatest) = (least.min(a.zip(b, Lanes::min).least()), greatest.max((a + b).greatest()));
+        (least, greatest) = (least.min(a.zip(b, Lanes::min).least()), greatest.max(a.greatest()));
         Aligned::new(a, b, align(a, b))
     }, aligned => {
         let terms = if PER_UNIT { aligned.term() / aligned.a } else { aligned.term() };

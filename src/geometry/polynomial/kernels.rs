@@ -33,8 +33,11 @@ impl Tuned for Polynomial {
 
     fn tuned_step(&self, level: Level, x: &mut [f64], g: &[f64], eta: f64, _: &mut Vec<f64>) -> Option<()> {
         let (model, g) = (self.model(Wide::new(moderate(eta)?).recip(), Wide::new(eta), 1.0)?, &g[..x.len()]);
-        let plain = dispatch!(level, simd => step::<_, false>(simd, model, x, g));
-        plain.or_else(|| dispatch!(level, simd => step::<_, true>(simd, model, x, g)))
+        let is_long = model.is_long(x);
+        let mut plain = |sums| dispatch!(level, simd => step::<_, false>(simd, model, sums, x, g));
+        let sharp = is_long.then(|| plain(Sums::Sharp)).flatten();
+        let plain = sharp.or_else(|| plain(Sums::Termwise));
+        plain.or_else(|| dispatch!(level, simd => step::<_, true>(simd, model, Sums::Termwise, x, g)))
     }
 
     fn tuned_measure(
@@ -140,6 +143,25 @@ struct Model {
     eta: Wide<f64>,
 }
 
+impl Model {
+    /// Whether the passes for [`LONG`] vectors apply.
+    #[inline(always)]
+    fn is_long(self, x: &[f64]) -> bool {
+        self.l1 == 0.0 && self.radial.0 <= PLAIN_EXPONENT && self.lift == 1.0 && x.len() >= LONG
+    }
+}
+
+/// How the plain inner products are summed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sums {
+    /// Each term with its compensation.
+    Termwise,
+    /// In batches but for ‖x‖², which a step can afford if it checks its error.
+    Sharp,
+    /// All in batches, which a measure can afford.
+    Batched,
+}
+
 /// The lengths and angles of a step.
 struct Move {
     from: Shell,
@@ -153,11 +175,12 @@ struct Move {
 }
 
 impl Move {
-    /// `None` if the precision that `WIDE` selects is too low. A measure, unlike a step, can afford `BATCHED` sums.
+    /// `None` if the precision that `WIDE` and `sums` select is too low.
     #[inline(always)]
-    fn new<S: Simd, const WIDE: bool, const BATCHED: bool>(
+    fn new<S: Simd, const WIDE: bool>(
         simd: S,
         model: Model,
+        sums: Sums,
         x: &[f64],
         g: &[f64],
     ) -> Option<Self> {
@@ -167,8 +190,10 @@ impl Move {
         }
         let [mut square, mut along, mut drop, mut dual] = [Dot::<S, WIDE>::zero(simd); 4];
         let (mut kink, is_one_pass) = (0.0, !WIDE && l1 == 0.0);
-        if is_one_pass && radial.0 <= PLAIN_EXPONENT && lift == 1.0 && x.len() >= LONG {
-            [square.0, along.0, drop.0] = long::products::<S, BATCHED>(simd, x, g);
+        if !WIDE && sums == Sums::Sharp {
+            [square.0, along.0, drop.0] = long::products::<S, true>(simd, x, g);
+        } else if !WIDE && sums == Sums::Batched {
+            [square.0, along.0, drop.0] = long::products::<S, false>(simd, x, g);
         } else {
             for at in blocks(simd, x.len()) {
                 let x = Wide::new(at.load(x, 0.0));
@@ -226,10 +251,13 @@ impl Move {
 /// In ULP of the largest entry M of x and x⁺: a shared error of α and β cancels, so the plain sums cost 2. With
 /// them α/β < 1.4, so the two terms are below 1.4M and 2.4M, and their roundings cost 5.
 #[inline(always)]
-fn step<S: Simd, const WIDE: bool>(simd: S, model: Model, x: &mut [f64], g: &[f64]) -> Option<()> {
-    let Move { from, to, .. } = Move::new::<S, WIDE, false>(simd, model, x, g)?;
+fn step<S: Simd, const WIDE: bool>(simd: S, model: Model, sums: Sums, x: &mut [f64], g: &[f64]) -> Option<()> {
+    let Move { from, to, drop, .. } = Move::new::<S, WIDE>(simd, model, sums, x, g)?;
     let inverse = to.factor().renormalised().recip();
     let (keep, rate) = ((from.factor() * inverse).renormalised(), (inverse * model.eta).renormalised());
+    if sums == Sums::Sharp && !long::is_step_accurate([from, to], [keep, rate], model.eta.hi * drop.hi.sqrt()) {
+        return None;
+    }
     // Backwards, since the end of the vectors is what the cache still holds.
     if !WIDE && model.l1 == 0.0 {
         let tile = Tile::row(simd, x.len());
@@ -280,7 +308,8 @@ fn measure<S: Simd, const WIDE: bool>(
     x: &[f64],
     g: &[f64],
 ) -> Option<f64> {
-    let Move { from, to, along, drop, kink } = Move::new::<S, WIDE, true>(simd, model, x, g)?;
+    let sums = if !WIDE && model.is_long(x) { Sums::Batched } else { Sums::Termwise };
+    let Move { from, to, along, drop, kink } = Move::new::<S, WIDE>(simd, model, sums, x, g)?;
     let (alpha, beta) = (from.factor(), to.factor());
     let (secant, bend) = model.radial.differences(from, to);
     let gap = (drop * model.eta - alpha * along * 2.0).normalised()

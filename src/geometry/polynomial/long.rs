@@ -1,6 +1,6 @@
 //! The passes over long vectors for q ≤ 2, where the cheapest sums that the budget allows are worth their set-up.
 
-use super::radial::Radial;
+use super::radial::{Radial, Shell};
 use crate::geometry::additive::moderate;
 use crate::simd::{Batch, Lanes, Simd, Tile, Wide, in_batches, two_to};
 
@@ -55,28 +55,33 @@ impl<S: Simd> SplitDot<S> {
     }
 }
 
-/// ‖x‖², ⟨x, g⟩ and ‖g‖² in each lane, by [`BatchedDot`] or else by [`SplitDot`].
+/// ‖x‖², ⟨x, g⟩ and ‖g‖² in each lane, by [`BatchedDot`]; the first by [`SplitDot`] if it must be `SHARP`.
 #[inline(always)]
-pub(super) fn products<S: Simd, const BATCHED: bool>(simd: S, x: &[f64], g: &[f64]) -> [Wide<Lanes<S>>; 3] {
-    let (tile, zero) = (Tile::row(simd, x.len()), Wide::zero(simd));
-    if BATCHED {
-        let [mut square, mut along, mut drop] = [BatchedDot(zero); 3];
-        in_batches!(tile, 8, at => {
-            let (x, g) = (at.load(x, 0.0), at.load(g, 0.0));
-            square.add(x, x);
-            along.add(x, g);
-            drop.add(g, g);
-        });
-        return [square.0, along.0, drop.0];
-    }
-    let [mut square, mut along, mut drop] = [SplitDot::zero(simd); 3];
-    in_batches!(tile, 2, at => {
+pub(super) fn products<S: Simd, const SHARP: bool>(simd: S, x: &[f64], g: &[f64]) -> [Wide<Lanes<S>>; 3] {
+    let ([mut square, mut along, mut drop], mut sharp) = ([BatchedDot(Wide::zero(simd)); 3], SplitDot::zero(simd));
+    in_batches!(Tile::row(simd, x.len()), 8, at => {
         let (x, g) = (at.load(x, 0.0), at.load(g, 0.0));
-        square.add(x, x);
+        if SHARP { sharp.add(x, x) } else { square.add(x, x) }
         along.add(x, g);
         drop.add(g, g);
     });
-    [square.in_lanes(), along.in_lanes(), drop.in_lanes()]
+    [if SHARP { sharp.in_lanes() } else { square.0 }, along.0, drop.0]
+}
+
+/// Whether x⁺ = `keep`·x − `rate`·g, from sharp [`products`] and the leading parts of the two, is within 8 ULP of the largest
+/// entry M of x and x⁺. `pull` is η‖g‖. The bound fails for a long step that lies along x.
+///
+/// Relative errors a of α and b of β move an entry by at most (a·`keep` + b)·M, where a is u times the share that G has of α.
+/// With P = α‖x‖ and Q = `pull`, the sums move β²‖x⁺‖² by at most ((1 + 2a)(P² + PQ) + 7PQ + 4Q²)·u, and b is G/(β + 2G) of that
+/// share. The term in g is at most (`keep` + 1)·M. Two roundings remain: of the term in x, and of the result.
+#[inline(always)]
+pub(super) fn is_step_accurate([from, to]: [Shell; 2], [keep, rate]: [Wide<f64>; 2], pull: f64) -> bool {
+    let (alpha, beta) = (from.factor().hi, to.factor().hi);
+    let (start, a) = (alpha * from.square.hi.sqrt(), from.growth.hi / alpha);
+    let moved = start * ((1.0 + 2.0 * a) * (start + pull) + 7.0 * pull) + 4.0 * pull * pull;
+    let b = moved / (beta * beta * to.square.hi) * to.growth.hi / (beta + 2.0 * to.growth.hi);
+    let dropped = (keep.lo.abs() + (keep.hi + 1.0) * (rate.lo / rate.hi).abs()) * two_to(53);
+    (a + 1.0) * keep.hi + b + dropped + 0.5 <= 7.9
 }
 
 /// D with Δ = ‖x − y‖² + 2⟨x − y, y⟩ and cheaper sums; `None` unless its error bound meets the budget.
