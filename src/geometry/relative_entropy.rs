@@ -56,7 +56,7 @@ fn add_ordinary<S: Simd, const PER_UNIT: bool>(
     b: &[f64],
 ) -> Option<Wide<Lanes<S>>> {
     let [mut least, mut greatest] = [Lanes::splat(simd, 1.0); 2];
-    in_batches!(Tile::row(simd, a.len()), 4, at => {
+    in_batches!(Tile::row(simd, a.len()), 2, at => {
         let (a, b) = (at.load(a, 1.0), at.load(b, 1.0));
         (least, greatest) = (least.min(a.zip(b, Lanes::min).least()), greatest.max(a.greatest()));
         Aligned::new(a, b, align(a, b))
