@@ -140,6 +140,7 @@ def test_minimize_does_not_call_a_stall_converged(first, degree):
     )
     optimum = np.linalg.lstsq(np.vander(years - years.mean(), degree + 1), b, rcond=None)[1][0] / 2
     assert not result.converged or result.objective < 1.001 * optimum
+    assert result.steps < 1000
 
 
 @pytest.mark.parametrize("spoil", [lambda g: g + 0.5, lambda g: g * [1, 1, 0]])

@@ -71,6 +71,15 @@ impl<'a> StopRule<'a> {
         self.is_down_to(point, share) && self.model.fits_every_part(&point.x, 10.0 * share.sqrt())
     }
 
+    /// Notes whether Φ is lower than ever by more than is `negligible`.
+    fn note_fall(&mut self, turn: u64, point: &Point, negligible: f64) -> bool {
+        let has_fallen = point.objective < self.best - negligible;
+        if has_fallen {
+            (self.best, self.best_turn) = (point.objective, turn);
+        }
+        has_fallen
+    }
+
     /// Whether a Newton step that left this `decrement` ends the run at once.
     pub fn is_met_by(&self, point: &Point, decrement: Decrement) -> bool {
         self.model.is_convex() && !decrement.is_in_doubt && decrement.gain <= self.acceptable(point)
@@ -89,9 +98,7 @@ impl<'a> StopRule<'a> {
             return Some(Stop::Diverged);
         }
         let negligible = point.negligible(self.tolerance);
-        if point.objective < self.best - negligible {
-            (self.best, self.best_turn) = (point.objective, turn);
-        }
+        self.note_fall(turn, point, negligible);
         let (idle, window) = (turn - self.best_turn, self.window());
         let is_spent =
             self.is_brisk && second_order.as_ref().is_some_and(|second_order| second_order.is_spent);
@@ -112,12 +119,12 @@ impl<'a> StopRule<'a> {
         if gap.is_some_and(|gap| gap <= self.acceptable(point)) || has_vanished(point, NEARLY_VANISHED) {
             return Some(Stop::Converged);
         }
-        let objective = point.objective;
         let is_proved =
             |point: &Point| self.convex_gap(point).is_some_and(|gap| gap <= self.acceptable(point));
         let (finding, gain) = match second_order {
             Some(second_order) => match second_order.examine(point, is_proved) {
-                _ if point.objective < objective - negligible => return None,
+                // Where Φ is noisier than it says, a mirror step raises it each time, and winning that back is no progress.
+                _ if self.note_fall(turn, point, negligible) => return None,
                 finding => (finding, 0.0),
             },
             None if gap.is_some() && !self.has_hessian() => (Finding::Nothing, 0.0),
@@ -125,7 +132,7 @@ impl<'a> StopRule<'a> {
                 let mut copy = point.clone();
                 (
                     SecondOrder::new(self.model, self.setting, point).examine(&mut copy, is_proved),
-                    objective - copy.objective,
+                    point.objective - copy.objective,
                 )
             }
         };
