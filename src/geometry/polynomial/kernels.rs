@@ -251,11 +251,18 @@ impl Move {
 /// In ULP of the largest entry M of x and x⁺: a shared error of α and β cancels, so the plain sums cost 2. With
 /// them α/β < 1.4, so the two terms are below 1.4M and 2.4M, and their roundings cost 5.
 #[inline(always)]
-fn step<S: Simd, const WIDE: bool>(simd: S, model: Model, sums: Sums, x: &mut [f64], g: &[f64]) -> Option<()> {
+fn step<S: Simd, const WIDE: bool>(
+    simd: S,
+    model: Model,
+    sums: Sums,
+    x: &mut [f64],
+    g: &[f64],
+) -> Option<()> {
     let Move { from, to, drop, .. } = Move::new::<S, WIDE>(simd, model, sums, x, g)?;
     let inverse = to.factor().renormalised().recip();
     let (keep, rate) = ((from.factor() * inverse).renormalised(), (inverse * model.eta).renormalised());
-    if sums == Sums::Sharp && !long::is_step_accurate([from, to], [keep, rate], model.eta.hi * drop.hi.sqrt()) {
+    if sums == Sums::Sharp && !long::is_step_accurate([from, to], [keep, rate], model.eta.hi * drop.hi.sqrt())
+    {
         return None;
     }
     // Backwards, since the end of the vectors is what the cache still holds.

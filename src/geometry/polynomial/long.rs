@@ -58,7 +58,8 @@ impl<S: Simd> SplitDot<S> {
 /// ‖x‖², ⟨x, g⟩ and ‖g‖² in each lane, by [`BatchedDot`]; the first by [`SplitDot`] if it must be `SHARP`.
 #[inline(always)]
 pub(super) fn products<S: Simd, const SHARP: bool>(simd: S, x: &[f64], g: &[f64]) -> [Wide<Lanes<S>>; 3] {
-    let ([mut square, mut along, mut drop], mut sharp) = ([BatchedDot(Wide::zero(simd)); 3], SplitDot::zero(simd));
+    let ([mut square, mut along, mut drop], mut sharp) =
+        ([BatchedDot(Wide::zero(simd)); 3], SplitDot::zero(simd));
     in_batches!(Tile::row(simd, x.len()), 8, at => {
         let (x, g) = (at.load(x, 0.0), at.load(g, 0.0));
         if SHARP { sharp.add(x, x) } else { square.add(x, x) }
