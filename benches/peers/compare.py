@@ -80,6 +80,7 @@ PARTS: dict[str, Callable[[np.random.Generator, Path], Iterator[str]]] = {
     "projection": kernels.projection_rows,
     "package": package.rows,
     "solvers": solvers.rows,
+    "dense": solvers.least_squares_rows,
     "certificates": certificates.rows,
     "constants": pep.rows,
     "runs": run_rows,
@@ -87,6 +88,9 @@ PARTS: dict[str, Callable[[np.random.Generator, Path], Iterator[str]]] = {
     "csv": tasks.csv_rows,
     "sparse": tasks.sparse_rows,
 }
+
+# The parts that are timed again on AVX2. Our dense products cannot be held to it, nor can the command or the package.
+HELD = ("kernels", "projection", "solvers", "runs")
 
 
 def main() -> None:
@@ -116,7 +120,7 @@ def main() -> None:
                 *thread_rows(rng, file),
                 sep="\n",
             )
-    again = [name for name in ("kernels", "projection") if name in arguments.only]
+    again = [name for name in HELD if name in arguments.only]
     if again and avx2.has_avx512() and not avx2.IS_HELD:
         print("\nWith both sides held to AVX2:\n", flush=True)
         subprocess.run(

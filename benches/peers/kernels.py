@@ -11,7 +11,7 @@ import numpy as np
 import optax
 import scipy.special
 
-from timing import LEVELS, Array, Timing, best_seconds, duration, library, row, timed
+from timing import Array, Timing, best_seconds, duration, library, row, timed
 
 DIMS = (16, 10**3, 10**5, 10**6)
 compiled = numba.njit(fastmath=True, error_model="numpy")
@@ -242,13 +242,12 @@ def projection_rows(rng: np.random.Generator, file: Path) -> Iterator[str]:
     for dim in DIMS:
         points = rng.normal(size=(max(1, 2**17 // dim), dim))
         points.tofile(file)
-        timings = library("projection", file, dim=dim)
-        ours = [timing for timing in timings if timing.name in LEVELS]
+        own, in_rust = library("projection", file, dim=dim)
         peer = on_jax(
             "optax", optax.projections.projection_simplex, points[-1], answer=lambda x: float(x.max())
         )
-        for peers in ([timing for timing in timings if timing not in ours], [peer]):
-            yield row(f"Simplex projection, d = {dim:,}", ours, peers, 1e-8)
+        for other in (in_rust, peer):
+            yield row(f"Simplex projection, d = {dim:,}", [own], [other], 1e-8)
 
 
 def baselines() -> Iterator[str]:

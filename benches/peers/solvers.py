@@ -15,6 +15,7 @@ import numpy as np
 import scipy.sparse
 from sklearn import datasets, linear_model, preprocessing
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from timing import Array, Timing, library, row, timed
 
@@ -22,6 +23,8 @@ ACCURACY = 1e-9
 
 # The side of a grid, and that of one with ten times the states.
 SIDES = (50, 158)
+
+warnings.simplefilter("ignore", ConvergenceWarning)
 
 
 def solved(model: str, file: Path, **flags: object) -> list[Timing]:
@@ -123,9 +126,23 @@ def least_squares_rows(rng: np.random.Generator, file: Path) -> Iterator[str]:
         yield row(f"Lasso, 64 × 1,796, at {share:g} of the weight that gives 0", ours, [peer], 1e-7)
 
 
-def sparse_rows(rng: np.random.Generator, file: Path, weight: float = 1e-4) -> Iterator[str]:
-    features = scipy.sparse.csr_matrix(scipy.sparse.random_array((50_000, 5_000), density=0.004, rng=rng))
-    labels = np.sign(features @ rng.normal(size=5_000) + rng.logistic(size=50_000))
+def sparse_rows(rng: np.random.Generator, file: Path) -> Iterator[str]:
+    even = scipy.sparse.random_array((50_000, 5_000), density=0.004, rng=rng)
+    yield sparse_row("columns equally common", even, rng.normal(size=5_000), rng, file)
+    # Documents of 20 to 140 words, drawn by Zipf's law and weighted by tf-idf. A tenth of the words matter.
+    documents = np.repeat(np.arange(20_000, dtype=np.int32), rng.integers(20, 140, 20_000))
+    shares = 1 / np.arange(1, 40_001)
+    words = rng.choice(len(shares), len(documents), p=shares / shares.sum()).astype(np.int32)
+    text = TfidfTransformer().fit_transform(scipy.sparse.csr_array((np.ones(len(words)), (documents, words))))
+    truth = 20 * rng.normal(size=text.shape[1]) * (rng.random(text.shape[1]) < 0.1)
+    yield sparse_row("as common as words", text, truth, rng, file)
+
+
+def sparse_row(
+    name: str, matrix: Any, truth: Array, rng: np.random.Generator, file: Path, weight: float = 1e-4
+) -> str:
+    features = scipy.sparse.csr_matrix(matrix).sorted_indices()
+    labels = np.sign(features @ truth + rng.logistic(size=features.shape[0]))
     datasets.dump_svmlight_file(features, labels, str(file), zero_based=False)
     ours = partial(solved, "logistic", file, reg=f"l1:{weight}")
 
@@ -139,9 +156,8 @@ def sparse_rows(rng: np.random.Generator, file: Path, weight: float = 1e-4) -> I
         return model.set_params(random_state=0).fit(features, labels)
 
     peer = accurate("LIBLINEAR", liblinear, objective, ours()[0].answer)
-    yield row(
-        "Sparse ℓ₁ logistic, 10⁶ entries, `--tolerance 1e-9`", ours(tolerance=ACCURACY), [peer], 2 * ACCURACY
-    )
+    title = f"Sparse ℓ₁ logistic, 10⁶ entries, {name}, `--tolerance 1e-9`"
+    return row(title, ours(tolerance=ACCURACY), [peer], 2 * ACCURACY)
 
 
 def gymnasium_table(name: str, **options: Any) -> Array:
@@ -200,11 +216,11 @@ def policy_rows(rng: np.random.Generator, file: Path) -> Iterator[str]:
     grids = [(f"A grid of {side * side:,} states", grid_table(rng, side)) for side in SIDES]
     for name, table in [("Taxi", gymnasium_table(taxi)), *grids]:
         save_table(file, table)
-        peer = timed("value iteration", partial(value_iteration, table, 0.99))
-        yield row(f"{name}, γ = 0.99", solved("mdp", file, gamma="0.99"), [peer], 2 * ACCURACY)
+        for gamma in (0.9, 0.99):
+            peer = timed("value iteration", partial(value_iteration, table, gamma))
+            yield row(f"{name}, γ = {gamma}", solved("mdp", file, gamma=str(gamma)), [peer], 2 * ACCURACY)
 
 
 def rows(rng: np.random.Generator, file: Path) -> Iterator[str]:
-    warnings.simplefilter("ignore", ConvergenceWarning)
-    for part in (stochastic_rows, sampled_policy_rows, least_squares_rows, sparse_rows, policy_rows):
+    for part in (stochastic_rows, sampled_policy_rows, sparse_rows, policy_rows):
         yield from part(rng, file)

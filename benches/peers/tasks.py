@@ -13,6 +13,7 @@ import scipy.sparse
 from flint import arb
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
+import avx2
 from kernels import compiled, loop_dot, on_jax
 from timing import Array, command, library, row, timed
 
@@ -60,6 +61,8 @@ def run_rows(name: str, relatives: Array, steps: int, file: Path) -> Iterator[st
     np.savetxt(file, relatives, delimiter=",")
     (ours,) = library("solve", file, model="portfolio", batch=1, step="sqrt", steps=short)
     yield row(f"A portfolio step, {name}", [ours.per(short)], peers, 0.2)
+    if avx2.IS_HELD:
+        return
     flags = (
         "--rows",
         "relatives",

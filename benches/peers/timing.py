@@ -18,7 +18,6 @@ import avx2
 Array = NDArray[np.float64]
 
 RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target")) / "release"
-LEVELS = ("avx512", "avx2", "portable")
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def timed(name: str, work: Callable[[], Any], answer: Callable[[Any], float] = f
 
 def library(work: str, file: Path, **request: object) -> list[Timing]:
     """Asks the Rust timer."""
-    text = json.dumps({"work": work, "file": str(file), **request})
+    text = json.dumps({"work": work, "file": str(file), "level": "avx2" if avx2.IS_HELD else None, **request})
     return [
         Timing(**timing)
         for timing in json.loads(subprocess.check_output([RELEASE / "mirrorcheck-timer", text]))
@@ -88,6 +87,6 @@ def row(work: str, ours: list[Timing], peers: list[Timing], tolerance: float) ->
         if not math.isclose(timing.answer, ours[0].answer, rel_tol=tolerance):
             raise SystemExit(f"{work}: {timing} disagrees with {ours[0]}")
     fastest = min(peers, key=lambda timing: timing.seconds)
-    own = next(timing for timing in ours if timing.name == "avx2") if avx2.IS_HELD else ours[0]
+    own = ours[0]
     ratio = fastest.seconds / own.seconds
     return f"| {work} | {duration(fastest.seconds)}, {fastest.name} | {duration(own.seconds)}, **{ratio:.2f}×** |"

@@ -1,6 +1,9 @@
 //! The choice of vector instructions, made at run time.
 
 use std::fmt;
+use std::sync::OnceLock;
+
+static DEFAULT: OnceLock<Level> = OnceLock::new();
 
 /// A set of vector instructions that this processor has.
 ///
@@ -11,15 +14,21 @@ use std::fmt;
 pub struct Level(pub(crate) fearless_simd::Level);
 
 impl Level {
-    /// The fastest level of this processor.
+    /// The fastest level of this processor, unless another was [made the default](Self::make_default).
     #[inline]
     pub fn best() -> Self {
-        Self(fearless_simd::Level::new())
+        *DEFAULT.get_or_init(|| Self(fearless_simd::Level::new()))
+    }
+
+    /// Makes this the level of all runs and of [`best`](Self::best); false if some level has been used already. Products
+    /// of dense matrices still take the fastest.
+    pub fn make_default(self) -> bool {
+        DEFAULT.set(self).is_ok()
     }
 
     /// Every level of this processor, from the fastest to the portable one.
     pub fn available() -> Vec<Self> {
-        let best = Self::best().0;
+        let best = fearless_simd::Level::new();
         #[cfg(target_arch = "x86_64")]
         let levels = {
             use fearless_simd::Level::{Avx2, Avx512, Sse2};

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use mirrorcheck::claim::{Case, Judge, Outcome};
 use mirrorcheck::data::{Reader, Target};
-use mirrorcheck::geometry::{Kernels, Level, Setting};
+use mirrorcheck::geometry::{Level, Setting};
 use mirrorcheck::ledger;
 use optimization_engine::constraints::{Constraint, Simplex};
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,8 @@ struct Request {
     dim: usize,
     #[serde(default)]
     geometry: String,
+    /// The name of a [`Level`], if not the fastest.
+    level: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -38,19 +40,23 @@ fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let text = std::env::args().nth(1).ok_or("expected a request")?;
     let request: Request = serde_json::from_str(&text)?;
+    if let Some(name) = &request.level {
+        let level = Level::available().into_iter().find(|level| level.to_string() == *name);
+        level.filter(|level| level.make_default()).ok_or("this processor lacks the level")?;
+    }
     let timings = match request.work.as_str() {
         "projection" => projection(&request)?,
         "certify" => vec![certify(&request)?],
         "read" => vec![read(&request)?],
         "solve" => vec![solvers::solve(&text)?],
-        _ => Level::available().into_iter().map(|level| kernel(&request, level)).collect::<Result<_>>()?,
+        _ => vec![kernel(&request)?],
     };
     println!("{}", serde_json::to_string(&timings)?);
     Ok(())
 }
 
 /// The least time a call, over batches of at least 5 ms that last 0.1 s in all, as `timing.py` takes it.
-fn time(name: impl ToString, calls_in_one: usize, mut work: impl FnMut() -> Result<f64>) -> Result<Timing> {
+fn time(name: &str, calls_in_one: usize, mut work: impl FnMut() -> Result<f64>) -> Result<Timing> {
     let answer = work()?;
     let (mut calls, mut batches, mut best, begun) = (1, 0, f64::INFINITY, Instant::now());
     while batches < 3 || begun.elapsed() < Duration::from_millis(100) {
@@ -73,17 +79,17 @@ fn numbers(request: &Request) -> Result<Vec<f64>> {
 }
 
 /// The rows are x, y and g; η = ρ = 1. A vector answers with its first entry.
-fn kernel(request: &Request, level: Level) -> Result<Timing> {
+fn kernel(request: &Request) -> Result<Timing> {
     let rows: Vec<Vec<f64>> = numbers(request)?.chunks(request.dim).map(<[f64]>::to_vec).collect();
     let [x, y, g] = [0, 1, 2].map(|row| &rows[row][..]);
-    let mut kernels = Kernels::new(Setting::parse(&request.geometry, None, None)?, level);
+    let mut kernels = Setting::parse(&request.geometry, None, None)?.kernels();
     let (mut point, back): (Vec<f64>, Vec<f64>) = (x.to_vec(), g.iter().map(|g| -g).collect());
     match request.work.as_str() {
-        "D" => time(level, 1, || Ok(kernels.divergence(black_box(x).into(), y.into())?)),
-        "bfbe" => time(level, 1, || Ok(kernels.envelope(black_box(x).into(), g.into(), 1.0)?)),
-        "bgm" => time(level, 1, || Ok(kernels.gradient_mapping(black_box(x).into(), g.into(), 1.0)?)),
+        "D" => time("library", 1, || Ok(kernels.divergence(black_box(x).into(), y.into())?)),
+        "bfbe" => time("library", 1, || Ok(kernels.envelope(black_box(x).into(), g.into(), 1.0)?)),
+        "bgm" => time("library", 1, || Ok(kernels.gradient_mapping(black_box(x).into(), g.into(), 1.0)?)),
         // The step is in place, so every second one goes back.
-        "step" => time(level, 2, || {
+        "step" => time("library", 2, || {
             kernels.step((&mut point).into(), g.into(), 1.0)?;
             let answer = point[0];
             kernels.step((&mut point).into(), (&back).into(), 1.0)?;
@@ -100,24 +106,22 @@ fn projection(request: &Request) -> Result<Vec<Timing>> {
     let (gradients, mut point): (Vec<f64>, _) = (points.iter().map(|v| -v).collect(), vec![0.0; dim]);
     let last = &points[points.len() - dim..];
     let top = (0..dim).max_by(|&i, &j| last[i].total_cmp(&last[j])).unwrap_or(0);
-    let mut timings = vec![time("optimization_engine", points.len() / dim, || {
+    let peer = time("optimization_engine", points.len() / dim, || {
         for v in points.chunks(dim) {
             point.copy_from_slice(v);
             Simplex::new(1.0).project(&mut point).map_err(|error| format!("{error:?}"))?;
         }
         Ok(point[top])
-    })?];
-    for level in Level::available() {
-        let mut kernels = Kernels::new(Setting::parse("euclidean", Some("simplex"), None)?, level);
-        timings.push(time(level, points.len() / dim, || {
-            for g in gradients.chunks(dim) {
-                point.fill((dim as f64).recip());
-                kernels.step((&mut point).into(), g.into(), 1.0)?;
-            }
-            Ok(point[top])
-        })?);
-    }
-    Ok(timings)
+    })?;
+    let mut kernels = Setting::parse("euclidean", Some("simplex"), None)?.kernels();
+    let own = time("library", points.len() / dim, || {
+        for g in gradients.chunks(dim) {
+            point.fill((dim as f64).recip());
+            kernels.step((&mut point).into(), g.into(), 1.0)?;
+        }
+        Ok(point[top])
+    })?;
+    Ok(vec![own, peer])
 }
 
 /// Lemma 1a from doubles to a verdict, for each pair of rows x and ∇F(x). The answer is the number that held.
