@@ -96,8 +96,11 @@ impl Case {
 
     /// Binds a vector to exactly the `f64` `values`.
     pub fn set_f64s(&mut self, name: &str, values: &[f64]) -> Result<(), ClaimError> {
-        let entries = values.iter().map(|&value| Datum::from_f64(name, value));
-        self.insert(name, Datum::List(entries.collect::<Result<_, _>>()?));
+        let mut entries = Vec::with_capacity(values.len());
+        for &value in values {
+            entries.push(Datum::from_f64(name, value)?);
+        }
+        self.insert(name, Datum::List(entries));
         Ok(())
     }
 
@@ -108,7 +111,7 @@ impl Case {
 
     /// Whether `name` has a value.
     pub fn binds(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.get(name).is_some()
     }
 
     /// The numbers of `name`, in the order in which JSON writes them.
@@ -129,6 +132,10 @@ impl Case {
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Datum> {
+        // Most cases are so small that comparing with each name is quicker than hashing one.
+        if self.0.len() <= 8 {
+            return self.entries().find(|(own, _)| *own == name).map(|(_, datum)| datum);
+        }
         self.0.get(name).map(|binding| &binding.datum)
     }
 

@@ -43,6 +43,8 @@ fn integer(value: &BigInt) -> Option<Repr<2>> {
 }
 
 impl Endpoint for BigFloat {
+    type Ends = Option<(Self, Self)>;
+
     fn exactly(value: f64) -> Option<Self> {
         Some(Self::new(Repr::try_from(f64::exactly(value)?).ok()?, f64::MANTISSA_DIGITS))
     }

@@ -5,9 +5,10 @@
 
 use std::cmp::Ordering;
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
+use std::hint::select_unpredictable;
 
 use super::Constant;
-use super::interval::{Endpoint, Round};
+use super::interval::{Endpoint, Ends, Round};
 
 const UNIT: f64 = f64::EPSILON / 2.0;
 
@@ -24,7 +25,22 @@ const INVERSE_FACTORIALS: [f64; 14] = {
     table
 };
 
+/// NaN stands for no ends, so that an interval travels in two registers.
+impl Ends<f64> for (f64, f64) {
+    #[inline]
+    fn new(ends: Option<Self>) -> Self {
+        ends.unwrap_or((f64::NAN, f64::NAN))
+    }
+
+    #[inline]
+    fn get(&self) -> Option<(&f64, &f64)> {
+        (!self.0.is_nan()).then_some((&self.0, &self.1))
+    }
+}
+
 impl Endpoint for f64 {
+    type Ends = (Self, Self);
+
     #[inline]
     fn exactly(value: f64) -> Option<Self> {
         value.is_finite().then_some(value)
@@ -51,7 +67,13 @@ impl Endpoint for f64 {
 
     #[inline]
     fn order_to_zero(&self) -> Ordering {
-        (*self > 0.0).cmp(&(*self < 0.0))
+        if *self < 0.0 {
+            Ordering::Less
+        } else if *self > 0.0 {
+            Ordering::Greater
+        } else {
+            Ordering::Equal
+        }
     }
 
     #[inline]
@@ -72,9 +94,10 @@ impl Endpoint for f64 {
     fn mul(&self, other: &Self, round: Round) -> Option<Self> {
         let product = self * other;
         // Two significands of 26 bits multiply exactly, and a power of two only moves the exponent.
-        let spare_bits = spare_bits(*self) + spare_bits(*other);
-        let is_exact = *self == 0.0 || *other == 0.0 || (spare_bits >= 53 && is_safely_normal(product));
-        bound(product, is_exact, round)
+        if spare_bits(*self) + spare_bits(*other) < 53 {
+            return bound(product, false, round);
+        }
+        bound(product, *self == 0.0 || *other == 0.0 || is_safely_normal(product), round)
     }
 
     #[inline]
@@ -129,15 +152,21 @@ fn times_padded(x: f64, factor: f64, round: Round) -> Option<f64> {
     x.mul(&padded(factor, 6.0 * UNIT, if x < 0.0 { round.reversed() } else { round }), round)
 }
 
+/// Horner's rule on the even and on the odd terms, which halves the wait. If the first coefficient is exact, term i still
+/// meets at most 2i + 2 roundings.
 #[inline]
 fn horner(coefficients: &[f64], x: f64) -> f64 {
-    coefficients.iter().rev().fold(0.0, |sum, coefficient| sum * x + coefficient)
+    let half = |first: usize| {
+        let terms = coefficients[first..].iter().step_by(2).rev().copied();
+        terms.reduce(|sum, coefficient| sum * (x * x) + coefficient).unwrap_or_default()
+    };
+    half(0) + x * half(1)
 }
 
 /// artanh(s)/s, as 1 + s²/3 + … + s²⁰/21.
 #[inline]
 fn artanh_over(s: f64) -> f64 {
-    (0..=10).rev().fold(0.0, |sum, i| sum * (s * s) + 1.0 / f64::from(2 * i + 1))
+    1.0 + s * s * horner(&[3.0, 5.0, 7.0, 9.0, 11.0, 13.0, 15.0, 17.0, 19.0, 21.0].map(f64::recip), s * s)
 }
 
 /// The trailing zeros of the significand; 53 for a power of two, which costs a product no bit.
@@ -152,14 +181,28 @@ fn is_safely_normal(value: f64) -> bool {
     value.abs() > f64::MIN_POSITIVE && value.is_finite()
 }
 
-/// A result that was rounded to nearest if it `is_bound` already, or else the next float towards `round`. An
-/// underflow keeps its sign. There is no branch, since half of all sums go either way.
-#[inline]
+/// A result that was rounded to nearest if it `is_bound` already, or else the next float towards `round`.
+///
+/// A share of u(1 + 2u) of a normal number is more than half of the gap to either neighbour, and less than one and a half
+/// (Rump, Zimmermann, Boldo and Melquiond 2009). It is dropped without a branch, since half of all sums go either way.
+#[inline(always)]
 fn bound(nearest: f64, is_bound: bool, round: Round) -> Option<f64> {
-    let is_away_from_zero = nearest.is_sign_negative() == (round == Round::Down);
-    let grows = !is_bound & is_away_from_zero;
-    let shrinks = !is_bound & !is_away_from_zero & (nearest != 0.0);
-    f64::exactly(f64::from_bits(nearest.to_bits() + u64::from(grows) - u64::from(shrinks)))
+    if !(1e-280..1e300).contains(&nearest.abs()) {
+        return extreme_bound(nearest, is_bound, round);
+    }
+    let margin = select_unpredictable(is_bound, 0.0, nearest.abs() * (UNIT * (1.0 + f64::EPSILON)));
+    Some(if round == Round::Up { nearest + margin } else { nearest - margin })
+}
+
+/// [`bound`] at zero and at the ends of the range. An underflow keeps its sign.
+#[cold]
+fn extreme_bound(nearest: f64, is_bound: bool, round: Round) -> Option<f64> {
+    f64::exactly(match round {
+        _ if is_bound || (nearest == 0.0 && nearest.is_sign_negative() == (round == Round::Up)) => nearest,
+        Round::Up => nearest.next_up(),
+        Round::Down => nearest.next_down(),
+    })
+    .filter(|_| nearest.is_finite())
 }
 
 /// Moves a normal or zero `value` outwards by `relative`, less one u for this rounding.

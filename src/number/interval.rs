@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt::Debug;
+use std::hint::select_unpredictable;
 use std::ops::Neg;
 
 use super::enclosure::newton_enclosure;
@@ -26,6 +27,8 @@ impl Round {
 ///
 /// A result never has the wrong sign. The caller keeps arguments inside each operation's domain.
 pub trait Endpoint: Clone + Debug + PartialOrd + Send + Sync + 'static {
+    type Ends: Ends<Self>;
+
     fn exactly(value: f64) -> Option<Self>;
     /// `value` at the precision of `self`.
     fn rounded(&self, value: &Constant, round: Round) -> Option<Self>;
@@ -44,31 +47,54 @@ pub trait Endpoint: Clone + Debug + PartialOrd + Send + Sync + 'static {
     fn ln_1p(&self, round: Round) -> Option<Self>;
 }
 
+/// How two ends, or none, are stored.
+pub trait Ends<E>: Clone + Debug + Send + Sync {
+    fn new(ends: Option<(E, E)>) -> Self;
+    fn get(&self) -> Option<(&E, &E)>;
+}
+
+impl<E: Endpoint> Ends<E> for Option<(E, E)> {
+    fn new(ends: Self) -> Self {
+        ends
+    }
+
+    fn get(&self) -> Option<(&E, &E)> {
+        self.as_ref().map(|(low, high)| (low, high))
+    }
+}
+
 /// A closed, bounded interval that contains the true value, or unknown.
-#[derive(Clone, Copy, Debug)]
-pub struct Interval<E>(Option<(E, E)>);
+#[derive(Clone, Debug)]
+pub struct Interval<E: Endpoint>(E::Ends);
+
+impl<E: Endpoint<Ends: Copy>> Copy for Interval<E> {}
 
 impl<E: Endpoint> Interval<E> {
+    #[inline]
+    fn new(ends: Option<(E, E)>) -> Self {
+        Self(E::Ends::new(ends))
+    }
+
     /// The lower and upper end, unless the value is unknown.
     #[inline]
     pub fn ends(&self) -> Option<(&E, &E)> {
-        self.0.as_ref().map(|(low, high)| (low, high))
+        self.0.get()
     }
 
     /// The interval between one computation rounded down and up.
     #[inline]
     pub(super) fn outward(compute: impl Fn(Round) -> Option<E>) -> Self {
-        Self(compute(Down).zip(compute(Up)))
+        Self::new(compute(Down).zip(compute(Up)))
     }
 
     #[inline]
     fn map(&self, f: impl FnOnce(&E, &E) -> Option<(E, E)>) -> Self {
-        Self(self.ends().and_then(|(low, high)| f(low, high)))
+        Self::new(self.ends().and_then(|(low, high)| f(low, high)))
     }
 
     #[inline]
     fn zip(&self, other: &Self, f: impl FnOnce(&E, &E, &E, &E) -> Option<(E, E)>) -> Self {
-        Self(self.ends().zip(other.ends()).and_then(|((a, b), (c, d))| f(a, b, c, d)))
+        Self::new(self.ends().zip(other.ends()).and_then(|((a, b), (c, d))| f(a, b, c, d)))
     }
 
     /// The image under an increasing function, unknown unless the lower end is in its domain.
@@ -103,16 +129,13 @@ impl<E: Endpoint> Interval<E> {
     #[inline]
     pub(super) fn times(&self, other: &Self) -> Self {
         self.zip(other, |a, b, c, d| {
-            if !is_negative(a) {
-                let (low, high) = (if is_negative(c) { b } else { a }, if is_negative(d) { a } else { b });
-                low.mul(c, Down).zip(high.mul(d, Up))
-            } else if is_negative(b) {
-                let (low, high) = (if is_negative(d) { b } else { a }, if is_negative(c) { a } else { b });
-                low.mul(d, Down).zip(high.mul(c, Up))
-            } else {
-                let low = lesser(&a.mul(d, Down)?, &b.mul(c, Down)?);
-                Some((low, greater(&a.mul(c, Up)?, &b.mul(d, Up)?)))
+            if is_negative(a) != is_negative(b) {
+                return straddling_product(a, b, c, d);
             }
+            let (c, d) = select_unpredictable(is_negative(a), (d, c), (c, d));
+            let (low, high) =
+                (select_unpredictable(is_negative(c), b, a), select_unpredictable(is_negative(d), a, b));
+            low.mul(c, Down).zip(high.mul(d, Up))
         })
     }
 
@@ -128,6 +151,11 @@ impl<E: Endpoint> Interval<E> {
             _ => None,
         })
     }
+}
+
+/// The ends of [a, b]·[c, d] for a < 0 ≤ b.
+fn straddling_product<E: Endpoint>(a: &E, b: &E, c: &E, d: &E) -> Option<(E, E)> {
+    Some((lesser(&a.mul(d, Down)?, &b.mul(c, Down)?), greater(&a.mul(c, Up)?, &b.mul(d, Up)?)))
 }
 
 #[inline]
@@ -168,7 +196,7 @@ impl<E: Endpoint> Neg for Interval<E> {
 impl<E: Endpoint> Real for Interval<E> {
     #[inline]
     fn from_f64(value: f64) -> Self {
-        Self(E::exactly(value).map(|end| (end.clone(), end)))
+        Self::new(E::exactly(value).map(|end| (end.clone(), end)))
     }
 
     fn constant(&self, value: &Constant) -> Self {
@@ -211,13 +239,14 @@ impl<E: Endpoint> Real for Interval<E> {
 
     /// Each order statistic is increasing in every value, so the ends are sorted apart.
     fn sort(values: &mut [Self]) {
-        let ends: Option<(Vec<E>, Vec<E>)> = values.iter().map(|value| value.0.clone()).collect();
+        let ends: Option<(Vec<E>, Vec<E>)> =
+            values.iter().map(|value| value.ends().map(|(low, high)| (low.clone(), high.clone()))).collect();
         let Some((mut lows, mut highs)) = ends else { return values.fill(Self::unknown()) };
         for ends in [&mut lows, &mut highs] {
             ends.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
         }
         for (value, ends) in values.iter_mut().zip(lows.into_iter().zip(highs)) {
-            *value = Self(Some(ends));
+            *value = Self::new(Some(ends));
         }
     }
 }
@@ -285,12 +314,12 @@ impl<E: Endpoint> Elementary for Interval<E> {
 
 impl<E: Endpoint> Enclosure for Interval<E> {
     fn unknown() -> Self {
-        Self(None)
+        Self::new(None)
     }
 
     #[inline]
     fn is_known(&self) -> bool {
-        self.0.is_some()
+        self.ends().is_some()
     }
 
     fn with_precision(&self, bits: u32) -> Self {

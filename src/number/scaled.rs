@@ -124,6 +124,8 @@ impl PartialOrd for ScaledFloat {
 }
 
 impl Endpoint for ScaledFloat {
+    type Ends = Option<(Self, Self)>;
+
     fn exactly(value: f64) -> Option<Self> {
         value.is_finite().then(|| Float::with_val(f64::MANTISSA_DIGITS, value).into())
     }
