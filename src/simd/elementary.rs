@@ -13,7 +13,10 @@ pub(crate) const LN_2: Wide<f64> = Wide { hi: 0.6931471805592082, lo: 7.37100256
 /// Adding this rounds to an integer n, and leaves the exponent field of 2ⁿ in the lowest bits.
 const ROUNDER: f64 = 1.5 * two_to(52) + 1023.0;
 
-/// (eʳ − 1 − r)/r² for |r| ≤ 0.3467, within u.
+/// A little over ½ ln 2, the range to which an [`Exponential`] reduces its argument.
+pub(crate) const REDUCED: f64 = 0.3467;
+
+/// (eʳ − 1 − r)/r² for |r| ≤ [`REDUCED`], within u.
 const EXP_REMAINDER: [f64; 10] = [
     0.5000000000000001,
     0.16666666666666669,
@@ -64,6 +67,12 @@ impl<T: Float> Exponential<T> {
         let exponent = rounded - a.constant(ROUNDER);
         let leading = a.fused(a.constant(b), exponent * a.constant(-LN_2.hi));
         Self { exponent, reduced: exponent.fused(a.constant(-LN_2.lo), leading), rounded }
+    }
+
+    /// With |t| ≤ [`REDUCED`].
+    #[inline(always)]
+    pub(crate) fn unreduced(t: T) -> Self {
+        Self { exponent: t.constant(0.0), reduced: t, rounded: t.constant(ROUNDER) }
     }
 
     /// With t in double-double.

@@ -20,7 +20,7 @@ mod wide;
 
 pub(crate) use batch::{Batch, Span, in_batches};
 pub(crate) use blocks::{Block, blocks, workspace};
-pub(crate) use elementary::{Exponential, LN_2, atanh_remainder};
+pub(crate) use elementary::{Exponential, LN_2, REDUCED, atanh_remainder};
 pub(crate) use fearless_simd::Simd;
 pub(crate) use lanes::{Lanes, Mask};
 pub use level::Level;

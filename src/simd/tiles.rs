@@ -36,10 +36,13 @@ impl<S: Simd> Tile<S> {
         Self { simd, start: 0, row_length: len, is_across: false }
     }
 
-    /// The position of its first entry.
+    /// The first of `values` in each row. As padding it moves no extreme.
     #[inline(always)]
-    pub(crate) fn start(self) -> usize {
-        self.start
+    pub(crate) fn first(self, values: &[f64]) -> Lanes<S> {
+        match self.is_across.then(|| self.blocks().next()).flatten() {
+            Some(at) => at.load(values, 0.0),
+            None => Lanes::splat(self.simd, values[self.start]),
+        }
     }
 
     /// The number of entries in its blocks, padding included.

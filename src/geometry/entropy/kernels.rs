@@ -49,7 +49,7 @@ impl Tuned for Entropy {
 }
 
 impl Entropy {
-    #[inline]
+    #[inline(always)]
     fn floored_step(
         &self,
         level: Level,

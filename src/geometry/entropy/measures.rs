@@ -71,7 +71,11 @@ pub(super) fn on_simplices(
                 steep += tile.once(steep_part);
             }
         }
-        finish(measure, gentle.reduce_sum().value(), HEADROOM, steep.reduce_sum().value(), rho)
+        let (gentle, steep) = match rows {
+            1 => (gentle.hi.lane(0), steep.hi.lane(0)),
+            _ => (gentle.reduce_sum().value(), steep.reduce_sum().value()),
+        };
+        finish(measure, gentle, HEADROOM, steep, rho)
     })
 }
 
@@ -121,18 +125,17 @@ impl<S: Simd> Outline<S> {
     fn of(tile: Tile<S>, x: &[f64], g: &[f64]) -> Option<Self> {
         let zero = Lanes::splat(tile.simd, 0.0);
         let (mut mass, mut moment, mut lightest) = (Wide::new(zero), zero, zero);
-        let (mut least, mut greatest) = (zero + f64::MAX, zero - f64::MAX);
+        let first = tile.first(g);
+        let (mut least, mut greatest) = (first, first);
         in_batches!(tile, 4, at => {
             let weight = at.load(x, 0.0);
-            // Padding repeats an entry of the row, so that it moves no extreme. Rows across the lanes have none.
-            let g = at.load(g, g[tile.start()]);
+            let g = at.load(g, first);
             mass += weight.sum();
             moment += weight.dot(g);
             lightest = lightest.min(weight.least());
             (least, greatest) = (least.min(g.least()), greatest.max(g.greatest()));
         });
-        let mass = tile.sum(mass).value();
-        let mean = tile.rough_sum(moment) / mass;
+        let (mean, mass) = (tile.rough_sum(moment) / tile.rough_sum(mass.value()), tile.sum(mass).value());
         let (rise, fall) = (mean - tile.min(least), mean - tile.max(greatest));
         (lightest.ge(0.0).all() && is_unit(mass)).then_some(Self { mass, mean, rise, fall })
     }
@@ -152,7 +155,7 @@ impl<S: Simd> Sums<S> {
     ///
     /// With exp t = 2ⁿ·exp r, the term exp t − 1 − t is 2ⁿ(exp r − 1 − r) + (2ⁿ − 1)·r + (2ⁿ − 1 − n ln 2), whose parts
     /// cancel little. It errs by 19u at worst, for n = 1, where t's own 2u add 5u. For large t those add 14u to an error
-    /// of 5u, as in a term of R. The sums add 4u.
+    /// of 5u, as in a term of R. The sums add 14u.
     #[inline(always)]
     fn plain<const WITH_R: bool>(
         tile: Tile<S>,
@@ -161,7 +164,7 @@ impl<S: Simd> Sums<S> {
         x: &[f64],
         g: &[f64],
     ) -> Option<Self> {
-        let [mut q, mut r, mut drift] = [Wide::zero(tile.simd); 3];
+        let [mut q, mut r, mut drift] = [BlockedSum::zero(tile.simd); 3];
         in_batches!(tile, 4, at => {
             let (weight, descent) = (at.load(x, 0.0), at.load(g, mean).map(#[inline(always)] |g| mean - g));
             let factor = Exponential::of_product(descent, rate);
@@ -177,8 +180,7 @@ impl<S: Simd> Sums<S> {
                 drift += weight.dot(descent * descent.constant(rate));
             }
         });
-        let (q, r, drift) = (tile.sum(q).value(), tile.sum(r).value(), tile.sum(drift).value());
-        let scale = two_to(HEADROOM);
+        let (Self { q, r, drift }, scale) = (Self::summed(tile, [q, r, drift]), two_to(HEADROOM));
         q.ge(two_to(-900)).all().then_some(Self { q: q * scale, r: r * scale, drift: drift * scale })
     }
 
@@ -202,6 +204,11 @@ impl<S: Simd> Sums<S> {
             r += t * lifted.mul_add(excess, lifted - weight);
             drift += linear;
         }
+        Self::summed(tile, [q, r, drift])
+    }
+
+    #[inline(always)]
+    fn summed(tile: Tile<S>, [q, r, drift]: [BlockedSum<S>; 3]) -> Self {
         Self {
             q: tile.rough_sum(q.value()),
             r: tile.rough_sum(r.value()),

@@ -2,11 +2,14 @@
 //!
 //! **Error.** The exponent is reduced without being rounded first, so a weight errs by 2.3u however large
 //! ηg is. Their sum inherits at most the same, and 2u from adding four before it compensates. Its double-double
-//! reciprocal leaves one more rounding: 7.6u in each entry. Weights are held 2⁵³⁰ times too large, so only that last one can underflow.
+//! reciprocal leaves one more rounding: 7.6u in each entry. Weights are held 2⁵³⁰ times too large, so only that last one
+//! can underflow. A gentle step needs no such room: its weights are within √2 of x, and its exponent errs half as much.
 
 use crate::geometry::Level;
 use crate::geometry::weighted::{Descent, Rate, Survey, is_unit};
-use crate::simd::{Exponential, Lanes, Simd, Tile, Wide, blocks, dispatch, in_batches, tiles, workspace};
+use crate::simd::{
+    Batch, Exponential, Lanes, REDUCED, Simd, Tile, Wide, blocks, dispatch, in_batches, tiles, workspace,
+};
 
 /// The binary exponent by which weights are held too large.
 const HEADROOM: f64 = 530.0;
@@ -81,24 +84,84 @@ fn reweigh<S: Simd>(
     eta: f64,
     weights: &mut [f64],
 ) -> Option<Wide<Lanes<S>>> {
-    let zero = Lanes::splat(tile.simd, 0.0);
-    let (mut mass, mut lightest, mut steepest, mut total) = (zero, zero, zero, Wide::new(zero));
+    let quick = match reweigh_gentle(tile, x, g, eta, weights) {
+        None => reweigh_moderate(tile, x, g, eta, weights),
+        gentle => gentle,
+    };
+    match quick {
+        // A NaN may pass through the extremes, but not through the sum.
+        Some((Load { mass, lightest }, total)) if (lightest.ge(0.0) & total.hi.is_finite()).all() => {
+            is_unit(tile.rough_sum(mass)).then_some(tile.sum(total))
+        }
+        _ => reweigh_steep(tile, x, g, eta, weights),
+    }
+}
+
+/// What shows, in each lane, whether x is on the simplex.
+struct Load<S: Simd> {
+    mass: Lanes<S>,
+    lightest: Lanes<S>,
+}
+
+impl<S: Simd> Load<S> {
+    #[inline(always)]
+    fn zero(simd: S) -> Self {
+        Self { mass: Lanes::splat(simd, 0.0), lightest: Lanes::splat(simd, 0.0) }
+    }
+
+    #[inline(always)]
+    fn add<const N: usize>(&mut self, point: Batch<S, N>) {
+        self.mass += point.sum();
+        self.lightest = self.lightest.min(point.least());
+    }
+}
+
+/// The weights if ηg varies so little that the exponentials need no reduction, as in all but the first steps of a
+/// stochastic run. It gives up at the first entry that does not fit.
+#[inline(always)]
+fn reweigh_gentle<S: Simd>(
+    tile: Tile<S>,
+    x: &[f64],
+    g: &[f64],
+    eta: f64,
+    weights: &mut [f64],
+) -> Option<(Load<S>, Wide<Lanes<S>>)> {
+    let (mut load, mut total, first) = (Load::zero(tile.simd), Wide::zero(tile.simd), tile.first(g));
+    let offset = first * eta;
     in_batches!(tile, 4, at => {
+        let t = at.load(g, first).map(#[inline(always)] |g| g.mul_add(-eta, offset));
+        if !t.map(Lanes::abs).greatest().le(REDUCED).all() {
+            return None;
+        }
+        let point = at.load(x, 0.0);
+        let weight = Exponential::unreduced(t).times(point);
+        load.add(point);
+        at.stash(weights, weight);
+        weight.sum()
+    }, sum => total += sum);
+    Some((load, total))
+}
+
+/// The weights if ηg is [`MODERATE`].
+#[inline(always)]
+fn reweigh_moderate<S: Simd>(
+    tile: Tile<S>,
+    x: &[f64],
+    g: &[f64],
+    eta: f64,
+    weights: &mut [f64],
+) -> Option<(Load<S>, Wide<Lanes<S>>)> {
+    let (mut load, mut total) = (Load::zero(tile.simd), Wide::zero(tile.simd));
+    let mut steepest = Lanes::splat(tile.simd, 0.0);
+    in_batches!(tile, 2, at => {
         let (point, factor) = (at.load(x, 0.0), Exponential::of_product(at.load(g, 0.0), -eta));
-        mass += point.sum();
-        lightest = lightest.min(point.least());
+        load.add(point);
         steepest = steepest.max(factor.exponent.map(Lanes::abs).greatest());
         (at, factor, point * factor.power(HEADROOM as u64))
-    }, (at, factor, scaled) => {
-        let weight = factor.times(scaled);
-        at.stash(weights, weight);
-        total += weight.sum();
-    });
-    // A NaN may pass through the extremes, but not through the sum.
-    if !(lightest.ge(0.0) & steepest.le(MODERATE) & total.hi.is_finite()).all() {
-        return reweigh_steep(tile, x, g, eta, weights);
-    }
-    if is_unit(tile.rough_sum(mass)) { Some(tile.sum(total)) } else { None }
+    }, (at, factor, scaled) => at.stash(weights, factor.times(scaled)));
+    // At the end of each exponential's long chain, these additions would keep the processor from starting the next.
+    in_batches!(tile, 4, at => total += at.stashed(weights).sum());
+    steepest.le(MODERATE).all().then_some((load, total))
 }
 
 /// [`reweigh`] for any gradient, in three passes.
