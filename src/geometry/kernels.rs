@@ -16,6 +16,8 @@ pub struct Kernels {
     level: Level,
     scratch: Vec<f64>,
     fallbacks: u64,
+    /// The last length that was found to fit the domain.
+    fitting: Option<usize>,
 }
 
 impl Kernels {
@@ -25,7 +27,7 @@ impl Kernels {
 
     /// The kernels of `setting` on the vector instructions of `level`.
     pub fn new(setting: Setting, level: Level) -> Self {
-        Self { setting, level, scratch: Vec::new(), fallbacks: 0 }
+        Self { setting, level, scratch: Vec::new(), fallbacks: 0, fitting: None }
     }
 
     /// The setting.
@@ -144,12 +146,15 @@ impl Kernels {
     }
 
     #[inline]
-    fn check_lengths(&self, first: usize, second: usize) -> Result<(), SettingError> {
-        if first == second {
-            self.setting.domain().check_dim(first)
-        } else {
-            Err(SettingError::Lengths(first, second))
+    fn check_lengths(&mut self, first: usize, second: usize) -> Result<(), SettingError> {
+        if first != second {
+            return Err(SettingError::Lengths(first, second));
         }
+        if self.fitting != Some(first) {
+            self.setting.domain().check_dim(first)?;
+            self.fitting = Some(first);
+        }
+        Ok(())
     }
 }
 
