@@ -62,6 +62,19 @@ pub fn meets_its_budget_on_long_vectors(setting: &Setting, quantity: Quantity) {
     report.assert_passed();
 }
 
+/// The entropic step skips its range reduction while ηg stays within about ½ ln 2 of a row's first entry.
+pub fn meets_its_budget_when_gentle(setting: &Setting, quantity: Quantity) {
+    let count = from_environment("MIRRORCHECK_CASES").map_or(24, |cases| cases as usize / 10);
+    let points = samples(Inputs::new(setting, Quantity::Divergence, Dtype::F64).dims([3, 6, 36]), count);
+    let cases = points.enumerate().map(|(index, case)| {
+        let (x, offset) = (case["x"].to_vec(), [0.0, -1.0, 1e9][index % 3]);
+        let reach = [0.3466, -0.3466, 0.35, -0.6][index % 4] / 0.7;
+        let share = |i: usize| if i + 1 == x.len() { 1.0 } else { 0.99 * ((i * index) as f64).sin() };
+        operands::case(quantity, &x, &Vec::from_iter((0..x.len()).map(|i| offset + reach * share(i))), 0.7)
+    });
+    audited(&Audit::new(setting).given(cases), setting, quantity).assert_passed();
+}
+
 /// Iterates miss the domain by rounding, and converge, as no drawn point does.
 pub fn meets_its_budget_along_a_run(setting: &Setting, quantity: Quantity) {
     let starts =

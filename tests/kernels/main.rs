@@ -36,7 +36,10 @@ fn main() {
         let properties =
             Quantity::ALL.into_iter().flat_map(|quantity| PROPERTIES.map(|each| (quantity, each)));
         let optimal: (_, Property) = ("is_optimal", optimality::step_is_optimal);
-        for (quantity, (property, test)) in properties.chain([(Quantity::Step, optimal)]) {
+        let gentle: (_, Property) = ("meets_its_budget_when_gentle", accuracy::meets_its_budget_when_gentle);
+        let of_steps =
+            [optimal].into_iter().chain((setting.geometry().name() == "entropy").then_some(gentle));
+        for (quantity, (property, test)) in properties.chain(of_steps.map(|each| (Quantity::Step, each))) {
             let setting = setting.clone();
             trials.push(Trial::test(format!("{}::{quantity}::{property}", name(&setting)), move || {
                 test(&setting, quantity);

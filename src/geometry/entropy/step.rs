@@ -84,33 +84,35 @@ fn reweigh<S: Simd>(
     eta: f64,
     weights: &mut [f64],
 ) -> Option<Wide<Lanes<S>>> {
-    let quick = match reweigh_gentle(tile, x, g, eta, weights) {
-        None => reweigh_moderate(tile, x, g, eta, weights),
-        gentle => gentle,
+    let quick = match gentle(tile, x, g, eta, weights) {
+        None => moderate(tile, x, g, eta, weights),
+        sums => sums,
     };
     match quick {
         // A NaN may pass through the extremes, but not through the sum.
-        Some((Load { mass, lightest }, total)) if (lightest.ge(0.0) & total.hi.is_finite()).all() => {
+        Some(Sums { total, mass, lightest }) if (lightest.ge(0.0) & total.hi.is_finite()).all() => {
             is_unit(tile.rough_sum(mass)).then_some(tile.sum(total))
         }
         _ => reweigh_steep(tile, x, g, eta, weights),
     }
 }
 
-/// What shows, in each lane, whether x is on the simplex.
-struct Load<S: Simd> {
+/// In each lane, the sum of the new weights, and what shows whether x is on the simplex.
+struct Sums<S: Simd> {
+    total: Wide<Lanes<S>>,
     mass: Lanes<S>,
     lightest: Lanes<S>,
 }
 
-impl<S: Simd> Load<S> {
+impl<S: Simd> Sums<S> {
     #[inline(always)]
     fn zero(simd: S) -> Self {
-        Self { mass: Lanes::splat(simd, 0.0), lightest: Lanes::splat(simd, 0.0) }
+        let zero = Lanes::splat(simd, 0.0);
+        Self { total: Wide::new(zero), mass: zero, lightest: zero }
     }
 
     #[inline(always)]
-    fn add<const N: usize>(&mut self, point: Batch<S, N>) {
+    fn note<const N: usize>(&mut self, point: Batch<S, N>) {
         self.mass += point.sum();
         self.lightest = self.lightest.min(point.least());
     }
@@ -119,14 +121,8 @@ impl<S: Simd> Load<S> {
 /// The weights if ηg varies so little that the exponentials need no reduction, as in all but the first steps of a
 /// stochastic run. It gives up at the first entry that does not fit.
 #[inline(always)]
-fn reweigh_gentle<S: Simd>(
-    tile: Tile<S>,
-    x: &[f64],
-    g: &[f64],
-    eta: f64,
-    weights: &mut [f64],
-) -> Option<(Load<S>, Wide<Lanes<S>>)> {
-    let (mut load, mut total, first) = (Load::zero(tile.simd), Wide::zero(tile.simd), tile.first(g));
+fn gentle<S: Simd>(tile: Tile<S>, x: &[f64], g: &[f64], eta: f64, weights: &mut [f64]) -> Option<Sums<S>> {
+    let (mut sums, first) = (Sums::zero(tile.simd), tile.first(g));
     let offset = first * eta;
     in_batches!(tile, 4, at => {
         let t = at.load(g, first).map(#[inline(always)] |g| g.mul_add(-eta, offset));
@@ -135,33 +131,26 @@ fn reweigh_gentle<S: Simd>(
         }
         let point = at.load(x, 0.0);
         let weight = Exponential::unreduced(t).times(point);
-        load.add(point);
+        sums.note(point);
         at.stash(weights, weight);
         weight.sum()
-    }, sum => total += sum);
-    Some((load, total))
+    }, sum => sums.total += sum);
+    Some(sums)
 }
 
 /// The weights if ηg is [`MODERATE`].
 #[inline(always)]
-fn reweigh_moderate<S: Simd>(
-    tile: Tile<S>,
-    x: &[f64],
-    g: &[f64],
-    eta: f64,
-    weights: &mut [f64],
-) -> Option<(Load<S>, Wide<Lanes<S>>)> {
-    let (mut load, mut total) = (Load::zero(tile.simd), Wide::zero(tile.simd));
-    let mut steepest = Lanes::splat(tile.simd, 0.0);
+fn moderate<S: Simd>(tile: Tile<S>, x: &[f64], g: &[f64], eta: f64, weights: &mut [f64]) -> Option<Sums<S>> {
+    let (mut sums, mut steepest) = (Sums::zero(tile.simd), Lanes::splat(tile.simd, 0.0));
     in_batches!(tile, 2, at => {
         let (point, factor) = (at.load(x, 0.0), Exponential::of_product(at.load(g, 0.0), -eta));
-        load.add(point);
+        sums.note(point);
         steepest = steepest.max(factor.exponent.map(Lanes::abs).greatest());
         (at, factor, point * factor.power(HEADROOM as u64))
     }, (at, factor, scaled) => at.stash(weights, factor.times(scaled)));
     // At the end of each exponential's long chain, these additions would keep the processor from starting the next.
-    in_batches!(tile, 4, at => total += at.stashed(weights).sum());
-    steepest.le(MODERATE).all().then_some((load, total))
+    in_batches!(tile, 4, at => sums.total += at.stashed(weights).sum());
+    steepest.le(MODERATE).all().then_some(sums)
 }
 
 /// [`reweigh`] for any gradient, in three passes.
