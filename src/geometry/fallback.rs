@@ -71,15 +71,18 @@ fn at_settled_point<T>(
 
 /// Refuses a zero entry where ω is a barrier, which no precision would resolve.
 fn check_omega_is_finite(setting: &Setting, x: &[f64]) -> Result<(), SettingError> {
-    match x.iter().position(|&entry| entry == 0.0) {
-        Some(index) if !setting.omega(&[BigInterval::zero()]).is_known() => Err(SettingError::Outside {
+    let barred = setting.blocks(x.len()).find_map(|(mut at, block)| {
+        at.find(|&index| x[index] == 0.0).filter(|_| !block.omega(&[BigInterval::zero()]).is_known())
+    });
+    match barred {
+        Some(index) => Err(SettingError::Outside {
             domain: setting.domain().to_string(),
             reason: format!(
                 "entry {index} is zero, where the geometry {} is infinite",
                 setting.geometry().name()
             ),
         }),
-        _ => Ok(()),
+        None => Ok(()),
     }
 }
 

@@ -31,6 +31,13 @@ fn features() -> Matrix {
 }
 
 #[test]
+fn a_zero_weight_beside_an_intercept_is_no_obstacle_to_the_fallback() {
+    let mut kernels = setting("euclidean orthant").with_intercept(2).unwrap().kernels();
+    let bfbe = kernels.envelope((&[0.0, 1.0, 1.0]).into(), (&[1.0, 0.0, 3.0]).into(), 1e100).unwrap();
+    assert!(kernels.fallbacks() == 1 && (bfbe - 9.0).abs() < 1e-14, "{bfbe}");
+}
+
+#[test]
 fn shifting_the_targets_shifts_only_the_intercept() {
     for text in SETTINGS {
         let [plain, shifted] = [0.0, -100.0].map(|shift| {
