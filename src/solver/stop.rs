@@ -119,6 +119,7 @@ impl<'a> StopRule<'a> {
         if gap.is_some_and(|gap| gap <= self.acceptable(point)) || has_vanished(point, NEARLY_VANISHED) {
             return Some(Stop::Converged);
         }
+        let (ample, may_go_on) = (self.acceptable(point).max(1e4 * point.noise()), second_order.is_some());
         let is_proved =
             |point: &Point| self.convex_gap(point).is_some_and(|gap| gap <= self.acceptable(point));
         let (finding, gain) = match second_order {
@@ -129,11 +130,12 @@ impl<'a> StopRule<'a> {
             },
             None if gap.is_some() && !self.has_hessian() => (Finding::Nothing, 0.0),
             None => {
-                let mut copy = point.clone();
-                (
-                    SecondOrder::new(self.model, self.setting, point).examine(&mut copy, is_proved),
-                    point.objective - copy.objective,
-                )
+                let (mut copy, mut second_order) =
+                    (point.clone(), SecondOrder::new(self.model, self.setting, point));
+                let mut findings = (0..PATIENCE)
+                    .map(|_| (second_order.examine(&mut copy, is_proved), point.objective - copy.objective));
+                let is_final = |&(finding, gain): &_| !matches!(finding, Finding::Unfinished) || gain > ample;
+                findings.find(is_final).unwrap_or((Finding::Unfinished, 0.0))
             }
         };
         let acceptable = self.acceptable(point);
@@ -143,13 +145,15 @@ impl<'a> StopRule<'a> {
         let sees_enough = || self.model.blind_spot() <= 1e6 * acceptable;
         let is_converged = match (finding, gap) {
             // Mirror steps alone can crawl so slowly along a flat direction that they seem to have settled.
-            _ if gain > acceptable.max(1e4 * point.noise()) => return Some(Stop::Stalled),
+            _ if gain > ample => return Some(Stop::Stalled),
             (Finding::Proof, _) => true,
             (Finding::Decrement(decrement), _) => is_small(decrement),
             (_, Some(gap)) if gap <= ACCURACY * point.magnitude => true,
             (_, Some(_)) if own_gap.is_some() || self.has_simplex(point) => {
                 return (idle > PATIENCE * window).then_some(Stop::Stalled);
             }
+            (Finding::Unfinished, _) if may_go_on && idle <= PATIENCE * window => return None,
+            (Finding::Unfinished, _) => false,
             (Finding::Partial(decrement), _) => decrement.is_some_and(is_small) && sees_enough(),
             // A proposal has only the digits of the largest part of the data.
             (Finding::Proposal, _) => point.noise() <= 32.0 * acceptable && !self.is_down_to(point, VANISHED),

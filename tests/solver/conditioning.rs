@@ -153,6 +153,28 @@ fn powers_of_dates_are_noticed_among_thousands_of_sparse_columns() {
 }
 
 #[test]
+fn two_small_columns_that_nearly_agree_are_noticed_among_thousands() {
+    // A band is slow to settle, and until it has, its slope hides that along the difference of the two columns.
+    let (rows, columns, draws) = (8000, 2100, uniform(8000, 12));
+    let problem = |share: f64| {
+        let (mut indices, mut values, mut targets) = (Vec::new(), Vec::new(), Vec::new());
+        for (row, draws) in draws.values().chunks(12).enumerate() {
+            let (first, [u, z]) = (row % (columns - 8), [0, 1].map(|at| (64.0 * draws[at]).round() / 64.0));
+            indices.extend((first..first + 9).chain([columns, columns + 1]).map(|column| column as u32));
+            values.extend(
+                draws[2..11].iter().map(|draw| 1.0 + draw / 4.0).chain([u / 64.0, (u + share * z) / 64.0]),
+            );
+            targets.push(z / 4.0 + draws[11]);
+        }
+        let starts = (0..=rows).map(|row| 11 * row).collect();
+        Linear::least_squares(Matrix::sparse(columns + 2, starts, indices, values).unwrap(), targets).unwrap()
+    };
+    let [plain, close] = [1.0, 0.5_f64.powi(24)].map(|share| run(&problem(share), "euclidean"));
+    assert_eq!(plain.stop, Stop::Converged);
+    assert!(close.stop.is_short() || close.objective < plain.objective * (1.0 + 1e-8), "{}", close.objective);
+}
+
+#[test]
 fn the_autoencoder_finds_small_components_beside_a_huge_one() {
     for scale in [1e4, 1e8, 1e12] {
         // Orthogonal columns of ±1, so that S has their squared scales for eigenvalues.

@@ -50,6 +50,8 @@ pub(super) enum Finding {
     Proof,
     /// What a Newton step has left to gain.
     Decrement(Decrement),
+    /// The slope has not yet come down to its rounding, so it may still hide a flat direction.
+    Unfinished,
     /// The same among the most suspect variables, since all of them cost too much; `None` if even that failed.
     Partial(Option<Decrement>),
     /// The point is at least as good as the model's own proposal.
@@ -138,24 +140,34 @@ impl<'a> SecondOrder<'a> {
         if let Some(decrement) = self.newton.as_mut().and_then(|newton| newton.examine(here)) {
             return Finding::Decrement(decrement);
         }
-        if self.polish(here, is_proved) {
-            return Finding::Proof;
+        let polished = self.polish(here, is_proved);
+        match (polished, &mut self.newton) {
+            (Some(Finding::Proof), _) => Finding::Proof,
+            (_, None) => Finding::Nothing,
+            (_, Some(newton)) => {
+                let decrement = newton.examine_suspects(here);
+                // Where F is not convex, a stationary point is all that is promised.
+                let may_hide_more = self.model.is_convex() && decrement.is_some_and(|left| !left.is_in_doubt);
+                polished.filter(|_| may_hide_more).unwrap_or(Finding::Partial(decrement))
+            }
         }
-        self.newton
-            .as_mut()
-            .map_or(Finding::Nothing, |newton| Finding::Partial(newton.examine_suspects(here)))
     }
 
     /// Takes quasi-Newton steps whether they gain or not. Once the slope along the stiff directions is gone, a flat one
-    /// shows, as of dates on a set of dummies. Returns whether they reached a point that `is_proved`.
-    fn polish(&mut self, here: &mut Point, is_proved: impl Fn(&Point) -> bool) -> bool {
-        let Some(quasi_newton) = &mut self.quasi_newton else { return false };
-        (1..=POLISH).any(|step| {
-            let has_moved = quasi_newton.step(self.model, self.setting, here);
-            self.count += u64::from(has_moved);
+    /// shows, as of two columns that nearly agree. `None` if no more can be learnt this way.
+    fn polish(&mut self, here: &mut Point, is_proved: impl Fn(&Point) -> bool) -> Option<Finding> {
+        let quasi_newton = self.quasi_newton.as_mut()?;
+        quasi_newton.stop_waiting();
+        for step in 1..=POLISH {
+            // A step that fails forgets what it had learnt, and the next goes straight downhill.
+            (0..2).find(|_| quasi_newton.step(self.model, self.setting, here))?;
+            self.count += 1;
             // With an intercept, asking costs two evaluations.
-            has_moved && (step <= 2 || step % 2 == 0) && is_proved(here)
-        })
+            if (step <= 2 || step % 2 == 0) && is_proved(here) {
+                return Some(Finding::Proof);
+            }
+        }
+        Some(Finding::Unfinished)
     }
 
     fn take_quasi_newton_steps(&mut self, here: &mut Point, negligible: f64) {

@@ -88,6 +88,11 @@ impl QuasiNewton {
         (count, false)
     }
 
+    /// Makes the next step try, however many have failed.
+    pub fn stop_waiting(&mut self) {
+        self.backoff = Backoff::default();
+    }
+
     /// Moves `here` to a better point, if it finds one.
     pub fn step(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) -> bool {
         if self.backoff.is_waiting() {
