@@ -197,6 +197,15 @@ fn what_is_out_of_range_is_refused() {
 }
 
 #[test]
+fn huge_rewards_need_no_big_floats_where_a_state_has_no_choice() {
+    let rows = [(0, 0, 1, 1.0, 1e90), (1, 0, 0, 1.0, -3e90), (1, 1, 1, 1.0, 2e89)];
+    let mdp = Mdp::from_rows(&rows, gamma("0.9")).unwrap();
+    let solution = solve(&mdp, &setting(&mdp, "entropy"), &Options::default()).unwrap();
+    assert_eq!((solution.stop, solution.fallbacks), (Stop::Converged, 0));
+    assert!((solution.objective / -2.4e90 - 1.0).abs() < 1e-12, "{}", solution.objective);
+}
+
+#[test]
 fn one_state_with_many_actions_costs_only_its_own() {
     let rows = |i: usize| [(i, 0, 5000, 1.0, 0.0), (5000, i, i, 1.0, f64::from(i == 77))];
     let mut rows: Vec<Row> = (0..5000).flat_map(rows).collect();

@@ -17,7 +17,7 @@
 use super::step::Tilt;
 use crate::geometry::additive::moderate;
 use crate::geometry::weighted::{Descent, Rate, Survey, is_unit};
-use crate::geometry::{Level, Measure};
+use crate::geometry::{Domain, Level, Measure};
 use crate::simd::{
     BlockedSum, Exponential, Float, LN_2, Lanes, Mask, Simd, Tile, Wide, dispatch, in_batches, tiles, two_to,
     unscaled,
@@ -76,6 +76,18 @@ pub(super) fn on_simplices(
             _ => (gentle.reduce_sum().value(), steep.reduce_sum().value()),
         };
         finish(measure, gentle, HEADROOM, steep, rho)
+    })
+    .or_else(|| is_stationary(row_length, x, g).then_some(0.0))
+}
+
+/// Whether the gradient is level on the support of every row. Both measures are then exactly zero, which the sums
+/// cannot tell from an underflow, and big floats only at their highest precision.
+#[cold]
+fn is_stationary(row_length: usize, x: &[f64], g: &[f64]) -> bool {
+    x.chunks(row_length).zip(g.chunks(row_length)).all(|(x, g)| {
+        let mut taken = x.iter().zip(g).filter(|(weight, _)| **weight > 0.0).map(|(_, slope)| slope);
+        let is_level = taken.next().is_some_and(|first| taken.all(|slope| slope == first));
+        is_level && Domain::Simplices(1).check(x).is_ok() && g.iter().all(|slope| slope.is_finite())
     })
 }
 
