@@ -33,6 +33,11 @@ impl<'a> Constraints<'a> {
         Self { domain, covered: weights.end, l1, l2, low, high }
     }
 
+    /// Whether a tangent plane can bound Φ − Φ*.
+    pub fn confines(&self) -> bool {
+        self.l1 > 0.0 || self.l2 > 0.0 || !matches!(self.domain, Domain::Free | Domain::Orthant)
+    }
+
     /// Whether a coordinate can come to rest at zero.
     pub fn has_kink(&self) -> bool {
         self.l1 > 0.0 || matches!(self.domain, Domain::L1Ball(_))

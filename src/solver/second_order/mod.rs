@@ -137,20 +137,23 @@ impl<'a> SecondOrder<'a> {
         if self.take_proposal(here).is_some() {
             return Finding::Proposal;
         }
-        if let Some(decrement) = self.newton.as_mut().and_then(|newton| newton.examine(here)) {
+        // The cheaper goes first. On sparse data with dependent columns, a Newton step costs thousands of evaluations.
+        let modest = (POLISH as f64 * self.model.cost()).max(TRIFLE);
+        if let Some(decrement) = self.newton.as_mut().and_then(|newton| newton.examine(here, Some(modest))) {
             return Finding::Decrement(decrement);
         }
         let polished = self.polish(here, is_proved);
-        match (polished, &mut self.newton) {
-            (Some(Finding::Proof), _) => Finding::Proof,
-            (_, None) => Finding::Nothing,
-            (_, Some(newton)) => {
-                let decrement = newton.examine_suspects(here);
-                // Where F is not convex, a stationary point is all that is promised.
-                let may_hide_more = self.model.is_convex() && decrement.is_some_and(|left| !left.is_in_doubt);
-                polished.filter(|_| may_hide_more).unwrap_or(Finding::Partial(decrement))
-            }
+        if let Some(Finding::Proof) = polished {
+            return Finding::Proof;
         }
+        let Some(newton) = &mut self.newton else { return Finding::Nothing };
+        if let Some(decrement) = newton.examine(here, None) {
+            return Finding::Decrement(decrement);
+        }
+        let decrement = newton.examine_suspects(here);
+        // Where F is not convex, a stationary point is all that is promised.
+        let may_hide_more = self.model.is_convex() && decrement.is_some_and(|left| !left.is_in_doubt);
+        polished.filter(|_| may_hide_more).unwrap_or(Finding::Partial(decrement))
     }
 
     /// Takes quasi-Newton steps whether they gain or not. Once the slope along the stiff directions is gone, a flat one

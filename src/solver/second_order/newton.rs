@@ -83,8 +83,8 @@ impl<'a> Newton<'a> {
 
     /// Takes a step, unless it costs more than `budget`.
     pub fn step(&mut self, here: &mut Point, budget: f64) -> Option<NewtonStep> {
-        // No run can end without the root of a constant Hessian that needs one, so waiting would save nothing.
-        let is_last = self.form == HessianForm::Root && self.kept.is_some();
+        // With no tangent's bound, no run can end without the root of a constant Hessian that needs one, so it need not wait.
+        let is_last = self.form == HessianForm::Root && self.kept.is_some() && !self.constraints.confines();
         let budget = if is_last { budget.max(EXAMINATION.0) } else { budget };
         let inside = (0..here.x.len()).filter(|&j| self.sets.is_inside(j, here.x[j])).count();
         if inside <= self.model.records().max(CANDIDATES) || !self.is_sparsifying() {
@@ -102,9 +102,9 @@ impl<'a> Newton<'a> {
         step.map(|step| NewtonStep { decrement: step.decrement.filter(|_| is_better), ..step })
     }
 
-    /// Takes steps at almost any cost, until one has a decrement.
-    pub fn examine(&mut self, here: &mut Point) -> Option<Decrement> {
-        let budget = EXAMINATION.0.max(EXAMINATION.1 * self.model.cost());
+    /// Takes steps that cost up to `budget`, or else almost anything, until one has a decrement.
+    pub fn examine(&mut self, here: &mut Point, budget: Option<f64>) -> Option<Decrement> {
+        let budget = budget.unwrap_or(EXAMINATION.0.max(EXAMINATION.1 * self.model.cost()));
         let decrement = (0..8).map_while(|_| self.step(here, budget)).find_map(|step| step.decrement)?;
         if decrement.gain > 1e-9 * here.objective.abs() {
             self.round_well(here);
