@@ -7,6 +7,9 @@ use crate::linalg;
 /// Added to the diagonal, in units of itself, so that a singular matrix has an inverse too.
 const RIDGE: f64 = 1e-11;
 
+/// A squared pivot this small, beside a unit diagonal, is the rounding of a dependent column.
+const DEPENDENT: f64 = 1e-13;
+
 /// The Cholesky factor of the matrix scaled to a unit diagonal.
 #[derive(Clone, Debug)]
 pub(super) struct Inverse {
@@ -23,6 +26,20 @@ impl Inverse {
             |(i, j): (usize, usize)| if j < i { entry(i, j) / scales[i] / scales[j] } else { 1.0 + RIDGE };
         let root = linalg::cholesky(Array2::from_shape_fn((scales.len(), scales.len()), scaled).view())?;
         Some(Self { scales, root })
+    }
+
+    /// [`new`](Self::new), but a dependent column counts as having a part of its own. A ridge would magnify the rounding of
+    /// a slope along the directions that change nothing, and then no slope would ever seem to be down to rounding.
+    pub fn of_independent(scales: Vec<f64>, entry: impl Fn(usize, usize) -> f64) -> Self {
+        let mut root = Array2::zeros((scales.len(), scales.len()));
+        for (i, scale) in scales.iter().enumerate() {
+            let mut row: Vec<f64> = (0..i).map(|j| entry(i, j) / scale / scales[j]).collect();
+            linalg::solve_lower(&root, &mut row);
+            let square = 1.0 - linalg::dot(&row, &row);
+            row.push(if square > DEPENDENT { square.sqrt() } else { 1.0 });
+            linalg::entries_mut(&mut root)[i * scales.len()..][..=i].copy_from_slice(&row);
+        }
+        Self { scales, root }
     }
 
     /// Multiplies the entries of `v` at `positions` by the inverse.

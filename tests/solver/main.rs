@@ -1,6 +1,7 @@
 //! The solver, its models and its certificates, through the library.
 
 mod certificates;
+mod common_columns;
 mod conditioning;
 mod convergence;
 mod intercept;

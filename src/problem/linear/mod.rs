@@ -1,6 +1,7 @@
 //! Linear models: F(x) is the mean over the rows aᵢ of a loss of ⟨aᵢ, x⟩.
 
 mod ball;
+mod common;
 mod compensated;
 mod enclosed;
 mod fast;

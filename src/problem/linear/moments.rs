@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 
+use super::common::Common;
 use super::in_parts;
 use crate::data::{Layout, Matrix, Row};
 use crate::geometry::Norm;
@@ -29,6 +30,7 @@ pub(in crate::problem) struct Moments {
     /// What S may cost, in passes over the data.
     passes: usize,
     second: OnceLock<Option<Array2<f64>>>,
+    common: OnceLock<Option<Common>>,
 }
 
 impl Moments {
@@ -44,13 +46,13 @@ impl Moments {
         for_each_entry(matrix, &mut sums, |(factor, sum), entry| *sum += (entry * *factor).powi(2));
         let count = matrix.rows() as f64;
         let scales = sums.iter().map(|(factor, sum)| (sum / count).sqrt() / factor).collect();
-        Ok(Self { scales, passes, second: OnceLock::new() })
+        Ok(Self { scales, passes, second: OnceLock::new(), common: OnceLock::new() })
     }
 
     /// Those of these `columns` alone.
     pub fn among(&self, columns: &[usize]) -> Self {
         let scales = columns.iter().map(|&column| self.scales[column]).collect();
-        Self { scales, passes: self.passes, second: OnceLock::new() }
+        Self { scales, passes: self.passes, second: OnceLock::new(), common: OnceLock::new() }
     }
 
     /// S itself, unless it takes too much time or memory.
@@ -58,6 +60,11 @@ impl Moments {
         let is_worthwhile =
             || self.affords(matrix, matrix.columns().pow(2)) && matrix.columns() <= matrix.rows();
         self.second.get_or_init(|| is_worthwhile().then(|| second_moment(matrix))).as_ref()
+    }
+
+    /// The part of S that matters most.
+    pub(super) fn common(&self, matrix: &Matrix) -> Option<&Common> {
+        self.common.get_or_init(|| Common::new(matrix)).as_ref()
     }
 
     /// Whether to form the Gram matrix of the shorter side, which takes room for this many `entries`.

@@ -3,6 +3,7 @@
 use ndarray::Array2;
 
 use super::Moments;
+use super::common::Common;
 use super::hessian::Weighted;
 use crate::data::Matrix;
 use crate::linalg;
@@ -31,29 +32,64 @@ enum Form {
         data: Array2<f64>,
         root: Array2<f64>,
     },
+    /// All of S among the [`Common`] columns, and for each other the reciprocal root of its diagonal entry.
+    Block {
+        common: Vec<usize>,
+        inverse: Inverse,
+        rare: Vec<(usize, f64)>,
+    },
+}
+
+impl Form {
+    fn tall(matrix: &Matrix, moments: &Moments, free: &[usize], floor: f64) -> Option<Self> {
+        let most = (32 * matrix.values().len()).max(1 << 22);
+        (free.len() <= matrix.rows() && free.len().saturating_pow(3) <= most).then_some(())?;
+        let second = moments.second(matrix)?;
+        let scales = free.iter().map(|&j| moments.scales[j].hypot(floor));
+        Inverse::new(scales, |i, j| second[(free[i], free[j])]).map(Self::Tall)
+    }
+
+    /// It is worth forming only where it serves every step.
+    fn wide(matrix: &Matrix, moments: &Moments, free: &[usize], floor: f64) -> Option<Self> {
+        let (rows, used) = (matrix.rows(), moments.scales.iter().filter(|&&scale| scale > 0.0).count());
+        let fits = rows <= WIDE.0 && rows * free.len() <= WIDE.1.min(16 * matrix.values().len());
+        (free.len() > rows && free.len() >= used && fits).then_some(())?;
+        let units: Vec<f64> = free.iter().map(|&j| unit(moments.scales[j] * RIDGE.sqrt(), floor)).collect();
+        let data =
+            Weighted::new(matrix, free, &units, &vec![(rows as f64).sqrt().recip(); rows]).block(0..rows);
+        let mut gram = Array2::eye(rows);
+        linalg::add_gram(&mut gram, data.t());
+        Some(Self::Wide { units, data, root: linalg::cholesky(gram.view())? })
+    }
+
+    fn block(matrix: &Matrix, moments: &Moments, free: &[usize], floor: f64) -> Option<Self> {
+        let Common { columns, second } = moments.common(matrix)?;
+        let mut places: Vec<usize> =
+            (0..columns.len()).filter(|&at| free.binary_search(&columns[at]).is_ok()).collect();
+        // The largest column of a dependent set is the one that the others give with the least rounding.
+        places.sort_by(|&a, &b| second[(a, a)].total_cmp(&second[(b, b)]));
+        let common: Vec<usize> = places.iter().map(|&at| columns[at]).collect();
+        let inverse = Inverse::of_independent(
+            common.iter().map(|&j| unit(moments.scales[j], floor)).collect(),
+            |i, j| second[(places[i].max(places[j]), places[i].min(places[j]))],
+        );
+        let rare = free.iter().filter(|j| columns.binary_search(j).is_err());
+        let rare = rare.map(|&j| (j, unit(moments.scales[j], floor).recip())).collect();
+        Some(Self::Block { common, inverse, rare })
+    }
+}
+
+/// The root of a diagonal entry with the square of `floor` added; 1 for a zero.
+fn unit(scale: f64, floor: f64) -> f64 {
+    let unit = if floor > 0.0 { scale.hypot(floor) } else { scale };
+    if unit.is_normal() { unit } else { 1.0 }
 }
 
 impl InverseMoment {
-    /// `None` if it costs too much. That of wide data is worth forming only where it serves every step.
+    /// The best form that is affordable, if any is.
     pub fn new(matrix: &Matrix, moments: &Moments, free: &[usize], stiffness: f64) -> Option<Self> {
-        let (rows, stored, floor) = (matrix.rows(), matrix.values().len(), stiffness.sqrt());
-        let form = if free.len() <= rows {
-            (free.len().saturating_pow(3) <= (32 * stored).max(1 << 22)).then_some(())?;
-            let second = moments.second(matrix)?;
-            let scales = free.iter().map(|&j| moments.scales[j].hypot(floor));
-            Form::Tall(Inverse::new(scales, |i, j| second[(free[i], free[j])])?)
-        } else {
-            let used = moments.scales.iter().filter(|&&scale| scale > 0.0).count();
-            (free.len() >= used && rows <= WIDE.0 && rows * free.len() <= WIDE.1.min(16 * stored))
-                .then_some(())?;
-            let units = free.iter().map(|&j| (moments.scales[j] * RIDGE.sqrt()).hypot(floor));
-            let units: Vec<f64> = units.map(|unit| if unit.is_normal() { unit } else { 1.0 }).collect();
-            let data =
-                Weighted::new(matrix, free, &units, &vec![(rows as f64).sqrt().recip(); rows]).block(0..rows);
-            let mut gram = Array2::eye(rows);
-            linalg::add_gram(&mut gram, data.t());
-            Form::Wide { units, data, root: linalg::cholesky(gram.view())? }
-        };
+        let forms = [Form::tall, Form::wide, Form::block];
+        let form = forms.iter().find_map(|form| form(matrix, moments, free, stiffness.sqrt()))?;
         Some(Self { free: free.to_vec(), stiffness, form })
     }
 
@@ -61,6 +97,10 @@ impl InverseMoment {
     pub fn apply(&self, v: &mut [f64]) {
         match &self.form {
             Form::Tall(inverse) => inverse.apply(v, self.free.iter().copied()),
+            Form::Block { common, inverse, rare } => {
+                inverse.apply(v, common.iter().copied());
+                rare.iter().for_each(|&(j, factor)| v[j] = v[j] * factor * factor);
+            }
             Form::Wide { units, data, root } => {
                 let part: Vec<f64> = self.free.iter().zip(units).map(|(&j, unit)| v[j] / unit).collect();
                 let rows = linalg::entries(data).chunks(part.len());
