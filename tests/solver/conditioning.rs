@@ -174,6 +174,33 @@ fn two_small_columns_that_nearly_agree_are_noticed_among_thousands() {
     assert!(close.stop.is_short() || close.objective < plain.objective * (1.0 + 1e-8), "{}", close.objective);
 }
 
+/// The other columns need only tiny weights, so the simplex does not bind and the flat one takes the rest.
+#[test]
+fn a_nearly_flat_column_takes_up_the_slack_of_a_simplex() {
+    for (columns, flat) in [5, 8, 12].into_iter().flat_map(|columns| [(columns, 1e-100), (columns, 1e-30)]) {
+        let entry = |column: usize, u: f64| match column {
+            0 => -1.0,
+            1 | 2 => 2_f64.powi(30) + (1024.0 * u).round() / 1024.0,
+            _ => u,
+        };
+        let (plain, noise) = (matrix(200, columns, entry), noisy_wave(200));
+        let signal = |row: &[f64]| row[1..].iter().sum::<f64>() - 2_f64.powi(31);
+        let rows = || plain.values().chunks(columns).zip(&noise);
+        let targets: Vec<f64> = rows().map(|(row, noise)| signal(row) + noise).collect();
+        let stretched = rows().flat_map(|(row, noise)| {
+            row.iter().map(|entry| entry * 2_f64.powi(34)).chain([flat * noise.signum()])
+        });
+        let features = Matrix::dense(columns + 1, stretched.collect()).unwrap();
+        let (least, model) =
+            (exact_minimum(&plain, &targets), Linear::least_squares(features, targets).unwrap());
+        for text in ["entropy", "euclidean simplex"] {
+            let Solution { stop, objective, .. } = run(&model, text);
+            let is_right = stop == Stop::Converged && objective < least * (1.0 + 1e-8);
+            assert!(is_right, "{text}, {columns} columns, {flat:e}: {stop} at {objective}, not {least}");
+        }
+    }
+}
+
 #[test]
 fn the_autoencoder_finds_small_components_beside_a_huge_one() {
     for scale in [1e4, 1e8, 1e12] {

@@ -183,11 +183,25 @@ impl ActiveSet {
         image
     }
 
+    /// Gives the flattest summed variable the move that balances the others'. Its own may be all rounding, which
+    /// its tiny scale would turn into any distance.
+    fn keep_sum(&self, direction: &mut [f64]) {
+        let normals: Vec<f64> = self.free().map(|(variable, side)| variable.normal(side)).collect();
+        let summed = (0..normals.len()).filter(|&i| normals[i] != 0.0);
+        if let Some(flattest) = summed.max_by(|&a, &b| normals[a].abs().total_cmp(&normals[b].abs())) {
+            direction[flattest] = 0.0;
+            direction[flattest] = -linalg::dot(&normals, direction) / normals[flattest];
+        }
+    }
+
     /// Moves towards the minimum over the free variables; `false` if a constraint stopped the move, and now holds.
     fn descend(&mut self) -> bool {
         let image = self.newton_image();
         let mut direction = image.clone();
         linalg::solve_lower_transposed(&self.root, &mut direction);
+        if !matches!(self.sum, Sum::Slack(_)) {
+            self.keep_sum(&mut direction);
+        }
         let (mut length, mut blocker, mut growth) = (1.0, None, 0.0);
         for (i, ((variable, side), heading)) in self.free().zip(&mut direction).enumerate() {
             growth += variable.normal(side) * *heading;
