@@ -161,6 +161,7 @@ impl<'a> SecondOrder<'a> {
     fn polish(&mut self, here: &mut Point, is_proved: impl Fn(&Point) -> bool) -> Option<Finding> {
         let quasi_newton = self.quasi_newton.as_mut()?;
         quasi_newton.stop_waiting();
+        let was_level = quasi_newton.is_level(self.model, self.setting, here);
         for step in 1..=POLISH {
             // A step that fails forgets what it had learnt, and the next goes straight downhill.
             (0..2).find(|_| quasi_newton.step(self.model, self.setting, here))?;
@@ -170,7 +171,9 @@ impl<'a> SecondOrder<'a> {
                 return Some(Finding::Proof);
             }
         }
-        Some(Finding::Unfinished)
+        // A good preconditioner magnifies rounding, so that steps go on succeeding with nothing to gain.
+        let is_level = was_level && quasi_newton.is_level(self.model, self.setting, here);
+        (!is_level).then_some(Finding::Unfinished)
     }
 
     fn take_quasi_newton_steps(&mut self, here: &mut Point, negligible: f64) {

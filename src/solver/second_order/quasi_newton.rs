@@ -93,6 +93,15 @@ impl QuasiNewton {
         self.backoff = Backoff::default();
     }
 
+    /// Whether every free slope is within what the rounding of `here` alone would cause.
+    pub fn is_level(&mut self, model: &dyn Model, setting: &Setting, here: &Point) -> bool {
+        self.face.locate(setting, &here.x, &here.gradient);
+        self.choose_coordinates(model, here);
+        let rounding = here.noise() / here.objective.abs().sqrt();
+        model.scales().is_some()
+            && self.face.slope.iter().zip(&self.units).all(|(slope, unit)| (slope * unit).abs() <= rounding)
+    }
+
     /// Moves `here` to a better point, if it finds one.
     pub fn step(&mut self, model: &dyn Model, setting: &Setting, here: &mut Point) -> bool {
         if self.backoff.is_waiting() {
