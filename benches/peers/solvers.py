@@ -136,6 +136,10 @@ def sparse_rows(rng: np.random.Generator, file: Path) -> Iterator[str]:
     text = TfidfTransformer().fit_transform(scipy.sparse.csr_array((np.ones(len(words)), (documents, words))))
     truth = 20 * rng.normal(size=text.shape[1]) * (rng.random(text.shape[1]) < 0.1)
     yield sparse_row("as common as words", text, truth, rng, file)
+    # The indicators of each field add up to one, so the columns are dependent.
+    levels = [rng.zipf(1.3, 125_000) % count for count in (2, 3, 5, 10, 30, 100, 1000, 3000)]
+    fields = preprocessing.OneHotEncoder().fit_transform(np.column_stack(levels))
+    yield sparse_row("indicators of eight fields", fields, rng.normal(size=fields.shape[1]) / 2, rng, file)
 
 
 def sparse_row(
