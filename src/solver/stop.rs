@@ -140,11 +140,9 @@ impl<'a> StopRule<'a> {
         };
         let acceptable = self.acceptable(point);
         // Where Φ may pass through zero, as a portfolio's does, it has only the digits of its terms.
-        let is_loss = self.model.lower_bound() == Some(0.0) && own_gap.is_none();
-        let (floor, terms) = match is_loss {
-            true => (0.0, point.magnitude.min(100.0 * point.objective)),
-            false => (point.noise(), point.magnitude),
-        };
+        let is_loss = self.model.lower_bound() == Some(0.0);
+        let floor = if is_loss { 0.0 } else { point.noise() };
+        let cap = if is_loss && own_gap.is_none() { 100.0 * point.objective } else { f64::INFINITY };
         let is_small = |decrement: Decrement| !decrement.is_in_doubt && decrement.gain <= acceptable + floor;
         let sees_enough = || self.model.blind_spot() <= 1e6 * acceptable;
         let is_converged = match (finding, gap) {
@@ -152,7 +150,7 @@ impl<'a> StopRule<'a> {
             _ if gain > ample => return Some(Stop::Stalled),
             (Finding::Proof, _) => true,
             (Finding::Decrement(decrement), _) => is_small(decrement),
-            (_, Some(gap)) if gap <= ACCURACY * terms => true,
+            (_, Some(gap)) if gap <= ACCURACY * point.magnitude.min(cap) => true,
             (_, Some(_)) if own_gap.is_some() || self.has_simplex(point) => {
                 return (idle > PATIENCE * window).then_some(Stop::Stalled);
             }
