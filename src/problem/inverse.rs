@@ -10,6 +10,12 @@ const RIDGE: f64 = 1e-11;
 /// A squared pivot this small, beside a unit diagonal, is the rounding of a dependent column.
 const DEPENDENT: f64 = 1e-13;
 
+/// The root of a diagonal entry, `scale`, with the square of `floor` added; 1 for a zero.
+pub(crate) fn stiffened(scale: f64, floor: f64) -> f64 {
+    let root = if floor > 0.0 { scale.hypot(floor) } else { scale };
+    if root.is_normal() { root } else { 1.0 }
+}
+
 /// The Cholesky factor of the matrix scaled to a unit diagonal.
 #[derive(Clone, Debug)]
 pub(super) struct Inverse {

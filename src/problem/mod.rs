@@ -13,6 +13,7 @@ mod quadratic;
 pub use autoencoder::Autoencoder;
 pub use error::Error;
 pub(crate) use gap::convex_gap;
+pub(crate) use inverse::stiffened;
 #[cfg(feature = "exact")]
 pub(crate) use linear::FLOATING_BITS;
 pub use linear::Linear;

@@ -7,7 +7,7 @@ use super::common::Common;
 use super::hessian::Weighted;
 use crate::data::Matrix;
 use crate::linalg;
-use crate::problem::inverse::Inverse;
+use crate::problem::inverse::{Inverse, stiffened};
 
 /// The share of its own diagonal that is added to the singular S of wide data.
 const RIDGE: f64 = 1e-8;
@@ -25,19 +25,10 @@ pub(super) struct InverseMoment {
 
 #[derive(Debug)]
 enum Form {
-    Tall(Inverse),
     /// With B the data in units of the root of the added diagonal, (I + BᵀB)⁻¹ = I − Bᵀ(I + BBᵀ)⁻¹B.
-    Wide {
-        units: Vec<f64>,
-        data: Array2<f64>,
-        root: Array2<f64>,
-    },
-    /// All of S among the [`Common`] columns, and for each other the reciprocal root of its diagonal entry.
-    Block {
-        common: Vec<usize>,
-        inverse: Inverse,
-        rare: Vec<(usize, f64)>,
-    },
+    Wide { units: Vec<f64>, data: Array2<f64>, root: Array2<f64> },
+    /// All of S among the `common` columns, and for each other the reciprocal root of its diagonal entry.
+    Block { common: Vec<usize>, inverse: Inverse, rare: Vec<(usize, f64)> },
 }
 
 impl Form {
@@ -46,7 +37,8 @@ impl Form {
         (free.len() <= matrix.rows() && free.len().saturating_pow(3) <= most).then_some(())?;
         let second = moments.second(matrix)?;
         let scales = free.iter().map(|&j| moments.scales[j].hypot(floor));
-        Inverse::new(scales, |i, j| second[(free[i], free[j])]).map(Self::Tall)
+        let inverse = Inverse::new(scales, |i, j| second[(free[i], free[j])])?;
+        Some(Self::Block { common: free.to_vec(), inverse, rare: Vec::new() })
     }
 
     /// It is worth forming only where it serves every step.
@@ -54,7 +46,8 @@ impl Form {
         let (rows, used) = (matrix.rows(), moments.scales.iter().filter(|&&scale| scale > 0.0).count());
         let fits = rows <= WIDE.0 && rows * free.len() <= WIDE.1.min(16 * matrix.values().len());
         (free.len() > rows && free.len() >= used && fits).then_some(())?;
-        let units: Vec<f64> = free.iter().map(|&j| unit(moments.scales[j] * RIDGE.sqrt(), floor)).collect();
+        let units: Vec<f64> =
+            free.iter().map(|&j| stiffened(moments.scales[j] * RIDGE.sqrt(), floor)).collect();
         let data =
             Weighted::new(matrix, free, &units, &vec![(rows as f64).sqrt().recip(); rows]).block(0..rows);
         let mut gram = Array2::eye(rows);
@@ -70,19 +63,13 @@ impl Form {
         places.sort_by(|&a, &b| second[(a, a)].total_cmp(&second[(b, b)]));
         let common: Vec<usize> = places.iter().map(|&at| columns[at]).collect();
         let inverse = Inverse::of_independent(
-            common.iter().map(|&j| unit(moments.scales[j], floor)).collect(),
+            common.iter().map(|&j| stiffened(moments.scales[j], floor)).collect(),
             |i, j| second[(places[i].max(places[j]), places[i].min(places[j]))],
         );
         let rare = free.iter().filter(|j| columns.binary_search(j).is_err());
-        let rare = rare.map(|&j| (j, unit(moments.scales[j], floor).recip())).collect();
+        let rare = rare.map(|&j| (j, stiffened(moments.scales[j], floor).recip())).collect();
         Some(Self::Block { common, inverse, rare })
     }
-}
-
-/// The root of a diagonal entry with the square of `floor` added; 1 for a zero.
-fn unit(scale: f64, floor: f64) -> f64 {
-    let unit = if floor > 0.0 { scale.hypot(floor) } else { scale };
-    if unit.is_normal() { unit } else { 1.0 }
 }
 
 impl InverseMoment {
@@ -96,7 +83,6 @@ impl InverseMoment {
     /// Multiplies the free entries of `v` by it.
     pub fn apply(&self, v: &mut [f64]) {
         match &self.form {
-            Form::Tall(inverse) => inverse.apply(v, self.free.iter().copied()),
             Form::Block { common, inverse, rare } => {
                 inverse.apply(v, common.iter().copied());
                 rare.iter().for_each(|&(j, factor)| v[j] = v[j] * factor * factor);

@@ -8,7 +8,7 @@ use super::memory::Memory;
 use super::metric::Metric;
 use crate::geometry::Setting;
 use crate::number::vector;
-use crate::problem::Model;
+use crate::problem::{Model, stiffened};
 use crate::solver::backoff::Backoff;
 use crate::solver::point::Point;
 
@@ -126,15 +126,10 @@ impl QuasiNewton {
     fn choose_coordinates(&mut self, model: &dyn Model, here: &Point) {
         let (face, scales) = (&self.face, model.scales());
         let unit = |j: usize| {
-            let floor = face.stiffness_of(j).sqrt();
-            let scale =
-                scales.map_or(1.0, |scales| if floor > 0.0 { scales[j].hypot(floor) } else { scales[j] });
             if face.room(j, here.x[j], -face.slope[j]) <= 0.0 {
                 0.0
-            } else if scale.is_normal() {
-                scale.recip()
             } else {
-                1.0
+                scales.map_or(1.0, |scales| stiffened(scales[j], face.stiffness_of(j).sqrt()).recip())
             }
         };
         refill(&mut self.units, (0..here.x.len()).map(unit));
